@@ -48,7 +48,7 @@ func (e *Engine) Obey(ctx context.Context, in io.Reader, out io.Writer) error {
 		started(owner)
 		return shell.Obey(owner, shell.Options{
 			Shell: sh, Settings: e.Settings.Current, Broker: e.Broker,
-			Prepare: func(ctx context.Context, owner *session.Owner, out io.Writer) error {
+			Prepare: func(ctx context.Context, owner *session.Owner, out io.Writer) int {
 				return e.Prepare(ctx, owner, request.Options, out)
 			},
 		}, listener)

@@ -45,9 +45,8 @@ func (e *Engine) StartSession(ctx context.Context, options SessionOptions) (*ses
 }
 
 // Prepare runs the project's setup command. Its failure is written to out, and keeps the session.
-func (e *Engine) Prepare(ctx context.Context, owner *session.Owner, options SessionOptions, out io.Writer) error {
-	shell.SetUp(ctx, owner, e.Sessions.Project(owner.Record()), options.Resume != "", out)
-	return nil
+func (e *Engine) Prepare(ctx context.Context, owner *session.Owner, options SessionOptions, out io.Writer) (exitCode int) {
+	return shell.SetUp(ctx, owner, e.Sessions.Project(owner.Record()), options.Resume != "", out)
 }
 
 func (e *Engine) tearDown(ctx context.Context, record session.Record) {

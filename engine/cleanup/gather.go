@@ -119,68 +119,6 @@ func (f *facts) lookAtFiles(ctx context.Context) (err error) {
 	return err
 }
 
-func (f *facts) lookAtCommits(ctx context.Context) error {
-	w, git := f.Workspace, f.git()
-	if f.head == w.Base.SHA {
-		f.proof = &proof{}
-		return nil
-	}
-	kinds, err := git.Kinds(ctx, []string{string(w.Base.SHA)})
-	if f.baseGone = kinds[w.Base.SHA] != "commit"; f.baseGone {
-		return err
-	}
-	grows, err := git.IsAncestor(ctx, w.Base.SHA, f.head)
-	if f.baseNotAncestor = !grows; f.baseNotAncestor {
-		return err
-	}
-	tips, err := f.findTargets(ctx)
-	if f.noTarget = len(tips) == 0; f.noTarget || err != nil {
-		return err
-	}
-	for _, tip := range tips {
-		how, err := prove(ctx, git, w.Repository, f.head, tip.SHA)
-		if err != nil {
-			return err
-		}
-		if how != "" {
-			f.proof = &proof{in: tip.Ref, how: how}
-			return nil
-		}
-	}
-	f.unmerged, err = git.CountCommits(ctx, f.head, tips[0].SHA)
-	return err
-}
-
-// findTargets gives the canonical ref, and its upstream unless the user named the ref.
-func (f *facts) findTargets(ctx context.Context) (tips []gitops.Revision, err error) {
-	w := f.Workspace
-	if w.CanonicalRef == "" {
-		return nil, nil
-	}
-	f.targets = []gitops.Ref{w.CanonicalRef}
-	if w.CanonicalDefaulted {
-		upstream, err := f.git().Upstream(ctx, w.CanonicalRef)
-		if err != nil {
-			return nil, err
-		}
-		if upstream == "" && w.Base.Ref.IsRemote() { // the ref was derived from it, and may have no local branch
-			upstream = w.Base.Ref
-		}
-		if upstream != "" {
-			f.targets = append(f.targets, upstream)
-		}
-	}
-	for _, ref := range f.targets {
-		switch sha, err := f.git().Exact(ctx, ref); {
-		case err == nil && ref != w.Branch.Ref(): // a branch cannot vouch for itself
-			tips = append(tips, gitops.Revision{SHA: sha, Ref: ref})
-		case err != nil && !errors.Is(err, gitops.ErrUnknownRevision):
-			return nil, err
-		}
-	}
-	return tips, nil
-}
-
 func (f *facts) lookAtUsers(context.Context) error {
 	isNotGit := func(p proc.Process) bool { return !strings.HasPrefix(p.Name, "git") }
 	for pause := 20 * time.Millisecond; ; pause *= 2 {

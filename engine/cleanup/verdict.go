@@ -23,26 +23,21 @@ const (
 	noOwnCommits fault.Code = "NO_OWN_COMMITS"
 	integrated   fault.Code = "INTEGRATED"
 
-	recordUnreadable    fault.Code = "RECORD_UNREADABLE"
-	noRecord            fault.Code = "NO_RECORD"
-	sessionLive         fault.Code = "SESSION_LIVE"
-	repositoryMissing   fault.Code = "REPOSITORY_MISSING"
-	workspaceMissing    fault.Code = "WORKSPACE_MISSING"
-	workspaceMismatch   fault.Code = "WORKSPACE_MISMATCH"
-	notAWorktree        fault.Code = "NOT_A_WORKTREE"
-	worktreeLocked      fault.Code = "WORKTREE_LOCKED"
-	nestedWorktree      fault.Code = "NESTED_WORKTREE"
-	operationUnderWay   fault.Code = "OPERATION_IN_PROGRESS"
-	foreignState        fault.Code = "FOREIGN_WORKTREE_STATE"
-	dirty               fault.Code = "DIRTY"
-	submoduleWork       fault.Code = "SUBMODULE_WORK"
-	baseUnknown         fault.Code = "BASE_UNKNOWN"
-	baseIncorrect       fault.Code = "BASE_INCORRECT"
-	canonicalMissing    fault.Code = "CANONICAL_REF_MISSING"
-	canonicalUnresolved fault.Code = "CANONICAL_REF_UNRESOLVED"
-	unmergedCommits     fault.Code = "UNMERGED_COMMITS"
-	inUse               fault.Code = "IN_USE"
-	checkFailed         fault.Code = "CHECK_FAILED"
+	recordUnreadable  fault.Code = "RECORD_UNREADABLE"
+	noRecord          fault.Code = "NO_RECORD"
+	sessionLive       fault.Code = "SESSION_LIVE"
+	repositoryMissing fault.Code = "REPOSITORY_MISSING"
+	workspaceMissing  fault.Code = "WORKSPACE_MISSING"
+	workspaceMismatch fault.Code = "WORKSPACE_MISMATCH"
+	notAWorktree      fault.Code = "NOT_A_WORKTREE"
+	worktreeLocked    fault.Code = "WORKTREE_LOCKED"
+	nestedWorktree    fault.Code = "NESTED_WORKTREE"
+	operationUnderWay fault.Code = "OPERATION_IN_PROGRESS"
+	foreignState      fault.Code = "FOREIGN_WORKTREE_STATE"
+	dirty             fault.Code = "DIRTY"
+	submoduleWork     fault.Code = "SUBMODULE_WORK"
+	inUse             fault.Code = "IN_USE"
+	checkFailed       fault.Code = "CHECK_FAILED"
 )
 
 // facts are what has been found out about one worktree. A field that has not
@@ -66,11 +61,7 @@ type facts struct {
 	modules   []module
 	submodule string // one with work of its own, and what work
 
-	baseGone, baseNotAncestor bool
-	targets                   []gitops.Ref // where the work may have gone
-	noTarget                  bool         // none of them exists
-	unmerged                  int
-	proof                     *proof
+	commitFacts
 
 	users string // the processes that work there
 }
@@ -85,12 +76,6 @@ const (
 	unregistered
 	mismatched
 )
-
-// proof is why no commit would be lost.
-type proof struct {
-	in  gitops.Ref // empty if the branch has no commits of its own
-	how string
-}
 
 // A finding is a code, its cause, and what to do about it.
 type finding struct {
@@ -113,15 +98,10 @@ func found(code fault.Code, next, cause string, args ...any) *finding {
 
 // judge is the verdict on the facts.
 func judge(f facts) finding {
-	switch objection := f.objection(); {
-	case objection != nil:
+	if objection := f.objection(); objection != nil {
 		return *objection
-	case f.proof == nil:
-		return finding{checkFailed, "Nothing proves that its work is elsewhere", "Run multichat cleanup again."}
-	case f.proof.in == "":
-		return finding{code: noOwnCommits, cause: "It has no changes and no commits of its own"}
 	}
-	return finding{code: integrated, cause: fmt.Sprintf("Its commits are in %s, %s", f.proof.in.Short(), f.proof.how)}
+	return f.safe()
 }
 
 // objection is the first reason to keep the worktree, if the facts so far hold one.
@@ -194,26 +174,8 @@ func (f facts) unfinished() *finding {
 		return found(foreignState, "Switch it back, or discard the session.", "It is on %s, not on its own branch %s", f.foreign, f.Workspace.Branch)
 	case len(f.changed) > 0:
 		return found(dirty, "Resume the session and commit, or discard it.", "It has %s: %s", plain.Count(len(f.changed), "uncommitted file"), some(f.changed, 5))
-	}
-	return nil
-}
-
-func (f facts) unintegrated() *finding {
-	const byHand = "Merge what you want of it with Git, then discard the session."
-	w := f.Workspace
-	switch {
 	case f.submodule != "":
 		return found(submoduleWork, "Push or drop that, or discard the session.", "The submodule %s of its own", f.submodule)
-	case f.baseGone:
-		return found(baseUnknown, byHand, "The commit that it started from is not known")
-	case f.baseNotAncestor:
-		return found(baseIncorrect, byHand, "Its branch no longer grows from its base %s", w.Base.SHA.Short())
-	case f.noTarget && w.CanonicalRef == "":
-		return found(canonicalMissing, byHand, "It has commits, and no canonical ref to look for them in")
-	case f.noTarget:
-		return found(canonicalUnresolved, "Bring that ref back, or discard the session.", "Its canonical ref %s does not exist", w.CanonicalRef.Short())
-	case f.unmerged > 0:
-		return found(unmergedCommits, "Review it with multichat diff, then merge or discard it.", "It has %s that %s has not", plain.Count(f.unmerged, "commit"), w.CanonicalRef.Short())
 	}
 	return nil
 }

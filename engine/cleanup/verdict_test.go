@@ -11,7 +11,8 @@ import (
 )
 
 func proved() facts {
-	f := facts{lease: session.LeaseNone, proof: &proof{in: "refs/heads/main", how: "by a merge"}}
+	f := facts{lease: session.LeaseNone}
+	f.proof = &proof{in: "refs/heads/main", how: "by a merge"}
 	f.Phase, f.Workspace.CanonicalRef = session.Finished, "refs/heads/main"
 	return f
 }

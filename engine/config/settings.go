@@ -44,6 +44,7 @@ type Settings struct {
 	CleanExpire        Minutes        `json:"cleanExpireMinutes"`
 	DirtyExpire        Minutes        `json:"dirtyExpireMinutes"`
 	ReplyAfter         Seconds        `json:"replyAfterSeconds"`
+	StopGrace          Seconds        `json:"stopGraceSeconds"`
 	DefaultLeaseTTL    Minutes        `json:"defaultLeaseTtlMinutes"`
 	ResourceRules      []ResourceRule `json:"resourceRules"`
 	CleanupScan        Seconds        `json:"cleanupScanSeconds"`
@@ -105,6 +106,7 @@ func (s *Settings) keys() []key {
 		number("cleanExpireMinutes", &s.CleanExpire, 0, yearInMinutes),
 		number("dirtyExpireMinutes", &s.DirtyExpire, 0, yearInMinutes),
 		number("replyAfterSeconds", &s.ReplyAfter, 0.05, 86400),
+		number("stopGraceSeconds", &s.StopGrace, 0, 3600),
 		number("defaultLeaseTtlMinutes", &s.DefaultLeaseTTL, 0.01, yearInMinutes),
 		{"resourceRules", &s.ResourceRules, `a list of {"name": RESOURCE, "pattern": RE2 expression}`, s.compileRules},
 		number("cleanupScanSeconds", &s.CleanupScan, 0.05, 86400),

@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"multichat/engine/proc"
@@ -83,4 +84,23 @@ func (c *conversation) finish(ctx context.Context, end ending) (int, error) {
 	c.screen.say(c.statusLine("RELEASED", session.End{Reason: end.reason}.String()))
 	c.screen.reply(finished, "")
 	return end.code, nil
+}
+
+// close stops all that the session has started, and then gives up its
+// resources. Until ctx ends, jobs and exit traps get their time.
+func (r *runner) close(ctx context.Context, task *sync.WaitGroup) {
+	defer context.AfterFunc(ctx, r.end)()
+	if ctx.Err() == nil {
+		task.Wait()
+		r.stopJobs()
+		if r.main != nil {
+			r.main.close(ctx)
+		}
+	}
+	r.end()
+	// Finish tries again, and reports whatever is left.
+	_ = proc.Stop(func() ([]proc.Process, error) { return proc.Members(r.owner.Record().Groups) }, closingGrace)
+	task.Wait()
+	r.background.Wait()
+	r.kept.hold.Release()
 }

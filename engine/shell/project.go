@@ -17,17 +17,18 @@ import (
 const teardownLimit = 2 * time.Minute
 
 // SetUp runs a project's setup command in a new worktree, and again in a
-// resumed one if a teardown has undone it. A failure is only reported.
-func SetUp(ctx context.Context, owner *session.Owner, project config.Project, resumed bool, out io.Writer) {
+// resumed one if a teardown has undone it.
+func SetUp(ctx context.Context, owner *session.Owner, project config.Project, resumed bool, out io.Writer) (exitCode int) {
 	if project.Setup == "" || resumed && project.Teardown == "" {
-		return
+		return 0
 	}
 	owner.SetActivity(session.Activity{Class: classify.Build, Command: "setup: " + project.Setup})
 	defer owner.SetActivity(session.Activity{Class: classify.Ready})
 	once := Once{Command: project.Setup, Dir: owner.Dir(), Env: owner.Env(), Group: owner.NewGroup(), Track: owner.Track, Out: out}
-	if !runForProject(ctx, "Setup", once) {
+	if exitCode = runForProject(ctx, "Setup", once); exitCode != 0 {
 		fmt.Fprintln(out, "The session is kept: mend the cause and run the command again.")
 	}
+	return exitCode
 }
 
 // TearDown runs a project's teardown command, into the session's log. The
@@ -63,9 +64,8 @@ func TearDown(ctx context.Context, store *session.Store, record session.Record) 
 
 // runForProject uses the user's own shell, whichever the session has, since
 // that is the one that they wrote the command for.
-func runForProject(ctx context.Context, step string, once Once) (ok bool) {
+func runForProject(ctx context.Context, step string, once Once) (code int) {
 	fmt.Fprintf(once.Out, "%s: %s\n", step, plain.Line(once.Command))
-	code := 0
 	shell, err := Find("")
 	if err == nil {
 		code, err = shell.Run(ctx, once)
@@ -73,12 +73,12 @@ func runForProject(ctx context.Context, step string, once Once) (ok bool) {
 	switch {
 	case ctx.Err() != nil:
 		fmt.Fprintf(once.Out, "%s failed: %v\n", step, context.Cause(ctx))
+		return interruptedCode
 	case err != nil:
 		fmt.Fprintf(once.Out, "%s failed: %v\n", step, err)
+		return 1
 	case code != 0:
 		fmt.Fprintf(once.Out, "%s failed with exit %d.\n", step, code)
-	default:
-		return true
 	}
-	return false
+	return code
 }

@@ -11,7 +11,6 @@ import (
 
 	"multichat/engine/classify"
 	"multichat/engine/plain"
-	"multichat/engine/proc"
 	"multichat/engine/session"
 )
 
@@ -62,11 +61,7 @@ func (r *runner) prepare(ctx context.Context) result {
 
 // open runs the project's setup and starts the shell.
 func (r *runner) open(ctx context.Context) result {
-	if r.Prepare != nil {
-		if err := r.Prepare(ctx, r.owner, r.out); err != nil {
-			return result{err: err}
-		}
-	}
+	setup := r.Prepare(ctx, r.owner, r.out)
 	at := site{
 		shell: r.Shell, dir: r.owner.Dir(), env: r.owner.Env(), scratch: filepath.Join(r.owner.Folder(), "scratch"),
 		group: r.owner.NewGroup(), track: r.owner.Track, forget: r.owner.Forget,
@@ -80,7 +75,7 @@ func (r *runner) open(ctx context.Context) result {
 		r.shimmedPath = r.main.state.path
 	}
 	r.show(classify.Ready, "")
-	return result{dir: at.dir, err: err}
+	return result{code: setup, hasCode: setup != 0, dir: at.dir, err: err}
 }
 
 // do carries out a task. Ending ctx interrupts it.
@@ -163,23 +158,4 @@ func (r *runner) doing() session.Activity {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.activity
-}
-
-// close stops all that the session has started, and then gives up its
-// resources. Until ctx ends, jobs and exit traps get their time.
-func (r *runner) close(ctx context.Context, task *sync.WaitGroup) {
-	defer context.AfterFunc(ctx, r.end)()
-	if ctx.Err() == nil {
-		task.Wait()
-		r.stopJobs()
-		if r.main != nil {
-			r.main.close(ctx)
-		}
-	}
-	r.end()
-	// Finish tries again, and reports whatever is left.
-	_ = proc.Stop(func() ([]proc.Process, error) { return proc.Members(r.owner.Record().Groups) }, closingGrace)
-	task.Wait()
-	r.background.Wait()
-	r.kept.hold.Release()
 }

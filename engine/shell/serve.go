@@ -22,9 +22,9 @@ type Options struct {
 	// Start makes the session. Serve calls it, since a slow start has the same
 	// deadline as a slow command. It tells placed the slot as soon as it has one.
 	Start func(ctx context.Context, placed func(session.Slot)) (*session.Owner, error)
-	// Prepare, if set, runs before the shell starts, and what it writes goes in
-	// the first reply. :interrupt ends its context. An error ends the session.
-	Prepare func(context.Context, *session.Owner, io.Writer) error
+	// Prepare runs before the shell starts, and what it writes goes in the first
+	// reply. :interrupt ends its context.
+	Prepare func(context.Context, *session.Owner, io.Writer) (exitCode int)
 	Broker  *resource.Broker
 	// Paint, if set, colours the slot's name on a terminal.
 	Paint func(session.Slot, string) string

@@ -92,7 +92,7 @@ func (a *app) session(ctx context.Context, e *engine.Engine, f sessionFlags, pro
 			options.Placed = placed
 			return e.StartSession(ctx, options)
 		},
-		Prepare: func(ctx context.Context, owner *session.Owner, out io.Writer) error {
+		Prepare: func(ctx context.Context, owner *session.Owner, out io.Writer) int {
 			return e.Prepare(ctx, owner, f.options, out)
 		},
 	})
