@@ -50,7 +50,7 @@ its own commands. With a PROGRAM, or --detach, it hosts a terminal instead.`,
 	}
 	flags, w := cmd.Flags(), &f.options.Workspace
 	flags.SortFlags = false
-	flags.StringVar(&w.Project, "project", ".", "the project's `DIR`")
+	flags.StringVar(&w.Project, "project", "", "the project's `DIR` (default: the current folder)")
 	flags.StringVar(&f.options.Task, "task", "", "`TEXT` that labels the session and names its branch")
 	flags.BoolVar(&w.InPlace, "no-worktree", false, "work in the project itself")
 	flags.StringVar(&f.shell, "shell", "", "`NAME`: bash, zsh, sh, pwsh, powershell or cmd (default: your own)")
