@@ -11,11 +11,11 @@ import (
 
 // watchLock turns the switch Off when the screen locks. The setting is read at
 // that moment, so a change to it needs no restart.
-func (v *supervisor) watchLock(ctx context.Context, cut context.CancelCauseFunc) {
+func (v *supervisor) watchLock(ctx context.Context) {
 	for {
 		err := onScreenLock(ctx, func() { v.warn(aboutLock, "") }, func() {
 			if v.e.Settings.Current().RemoteDisconnectOnLock {
-				cut(cutOff{ScreenLocked, "the screen was locked"})
+				v.cut(cutOff{ScreenLocked, "the screen was locked"})
 			}
 		})
 		if ctx.Err() != nil {
@@ -36,7 +36,7 @@ func (v *supervisor) watchLock(ctx context.Context, cut context.CancelCauseFunc)
 
 // watchSettings tells of changes to the settings, and turns the switch Off once
 // there has been no session for as long as they allow.
-func (v *supervisor) watchSettings(ctx context.Context, cut context.CancelCauseFunc, changed chan<- struct{}) {
+func (v *supervisor) watchSettings(ctx context.Context, changed chan<- struct{}) {
 	edits := watchFiles(ctx, v.e.Settings.Path())
 	busy := time.Now().Round(0) // by the wall clock, which runs on while the machine sleeps
 	for {
@@ -56,7 +56,7 @@ func (v *supervisor) watchSettings(ctx context.Context, cut context.CancelCauseF
 		if limit := v.e.Settings.Current().RemoteIdleDisconnect.Duration(); limit > 0 {
 			left := limit - time.Since(busy)
 			if left <= 0 {
-				cut(cutOff{Idle, "there was no session for " + plain.Duration(limit)})
+				v.cut(cutOff{Idle, "there was no session for " + plain.Duration(limit)})
 			}
 			wait = min(wait, max(left, time.Second))
 		}
@@ -71,10 +71,10 @@ func (v *supervisor) watchSettings(ctx context.Context, cut context.CancelCauseF
 
 // watchRecord keeps the supervisor within reach: Off finds it by its record,
 // and without its lock file it would run on while every status said Off.
-func (v *supervisor) watchRecord(ctx context.Context, cut context.CancelCauseFunc) {
+func (v *supervisor) watchRecord(ctx context.Context) {
 	for edits := watchFiles(ctx, v.path("status.json"), v.lockPath()); ; {
 		if on, err := locks.Held(v.lockPath()); !on && err == nil {
-			cut(cutOff{StateRemoved, "its state was deleted"})
+			v.cut(cutOff{StateRemoved, "its state was deleted"})
 		} else if v.read().Supervisor != proc.Self() {
 			v.update(func(*record) {})
 		}

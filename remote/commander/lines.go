@@ -29,6 +29,7 @@ const (
 	online     eventKind = "online"
 	dropped    eventKind = "dropped"
 	expired    eventKind = "expired"
+	shutDown   eventKind = "shut-down"
 )
 
 // SignIn is where the user approves this machine, and the code shown there.
@@ -148,6 +149,8 @@ func (r *reader) progress(line, text string) {
 	switch {
 	case begins(text, "Received tool call "):
 		r.reached = true
+	case begins(text, "Remote shutdown requested"):
+		r.tell(event{Kind: shutDown})
 	case text == "Device marked as online", begins(text, "Channel self-healed"),
 		r.old && begins(text, "Channel subscribed"), !r.old && begins(text, "Device ready"):
 		r.reached = true

@@ -31,6 +31,7 @@ type Reason string
 const (
 	SwitchedOff      Reason = "switched-off"
 	DashboardClosed  Reason = "dashboard-closed"
+	ShutDown         Reason = "shut-down"
 	ScreenLocked     Reason = "screen-locked"
 	Idle             Reason = "idle"
 	SupervisorDied   Reason = "supervisor-died"

@@ -38,7 +38,8 @@ func (c cutOff) Error() string { return c.detail }
 
 type supervisor struct {
 	*Switch
-	as Account
+	as  Account
+	cut context.CancelCauseFunc // turns the switch Off
 
 	mu       sync.Mutex
 	record   record
@@ -63,6 +64,7 @@ func (s *Switch) Supervise(ctx context.Context, tether io.Reader, out io.Writer)
 	defer release()
 	ctx, cut := context.WithCancelCause(ctx)
 	defer cut(nil)
+	v.cut = cut
 	go func() {
 		if n, _ := tether.Read(make([]byte, 1)); n == 0 {
 			cut(cutOff{DashboardClosed, "the dashboard that switched it on was closed"})
@@ -70,9 +72,9 @@ func (s *Switch) Supervise(ctx context.Context, tether io.Reader, out io.Writer)
 	}()
 	var watchers sync.WaitGroup
 	changed := make(chan struct{}, 1)
-	watchers.Go(func() { v.watchLock(ctx, cut) })
-	watchers.Go(func() { v.watchSettings(ctx, cut, changed) })
-	watchers.Go(func() { v.watchRecord(ctx, cut) })
+	watchers.Go(func() { v.watchLock(ctx) })
+	watchers.Go(func() { v.watchSettings(ctx, changed) })
+	watchers.Go(func() { v.watchRecord(ctx) })
 	v.keepRunning(ctx, changed)
 	watchers.Wait()
 

@@ -128,6 +128,8 @@ func (v *supervisor) hear(r report) error {
 		v.show(Connecting, "the connection is down; retrying", nil)
 	case expired:
 		return errors.New("the sign-in expired")
+	case shutDown:
+		v.cut(cutOff{ShutDown, "a chat called Desktop Commander's shutdown tool"})
 	}
 	return nil
 }

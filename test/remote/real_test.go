@@ -120,7 +120,7 @@ func TestTheLinesAndTheBlocklistAreTheRealOnes(t *testing.T) {
 		for _, line := range append(own, "🚀 Starting MCP Device", "⏳ Connecting to Remote MCP", "🔌 Connected to Remote MCP",
 			"1. Verify this device in your browser:", "2. Make sure the code matches:", "🔌 Device marked as ${status}",
 			"❌ Channel error:", "⚠️ Channel closed", "⏱️ Channel subscription timed out", "🔄 Recreating channel", "✅ Channel self-healed",
-			"⚠️  Remote session expired and could not be renewed", "❌ Device startup failed:",
+			"⚠️  Remote session expired and could not be renewed", "🛑 Remote shutdown requested", "❌ Device startup failed:",
 			"🔧 Received tool call ", "❌ Tool call ${tool_name} failed:", "Error executing tool ${toolName}:") {
 			if !strings.Contains(source, line) {
 				t.Errorf("%s never prints %q", version, line)

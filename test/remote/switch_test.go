@@ -71,6 +71,18 @@ func TestOffEndsTheTreeAndNamesItsSessions(t *testing.T) {
 	rig.Omits(t, d.Run("remote", "off").OK().Stdout, "theirs")
 }
 
+func TestTheShutdownToolSwitchesOff(t *testing.T) {
+	d := newDoor(t)
+	c := d.open()
+	d.writeHistory()
+	c.print("[10:00:05] 🛑 Remote shutdown requested. Exiting...\n")
+	c.exit(0)
+	s := d.await("Off", func(s status) bool { return !s.On })
+	rig.Equal(t, "the reason", s.Reason, "shut-down")
+	rig.Equal(t, "restarts", len(d.calls), 0)
+	rig.Equal(t, "history files", d.history(), 0)
+}
+
 func TestHistoryStaysIfAsked(t *testing.T) {
 	d := newDoor(t)
 	d.Set("remotePurgeHistoryOnDisconnect", false)
