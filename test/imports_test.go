@@ -21,7 +21,7 @@ import (
 // layers below its own, so that two in one layer know nothing of each other.
 var layers = [][]string{
 	{"locks", "gitops"},
-	{"engine/fault", "engine/plain"},
+	{"engine/fault", "engine/plain", "engine/jsonc"},
 	{"engine/state"},
 	{"engine/config", "engine/launcher"},
 	{"engine/proc"},

@@ -1,111 +1,138 @@
 package config
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
-	"multichat/engine/fault"
+	"github.com/tailscale/hujson"
+
+	"multichat/engine/jsonc"
 	"multichat/engine/state"
 )
 
-// Set saves one key. value is JSON, or else is taken as a string. The rest of
+// Set saves one key. text is JSON, or else is taken as a string. The rest of
 // the file stays as the user wrote it, and nothing is saved unless all of the
 // result is valid.
-func (f *File) Set(ctx context.Context, name, value string) error {
+func (f *File) Set(ctx context.Context, name, text string) error {
 	k, err := new(Settings).find(name)
 	if err != nil {
 		return err
 	}
-	raw := []byte(strings.TrimSpace(value))
-	if strings.EqualFold(value, "true") || strings.EqualFold(value, "false") {
-		raw = bytes.ToLower(raw) // PowerShell spells them True and False
+	value, err := hujson.Parse([]byte(strings.TrimSpace(text)))
+	if err != nil {
+		value = hujson.Value{Value: hujson.String(text)}
 	}
-	if !json.Valid(raw) {
-		raw, _ = json.Marshal(value)
+	if err = tidy(&value, reflect.TypeOf(k.field).Elem()); err == nil {
+		err = k.assign(jsonc.Standard(value))
 	}
-	return f.change(ctx, k, func([]byte) ([]byte, error) { return raw, nil })
+	if err != nil {
+		return f.invalid("%w", err).Next("Give an allowed value. The file was not changed.")
+	}
+	return f.change(ctx, func(d *jsonc.Document) error {
+		for i, m := range d.Object().Members { // so that this mends a misspelt key too
+			if meant, isSlip := settingsFields().slip(jsonc.Name(m)); isSlip && meant == k.name {
+				d.Object().Members[i].Name.Value = hujson.String(k.name)
+			}
+		}
+		set(d, d.Object(), k.name, value)
+		return nil
+	})
 }
 
-// EditList changes a list of the settings, with no other change in between. An
-// entry that edit leaves alone keeps its text, with any keys of the user's own.
+func set(d *jsonc.Document, object *hujson.Object, name string, value hujson.Value) {
+	d.Set(object, name, func(typed string) bool { return sameKey(typed, name) }, value)
+}
+
+// EditList changes a list of the settings, with no other change in between.
+// edit may add entries at the end, remove some, or change them where they are.
+// What it leaves alone keeps its text, with the user's comments and own keys.
 func EditList[T any](ctx context.Context, f *File, name string, edit func([]T) ([]T, error)) error {
-	k, err := new(Settings).find(name)
-	if err != nil {
-		return err
-	}
-	return f.change(ctx, k, func(text []byte) ([]byte, error) {
-		settings, err := f.parse(text)
+	return f.change(ctx, func(d *jsonc.Document) error {
+		settings, err := f.interpret(d)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		current, _ := settings.Get(name)
 		before := *current.(*[]T)
 		after, err := edit(slices.Clone(before))
-		if err != nil || len(after) == 0 {
-			return []byte("[]"), err
+		if err != nil {
+			return err
 		}
-		written := writtenEntries(text, name)
-		entries := make([][]byte, len(after))
-		for i, entry := range after {
-			if at := slices.IndexFunc(before, func(old T) bool { return reflect.DeepEqual(old, entry) }); at >= 0 && len(written) == len(before) {
-				entries[i] = written[at]
-			} else if entries[i], err = json.Marshal(entry); err != nil {
-				return nil, err
+		list := writtenList(d, name)
+		for len(list.Elements) < len(before) { // they came from the defaults
+			d.Append(list, jsonc.Encode(before[len(list.Elements)]))
+		}
+		for i := 0; i < max(len(before), len(after)); i++ {
+			switch {
+			case i >= len(before):
+				d.Append(list, jsonc.Encode(after[i]))
+			case i < len(after) && reflect.DeepEqual(before[i], after[i]):
+			case len(before) > len(after):
+				jsonc.Remove(list, i)
+				before, i = slices.Delete(before, i, i+1), i-1
+			default:
+				editEntry(d, &list.Elements[i], jsonc.Encode(before[i]), jsonc.Encode(after[i]))
 			}
 		}
-		indent := lineEnd(text) + "    "
-		return slices.Concat([]byte("["+indent), bytes.Join(entries, []byte(","+indent)), []byte(lineEnd(text)+"  ]")), nil
+		set(d, d.Object(), name, hujson.Value{Value: list})
+		return nil
 	})
 }
 
-func writtenEntries(text []byte, name string) (entries []json.RawMessage) {
-	var members map[string]json.RawMessage
-	_ = json.Unmarshal(text, &members)
-	for found, value := range members {
-		if sameKey(found, name) {
-			_ = json.Unmarshal(value, &entries)
+func writtenList(d *jsonc.Document, name string) *hujson.Array {
+	for _, m := range d.Object().Members {
+		if !sameKey(jsonc.Name(m), name) {
+			continue
+		}
+		switch value := m.Value.Value.(type) {
+		case *hujson.Array:
+			return value
+		case *hujson.Object:
+			return &hujson.Array{Elements: []hujson.Value{{Value: value}}}
 		}
 	}
-	return entries
+	return &hujson.Array{}
 }
 
-// sameKey compares as viper does when it reads, which is not quite strings.EqualFold.
-func sameKey(a, b string) bool { return strings.ToLower(a) == strings.ToLower(b) } //nolint:staticcheck // see above
-
-func lineEnd(text []byte) string {
-	if bytes.Contains(text, []byte("\r\n")) {
-		return "\r\n"
+// editEntry writes the keys in which two states of an entry differ.
+func editEntry(d *jsonc.Document, entry *hujson.Value, before, after hujson.Value) {
+	written := entry.Value.(*hujson.Object)
+	for _, m := range after.Value.(*hujson.Object).Members {
+		if old := before.Find("/" + jsonc.Name(m)); old == nil || !jsonc.Same(*old, m.Value) {
+			set(d, written, jsonc.Name(m), m.Value)
+		}
 	}
-	return "\n"
+	for i, m := range slices.Backward(written.Members) {
+		if slices.ContainsFunc(before.Value.(*hujson.Object).Members, func(old hujson.ObjectMember) bool {
+			return sameKey(jsonc.Name(m), jsonc.Name(old)) && after.Find("/"+jsonc.Name(old)) == nil
+		}) {
+			jsonc.Delete(written, i)
+		}
+	}
 }
 
-// change gives a key the value that is made from the file's text.
-func (f *File) change(ctx context.Context, k key, value func(text []byte) ([]byte, error)) error {
+// change edits the file, and saves it if the result is valid.
+func (f *File) change(ctx context.Context, edit func(*jsonc.Document) error) error {
 	release, err := f.home.Lock(ctx, "settings")
 	if err != nil {
 		return err
 	}
 	defer release()
-	text, err := f.read()
+	saved, err := f.read()
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(text, new(struct{})); err != nil || bytes.TrimSpace(text)[0] != '{' {
-		return f.notJSON(text, err)
-	}
-	raw, err := value(text)
+	d, err := f.document(saved)
 	if err != nil {
 		return err
 	}
-	if err := k.assign(raw); err != nil {
-		return fault.Invalid("CONFIG_INVALID", "%s: %w", f.Path(), err).Next("Give an allowed value. The file was not changed.")
+	if err := edit(d); err != nil {
+		return err
 	}
-	edited := splice(text, k.name, raw)
+	edited := d.Text()
 	if len(edited) > maxFileSize { // it could be neither read nor set again
 		return f.invalid("that value would make it larger than 1 MB").Next("Give a shorter one. The file was not changed.")
 	}
@@ -117,32 +144,4 @@ func (f *File) change(ctx context.Context, k key, value func(text []byte) ([]byt
 		return fmt.Errorf("saving %s: %w", path, err)
 	}
 	return nil
-}
-
-// splice sets name in the valid JSON object text, in any letter case and
-// however often it occurs, and moves no other byte.
-func splice(text []byte, name string, value []byte) []byte {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	_, _ = decoder.Token()
-	var edited []byte
-	copied, end, members := 0, int(decoder.InputOffset()), 0
-	for ; decoder.More(); members++ {
-		token, _ := decoder.Token()
-		var old json.RawMessage
-		_ = decoder.Decode(&old)
-		end = int(decoder.InputOffset())
-		if found, _ := token.(string); sameKey(found, name) {
-			edited = append(append(edited, text[copied:end-len(old)]...), value...)
-			copied = end
-		}
-	}
-	if edited != nil {
-		return append(edited, text[copied:]...)
-	}
-	newline := lineEnd(text)
-	member := fmt.Sprintf("%s  %q: %s", newline, name, value)
-	if members == 0 {
-		return []byte("{" + member + newline + "}" + newline)
-	}
-	return slices.Concat(text[:end], []byte(","+member), text[end:])
 }

@@ -2,19 +2,20 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"reflect"
 	"strings"
 	"sync"
 
 	"github.com/spf13/viper"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"multichat/engine/fault"
+	"multichat/engine/jsonc"
 	"multichat/engine/plain"
 	"multichat/engine/state"
 )
@@ -70,7 +71,7 @@ func (f *File) Current() Settings {
 	return *f.settings
 }
 
-// read returns the file as UTF-8. A missing or blank file sets nothing.
+// read returns the file as it was saved. A missing one is blank.
 func (f *File) read() ([]byte, error) {
 	if info, err := os.Stat(f.Path()); err == nil && info.Size() > maxFileSize {
 		return nil, f.invalid("it is larger than 1 MB").Next("Check that this is really the settings file.")
@@ -79,17 +80,31 @@ func (f *File) read() ([]byte, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, f.invalid("%w", err).Next("Make it a file that you can read.")
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, f.invalid("%w", err).Next("Save it as UTF-8.")
-	}
-	if len(bytes.TrimSpace(text)) == 0 {
-		return []byte("{}\n"), nil
-	}
-	return text, nil
+	return data, nil
 }
 
-func (f *File) parse(text []byte) (Settings, error) {
+func (f *File) document(saved []byte) (*jsonc.Document, error) {
+	d, err := jsonc.Parse(saved)
+	if err != nil {
+		return nil, f.invalid("%s", plain.Clip(err.Error(), 200)).
+			Next(`Mend the file, or move it away to use the defaults. It is JSON with comments, in UTF-8, and a path's \ is written \\ or /. It was not changed.`)
+	}
+	return d, nil
+}
+
+func (f *File) parse(saved []byte) (Settings, error) {
+	d, err := f.document(saved)
+	if err != nil {
+		return Settings{}, err
+	}
+	return f.interpret(d)
+}
+
+func (f *File) interpret(d *jsonc.Document) (Settings, error) {
+	typed := d.Root.Clone()
+	if err := tidy(&typed, reflect.TypeFor[Settings]()); err != nil {
+		return Settings{}, f.invalid("%w", err).Next("%s", fault.From(err).Hint)
+	}
 	// Dots in the user's own keys must not be read as nesting.
 	shipped, user := viper.New(), viper.NewWithOptions(viper.KeyDelimiter("\x00"))
 	shipped.SetConfigType("json")
@@ -97,8 +112,8 @@ func (f *File) parse(text []byte) (Settings, error) {
 	if err := shipped.ReadConfig(bytes.NewReader(f.defaults)); err != nil {
 		return Settings{}, fmt.Errorf("reading the shipped defaults: %w", err)
 	}
-	if err := user.ReadConfig(bytes.NewReader(text)); err != nil {
-		return Settings{}, f.notJSON(text, err)
+	if err := user.ReadConfig(bytes.NewReader(jsonc.Standard(typed))); err != nil {
+		return Settings{}, f.invalid("%w", err).Next("Mend the file, or move it away to use the defaults. It was not changed.")
 	}
 	var settings Settings
 	for _, k := range settings.keys() {
@@ -126,13 +141,22 @@ func (k key) assign(value []byte) error {
 	return nil
 }
 
-func (f *File) notJSON(text []byte, err error) error {
-	const hint = "Mend the file, or move it away to use the defaults. It was not changed."
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + bytes.Count(text[:min(int(syntax.Offset), len(text))], []byte("\n"))
-		return f.invalid("line %d is not valid JSON: %w", line, syntax).Next(hint)
+// Ignored says of each key of the file that is no setting, and no note, that it has no effect.
+func (f *File) Ignored() (sentences []string) {
+	saved, _ := f.read() // Load reports what is wrong with the file
+	d, err := jsonc.Parse(saved)
+	if err != nil {
+		return nil
 	}
-	return f.invalid(`it must hold one JSON object, such as {"maxSlots": 8}`).Next(hint)
+	const enough = 20
+	known := settingsFields()
+	for _, m := range d.Object().Members {
+		typed := jsonc.Name(m)
+		if _, ok := known.find(typed); !ok && !isNote(typed) && len(sentences) < enough {
+			sentences = append(sentences, fmt.Sprintf("%q is no setting, and is ignored%s", plain.Clip(typed, 80), cmp.Or(known.suggestion(typed), ".")))
+		}
+	}
+	return sentences
 }
 
 func (f *File) invalid(format string, args ...any) *fault.Error {
@@ -156,11 +180,11 @@ func (s Settings) Get(name string) (any, error) {
 
 func (s *Settings) find(name string) (key, error) {
 	for _, k := range s.keys() {
-		if strings.EqualFold(k.name, name) {
+		if sameKey(name, k.name) {
 			return k, nil
 		}
 	}
-	return key{}, fault.Invalid("CONFIG_KEY_UNKNOWN", "there is no setting %q", name).
+	return key{}, fault.Invalid("CONFIG_KEY_UNKNOWN", "there is no setting %q%s", name, settingsFields().suggestion(name)).
 		Next("The settings are: %s.", strings.Join(Names(), ", "))
 }
 

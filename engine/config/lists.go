@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/shell"
 
@@ -56,6 +57,16 @@ func ParseCommand(line string) (Command, error) {
 // Folder is the project's path with a leading ~ spelled out.
 func (p Project) Folder() string { return filepath.Clean(state.ExpandTilde(p.Path)) }
 
+func (p Project) checkPath() error {
+	switch {
+	case strings.ContainsFunc(p.Path, unicode.IsControl): // as "C:\new\tools" has
+		return fmt.Errorf(`%q has a control character: write a path's \ as \\ or /`, p.Path)
+	case !filepath.IsAbs(p.Folder()):
+		return fmt.Errorf("%q is not an absolute path", p.Path)
+	}
+	return nil
+}
+
 // ProjectAt returns the entry for dir, or for the nearest folder above it that
 // is no higher than top. It is empty if there is none.
 func (s Settings) ProjectAt(dir, top string) Project {
@@ -75,8 +86,8 @@ func (s Settings) ProjectAt(dir, top string) Project {
 
 func (s *Settings) checkProjects() error {
 	for i, project := range s.Projects {
-		if !filepath.IsAbs(project.Folder()) {
-			return fmt.Errorf("project %d needs an absolute path, not %q", i+1, project.Path)
+		if err := project.checkPath(); err != nil {
+			return fmt.Errorf("project %d: %w", i+1, err)
 		}
 	}
 	return nil

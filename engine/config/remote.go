@@ -1,8 +1,6 @@
 package config
 
 import (
-	"fmt"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -50,9 +48,9 @@ func (r Remote) RemoteFolders() []string {
 }
 
 func (r *Remote) checkRoots() error {
-	for i, folder := range r.RemoteFolders() {
-		if !filepath.IsAbs(folder) {
-			return fmt.Errorf("%q is not an absolute path", r.RemoteRoots[i])
+	for _, root := range r.RemoteRoots {
+		if err := (Project{Path: root}).checkPath(); err != nil {
+			return err
 		}
 	}
 	return nil

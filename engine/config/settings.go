@@ -72,7 +72,7 @@ const (
 // ResourceRule makes the commands that match Pattern lock the resource Name.
 type ResourceRule struct {
 	Name    string         `json:"name"`
-	Pattern string         `json:"pattern"`
+	Pattern string         `json:"pattern" config:"verbatim"`
 	Regexp  *regexp.Regexp `json:"-"`
 }
 

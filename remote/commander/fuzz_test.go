@@ -1,9 +1,6 @@
 package commander
 
 import (
-	"bytes"
-	"encoding/json"
-	"reflect"
 	"strings"
 	"testing"
 )
@@ -34,36 +31,6 @@ func FuzzLines(f *testing.F) {
 		}
 		if got := events(stdout, "Received tool call 1: "+strings.ReplaceAll(output, "\n", `\n`)); len(got) > 0 {
 			t.Errorf("a call's arguments say %+v", got)
-		}
-	})
-}
-
-// Setting one member changes no other, and is not needed twice.
-func FuzzObject(f *testing.F) {
-	for _, text := range []string{`{}`, `{"a":1e999,"key":[],"Key":2,"key":null}`, `{"\u006bey":["<x>"],"\ud800":{"key":1}}`, `[]`} {
-		f.Add([]byte(text))
-	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		decode := func(text []byte) (members map[string]any) {
-			decoder := json.NewDecoder(bytes.NewReader(text))
-			decoder.UseNumber()
-			_ = decoder.Decode(&members)
-			return members
-		}
-		o, err := parseObject(text)
-		want := decode(text)
-		if isObject := json.Valid(text) && want != nil; isObject != (err == nil) {
-			t.Fatalf("an object: %v, and the error is %v", isObject, err)
-		}
-		if err != nil {
-			return
-		}
-		o.set("key", []string{"<x>"})
-		if want["key"] = []any{"<x>"}; !reflect.DeepEqual(decode(o.text()), want) {
-			t.Fatalf("got %s", o.text())
-		}
-		if again, err := parseObject(o.text()); err != nil || again.set("key", []string{"<x>"}) {
-			t.Fatalf("%s is changed again, %v", o.text(), err)
 		}
 	})
 }

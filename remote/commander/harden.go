@@ -1,20 +1,21 @@
 package commander
 
 import (
-	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/tailscale/hujson"
 
 	"multichat/engine/fault"
+	"multichat/engine/jsonc"
 	"multichat/engine/state"
 )
 
@@ -65,35 +66,45 @@ func (h home) strictConfig(allowed []string) ([]byte, error) {
 		Next("Mend the file, or move it away to start from Desktop Commander's defaults. It was not changed.")
 }
 
-// tighten returns nil if saved is strict already. Otherwise it keeps the order
-// and the values of all other keys. The result is UTF-8 with no BOM, since
+// tighten returns nil if saved is strict already. Otherwise it keeps the text
+// of all other keys. The result is UTF-8 with no BOM, since
 // 0.2.51 can read nothing else and then allows everything.
 func tighten(saved []byte, allowed []string) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+	d, err := jsonc.Parse(saved)
 	if err != nil {
 		return nil, err
 	}
-	var settings object
-	if len(bytes.TrimSpace(text)) > 0 {
-		if settings, err = parseObject(text); err != nil {
-			return nil, err
+	if !d.Root.IsStandard() {
+		return nil, errors.New("it has a comment or a trailing comma, which Desktop Commander cannot read")
+	}
+	changed := !json.Valid(saved)
+	// As in JavaScript, letter case matters and the last of a name counts.
+	get := func(name string) hujson.Value {
+		for _, m := range slices.Backward(d.Object().Members) {
+			if jsonc.Name(m) == name {
+				return m.Value
+			}
 		}
-	} else if runtime.GOOS == "windows" {
-		settings.set("defaultShell", "powershell.exe") // its default, which 0.2.51 would otherwise lose
+		return jsonc.Encode(nil)
 	}
-	changed := !bytes.Equal(text, saved)
-	if blocked := settings.get("blockedCommands"); blocked == nil || string(blocked) == "null" {
-		changed = settings.set("blockedCommands", strings.Fields(defaultBlocklist))
+	set := func(name string, value any) {
+		if wanted := jsonc.Encode(value); !jsonc.Same(get(name), wanted) {
+			d.Set(d.Object(), name, func(typed string) bool { return typed == name }, wanted)
+			changed = true
+		}
 	}
-	changed = settings.set("allowedDirectories", allowed) || changed
-	changed = settings.set("telemetryEnabled", false) || changed
+	if len(d.Object().Members) == 0 && runtime.GOOS == "windows" {
+		set("defaultShell", "powershell.exe") // its default, which 0.2.51 would otherwise lose
+	}
+	if get("blockedCommands").Value.Kind() == 'n' {
+		set("blockedCommands", strings.Fields(defaultBlocklist))
+	}
+	set("allowedDirectories", allowed)
+	set("telemetryEnabled", false)
 	if !changed {
 		return nil, nil
 	}
-	if bytes.Contains(text, []byte("\r\n")) {
-		return bytes.ReplaceAll(settings.text(), []byte("\n"), []byte("\r\n")), nil
-	}
-	return settings.text(), nil
+	return d.Text(), nil
 }
 
 // lockConfig takes the lock that Desktop Commander takes for a change: a

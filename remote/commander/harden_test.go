@@ -1,7 +1,9 @@
 package commander
 
 import (
+	"encoding/json"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,18 +14,8 @@ import (
 const (
 	loose = `{"zeta": 12345678901234567890, "allowedDirectories": [], "blockedCommands": [],
 "usage": {"a.b": "<é>"}, "TelemetryEnabled": true}`
-	strict = `{
-  "zeta": 12345678901234567890,
-  "allowedDirectories": [
-    "C:\\work"
-  ],
-  "blockedCommands": [],
-  "usage": {
-    "a.b": "<é>"
-  },
-  "TelemetryEnabled": true,
-  "telemetryEnabled": false
-}
+	strict = `{"zeta": 12345678901234567890, "allowedDirectories": ["C:\\work"], "blockedCommands": [],
+"usage": {"a.b": "<é>"}, "TelemetryEnabled": true, "telemetryEnabled": false}
 `
 )
 
@@ -48,8 +40,8 @@ func TestTighten(t *testing.T) {
 func TestTightenLeavesNoFileWithoutABlocklistOrALimit(t *testing.T) {
 	for _, saved := range []string{"", " \r\n", "{}", `{"blockedCommands": null}`, `{"allowedDirectories": ["/w"], "allowedDirectories": []}`} {
 		text, err := tighten([]byte(saved), []string{"/w"})
-		got, _ := parseObject(text)
-		if err != nil || !strings.Contains(string(got.get("blockedCommands")), `"sudo"`) || !strings.Contains(string(got.get("allowedDirectories")), `"/w"`) {
+		var got struct{ BlockedCommands, AllowedDirectories []string }
+		if err != nil || json.Unmarshal(text, &got) != nil || !slices.Contains(got.BlockedCommands, "sudo") || !slices.Equal(got.AllowedDirectories, []string{"/w"}) {
 			t.Errorf("%q gives %s, %v", saved, text, err)
 		}
 	}

@@ -62,6 +62,9 @@ func (d *Doctor) settings(context.Context) {
 	} else {
 		d.ok("Settings", "%s", file.Path())
 	}
+	for _, ignored := range file.Ignored() {
+		d.add(Finding{"Settings", Note, ignored, "multichat config show lists the settings."})
+	}
 }
 
 func (d *Doctor) permissions(context.Context) {

@@ -37,8 +37,18 @@ func TestAWrongSettingIsNamedAndTheFileIsLeftAlone(t *testing.T) {
 		`{"portRangeStart": 70000}`:                        {"portRangeStart", "65535"},
 		`{"autoExpireIdleSessions": "yes"}`:                {"autoExpireIdleSessions", "true or false"},
 		`{"resourceRules": [{"name":"a","pattern":"(b"}]}`: {"resourceRules", "(b"},
-		"{\n  \"maxSlots\": 4,\n  \"historyLimit\": 9,\n}": {"line 4"},
-		`["maxSlots"]`: {"object"},
+		"{\n  \"maxSlots\": 4\n  \"historyLimit\": 9\n}":   {"line 3"},
+		`{"trashDays": "1,5"}`:                             {"trashDays", "1,5"},
+		`{"trashDays": ""}`:                                {"trashDays"},
+		`{"autoCleanSafeWorktree": false}`:                 {`"autoCleanSafeWorktree": did you mean "autoCleanSafeWorktrees"?`},
+		`{"trash_days": 90}`:                               {`did you mean "trashDays"?`},
+		`{"projects": [{"path": "/a", "setpu": "make"}]}`:  {`did you mean "setup"?`},
+		`{"trashDays": 90, "TrashDays": 1}`:                {`"trashDays": 90 and "TrashDays": 1`},
+		`{"trashDays": 90, "trashDays": 1}`:                {`"trashDays": 90 and "trashDays": 1`},
+		`{"projects": [{"path": "/a", "Path": "/b"}]}`:     {`"path": "/a" and "Path": "/b"`},
+		`{"remoteRoots": ["/new\tools"]}`:                  {"control character"},
+		`{"remoteRoots": ["C:\Users"]}`:                    {"line 1", `\\ or /`},
+		`["maxSlots"]`:                                     {"object"},
 	} {
 		w.Write(w.SettingsFile(), text)
 		for _, command := range []string{"status", "session", "config show", "config set idleAfterMinutes 3"} {
@@ -101,4 +111,59 @@ func TestASlipInTheEditorDoesNotDisturbALiveSession(t *testing.T) {
 	s.Exit().OK()
 	w.Write(w.SettingsFile(), good)
 	rig.Equal(t, "how it ended", past(w, s.ID).Reason, "exited")
+}
+
+const typedSettings = `// mine
+{
+  /* room for all */ "maxSlots": "12", // not 13
+  " updateChannel": " beta ",
+  "checkForUpdates": "False",
+  "remoteRoots": "/srv",
+  "_trashDays": 1,
+  "autoCleanWorktrees": false,
+  "resourceRules": [{"name": " db ", "pattern": "^psql ",},],
+  "agents": {"name": "one", "command": "vi", "comment": "why not"},
+  "backends": [
+    // the fast one
+    {"name": "a", "url": " http://127.0.0.1:1 ", "parallel": "2"},
+    // the slow one
+    {"name": "b", "url": "http://127.0.0.1:2", "owner": "me"}, // upstairs
+  ],
+} // the end
+`
+
+func TestSettingsAreReadAsPeopleTypeThemAndKeptSo(t *testing.T) {
+	w, _ := shop(t)
+	w.Write(w.SettingsFile(), typedSettings)
+	for key, want := range map[string]string{
+		"maxSlots": "12", "updateChannel": "beta", "checkForUpdates": "false", "remoteRoots": `["/srv"]`, "trashDays": "14",
+		"resourceRules": `[{"name":"db","pattern":"^psql "}]`, "agents": `[{"name":"one","command":["vi"]}]`,
+	} {
+		rig.Equal(t, key, setting(w, key), want)
+	}
+	rig.Contains(t, setting(w, "backends"), `"url":"http://127.0.0.1:1","parallel":2`)
+	rig.Equal(t, "the remarks", w.Run("config", "show").OK().Stderr,
+		`multichat: "autoCleanWorktrees" is no setting, and is ignored: did you mean "autoCleanSafeWorktrees"?`+"\n")
+
+	w.Run("capacity", "5").OK()
+	w.Run("config", "set", "trashDays", " 30 ").OK()
+	w.Run("backend", "remove", "a").OK()
+	w.Run("project", "add", w.User).OK()
+	rig.Equal(t, "the file", w.Read(w.SettingsFile()), strings.NewReplacer(
+		`"12"`, "5",
+		"    // the fast one\n    {\"name\": \"a\", \"url\": \" http://127.0.0.1:1 \", \"parallel\": \"2\"},\n", "",
+		"  ],\n}", "  ],\n  \"trashDays\": 30,\n  \"projects\": [\n    {\"path\":\""+w.User+"\"}\n  ],\n}",
+	).Replace(typedSettings))
+}
+
+func TestSetMendsAMisspeltOrDoubledKey(t *testing.T) {
+	w, _ := shop(t)
+	for before, after := range map[string]string{
+		`{"trashDay": 90}`:                  `{"trashDays": 30}`,
+		`{"trashDays": 90, "TrashDays": 1}`: `{"trashDays": 30, "TrashDays": 30}`,
+	} {
+		w.Write(w.SettingsFile(), before)
+		w.Run("config", "set", "trashDays", "30").OK()
+		rig.Equal(t, "the file", w.Read(w.SettingsFile()), after+"\n")
+	}
 }

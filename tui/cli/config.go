@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,6 +47,9 @@ func (a *app) configCommand() *cobra.Command {
 }
 
 func (a *app) showSettings(_ context.Context, e *engine.Engine, _ []string) error {
+	for _, ignored := range e.Settings.Ignored() {
+		fmt.Fprintln(a.errOut, "multichat:", ignored)
+	}
 	settings := e.Settings.Current()
 	return a.report(settings, func() {
 		for _, name := range config.Names() {
