@@ -160,8 +160,13 @@ func (g Git) PointHead(ctx context.Context, ref Ref, at SHA) error {
 
 // ForgetBranch drops the settings of a branch that no longer exists.
 func (g Git) ForgetBranch(ctx context.Context, branch Branch) {
+	section := "branch." + string(branch)
+	// Most have none, and Git would write the user's file anew all the same.
+	if keys, _ := g.run(ctx, "config", "--local", "--list", "--name-only"); !strings.Contains("\n"+keys, "\n"+section+".") {
+		return
+	}
 	if _, err := g.Exact(ctx, branch.Ref()); errors.Is(err, ErrUnknownRevision) {
-		_, _ = g.run(ctx, "config", "--local", "--remove-section", "branch."+string(branch)) // most have none
+		_, _ = g.run(ctx, "config", "--local", "--remove-section", section)
 	}
 }
 

@@ -3,6 +3,7 @@ package gitops
 import (
 	"context"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -22,12 +23,14 @@ type Diff struct {
 	Base SHA
 	Form DiffForm
 	// Unread are tracked paths for which the index is to be believed.
-	Unread []string
+	Unread   []string
+	Withheld Withheld
 }
 
 // Diff writes the patch that turns the base into the files as they are,
-// untracked ones included. It writes nothing to the repository, and being
-// plumbing it runs no diff driver and heeds no taste in the user's settings.
+// untracked ones included unless they are withheld. It writes nothing to the
+// repository, and being plumbing it runs no diff driver and heeds no taste in
+// the user's settings.
 func (g Git) Diff(ctx context.Context, out io.Writer, d Diff) error {
 	index, err := g.Index(ctx)
 	if err != nil {
@@ -38,6 +41,7 @@ func (g Git) Diff(ctx context.Context, out io.Writer, d Diff) error {
 		return err
 	}
 	defer s.Close()
+	s.Git = s.with("lfs.storage=" + filepath.Join(s.folder, "lfs")) // Git LFS stores each file that it is shown
 	if err := s.copyIndex(d.AdminDir); err != nil {
 		return err
 	}
@@ -47,17 +51,17 @@ func (g Git) Diff(ctx context.Context, out io.Writer, d Diff) error {
 	if err := s.updateIndex(ctx, d.Unread, "--skip-worktree"); err != nil {
 		return err
 	}
-	if err := s.addAll(ctx); err != nil {
+	if err := s.addAll(ctx, d.Withheld); err != nil {
 		return err
 	}
 	format := [...][]string{ExactPatch: {"--patch", "--binary"}, ReadablePatch: {"--patch"}, DiffStat: {"--stat", "--summary"}}[d.Form]
 	return s.stream(ctx, out, slices.Concat(
-		[]string{"-c", "core.quotePath=false", "-c", "core.fsmonitor=false"},
+		[]string{"-c", "core.quotePath=false"},
 		[]string{"diff-index", "--cached", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"},
 		format, []string{string(d.Base), "--"})...)
 }
 
-func (s Scratch) addAll(ctx context.Context) error {
+func (s Scratch) addAll(ctx context.Context, withheld Withheld) error {
 	if _, err := s.edit(ctx, "", "add", "--update", "--sparse"); err != nil {
 		return err
 	}
@@ -69,7 +73,7 @@ func (s Scratch) addAll(ctx context.Context) error {
 	for _, path := range splitNUL(out) {
 		if repository, nested := strings.CutSuffix(path, "/"); nested {
 			_ = s.updateIndex(ctx, []string{repository}, "--add") // a patch cannot name one that has no commit
-		} else {
+		} else if !withheld.Has(path) {
 			files = append(files, path)
 		}
 	}

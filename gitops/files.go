@@ -23,6 +23,12 @@ func (g Git) Untracked(ctx context.Context, patternFile string) ([]string, error
 	return splitNUL(out), err
 }
 
+// IgnoredFiles lists every untracked file that is ignored, one by one.
+func (g Git) IgnoredFiles(ctx context.Context) ([]string, error) {
+	out, err := g.run(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+	return splitNUL(out), err
+}
+
 // Ignored returns those of the paths that the repository ignores.
 func (g Git) Ignored(ctx context.Context, paths []string) ([]string, error) {
 	if len(paths) == 0 {

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,14 +19,37 @@ import (
 
 // Git runs git in one folder.
 type Git struct {
-	dir    string
-	env    []string
-	input  string
-	reader io.Reader // input that is too large to hold
+	dir      string
+	env      []string
+	settings []string // KEY=VALUE, which win over the user's
+	input    string
+	reader   io.Reader // input that is too large to hold
 }
 
-// At is git as run in dir.
-func At(dir string) Git { return Git{dir: dir} }
+// At is git as run in dir. It finds the repository and the files by itself, and
+// a setting can lead it to other files: to write any, use Linked or Within.
+//
+// It does none of what Git may do on the side of a command. The commands that Git
+// starts inherit that, such as the fetch that fills in a partial clone.
+func At(dir string) Git {
+	return Git{dir: dir, settings: []string{
+		"core.longpaths=true",
+		"core.fsmonitor=false", // a monitor writes in the Git folder, and keeps that open
+		"gc.auto=0", "maintenance.auto=false", "fetch.writeCommitGraph=false", "fetch.bundleURI=",
+		"submodule.recurse=false", // which can also make a new branch in each submodule
+	}}
+}
+
+// Linked is git on these files and no others, with gitDir for its HEAD and index.
+func Linked(gitDir, files string) Git {
+	return At(files).WithEnv("GIT_DIR="+gitDir, "GIT_WORK_TREE="+files)
+}
+
+// Within is git on the files under top, in the repository that top/.git leads to.
+func Within(top string) Git { return Linked(filepath.Join(top, ".git"), top) }
+
+// Bare is git on a repository's or a worktree's own folder, whatever has become of its files.
+func Bare(gitDir string) Git { return Linked(gitDir, gitDir) }
 
 // In is the same git in another folder.
 func (g Git) In(dir string) Git {
@@ -36,6 +60,11 @@ func (g Git) In(dir string) Git {
 // WithEnv adds NAME=VALUE pairs to the environment.
 func (g Git) WithEnv(env ...string) Git {
 	g.env = slices.Concat(g.env, env)
+	return g
+}
+
+func (g Git) with(settings ...string) Git {
+	g.settings = slices.Concat(g.settings, settings)
 	return g
 }
 
@@ -69,7 +98,11 @@ func (g Git) run(ctx context.Context, args ...string) (string, error) {
 }
 
 func (g Git) stream(ctx context.Context, out io.Writer, args ...string) error {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-C", g.dir, "-c", "core.longpaths=true"}, args)...)
+	options := []string{"-C", g.dir}
+	for _, setting := range g.settings {
+		options = append(options, "-c", setting)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	cmd.Env = slices.Concat(CleanEnv(os.Environ()), []string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, g.env)
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = g.reader, out, &stderr
@@ -98,14 +131,15 @@ func subcommand(args []string) string {
 	return args[0]
 }
 
-// CleanEnv drops the variables that would point git at another repository,
-// as inside a hook.
+// CleanEnv drops the variables that would point git at another repository or
+// change what its arguments mean, as inside a hook.
 func CleanEnv(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(pair string) bool {
 		switch name, _, _ := strings.Cut(pair, "="); strings.ToUpper(name) {
 		case "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
 			"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_CONFIG",
-			"GIT_IMPLICIT_WORK_TREE", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_REPLACE_REF_BASE":
+			"GIT_IMPLICIT_WORK_TREE", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_REPLACE_REF_BASE", "GIT_REFERENCE_BACKEND", "GIT_ATTR_SOURCE",
+			"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_DIFF_OPTS":
 			return true
 		}
 		return false

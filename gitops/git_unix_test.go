@@ -4,6 +4,7 @@ package gitops
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -21,7 +22,8 @@ func TestACancelledGitLeavesNoLock(t *testing.T) {
 	}
 	// The hook runs while Git holds the lock, and lasts as long as Git does.
 	hook := "#!/bin/sh\n[ $1 = prepared ] || exit 0\ntouch begun\nwhile kill -0 $PPID; do sleep 0.05; done\n"
-	if err := os.WriteFile(filepath.Join(dir, ".git", "hooks", "reference-transaction"), []byte(hook), 0o700); err != nil {
+	hooks := filepath.Join(dir, ".git", "hooks")
+	if err := errors.Join(os.Mkdir(hooks, 0o700), os.WriteFile(filepath.Join(hooks, "reference-transaction"), []byte(hook), 0o700)); err != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

@@ -28,8 +28,7 @@ func (e IndexEntry) IsSubmodule() bool { return e.Mode == "160000" }
 func (g Git) Index(ctx context.Context) ([]IndexEntry, error) { return g.listIndex(ctx, "--stage") }
 
 func (g Git) listIndex(ctx context.Context, what string) ([]IndexEntry, error) {
-	// A file monitor started on an admin folder would keep that open.
-	out, err := g.run(ctx, "-c", "core.fsmonitor=false", "ls-files", "-z", "-v", what)
+	out, err := g.run(ctx, "ls-files", "-z", "-v", what)
 	if err != nil {
 		return nil, err
 	}

@@ -18,9 +18,9 @@ type Loose struct {
 }
 
 func (l Loose) run(ctx context.Context, args ...string) (string, error) {
-	return Linked(l.GitDir, l.Files).WithEnv("GIT_INDEX_FILE="+l.Index).run(ctx, append([]string{
-		"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.untrackedCache=false", "-c", "core.hooksPath=" + l.Index,
-	}, args...)...)
+	noHooks := l.Index + "-hooks" // a free name, since Git LFS makes that folder
+	return Linked(l.GitDir, l.Files).WithEnv("GIT_INDEX_FILE="+l.Index).
+		with("core.splitIndex=false", "core.untrackedCache=false", "core.hooksPath="+noHooks).run(ctx, args...)
 }
 
 // Fill writes the files of a commit.
@@ -61,7 +61,9 @@ func (g Git) CheckoutRules(ctx context.Context, commonDir string) (string, error
 		return "", err
 	}
 	settings := slices.DeleteFunc(splitNUL(out), func(setting string) bool {
-		return strings.HasPrefix(setting, "branch.") || strings.HasPrefix(setting, "core.bare\n") || strings.HasPrefix(setting, "core.worktree\n")
+		return slices.ContainsFunc([]string{"branch.", "includeif.", "core.bare\n", "core.worktree\n"}, func(idle string) bool {
+			return strings.HasPrefix(setting, idle)
+		})
 	})
 	has := func(key string) bool {
 		return slices.ContainsFunc(settings, func(setting string) bool { return strings.HasPrefix(setting, key) })

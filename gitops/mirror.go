@@ -67,7 +67,8 @@ func (c Copy) Mirror(ctx context.Context, source string) error {
 	if head == "" {
 		args = append(args, "+HEAD:refs/detached")
 	}
-	if _, err := c.run(ctx, args...); err != nil {
+	// Nobody else would ever pack the copy. 6700 is Git's default.
+	if _, err := c.with("gc.auto=6700", "maintenance.auto=true").run(ctx, args...); err != nil {
 		return err
 	}
 	return c.takeAfter(ctx, from)

@@ -145,8 +145,9 @@ func (g Git) CountCommits(ctx context.Context, tip SHA, others ...SHA) (int, err
 	return count, nil
 }
 
-// DeleteBranch removes a branch only if it is still at the given commit.
+// DeleteBranch removes a branch only if it is still at the given commit. One
+// that has been made an alias of another branch does not take that with it.
 func (g Git) DeleteBranch(ctx context.Context, branch Branch, at SHA) error {
-	_, err := g.run(ctx, "update-ref", "-d", string(branch.Ref()), string(at))
+	_, err := g.run(ctx, "update-ref", "--no-deref", "-d", string(branch.Ref()), string(at))
 	return err
 }

@@ -43,8 +43,8 @@ func (g Git) Locate(ctx context.Context) (Location, error) {
 	}
 	location := Location{CommonDir: filepath.Clean(lines[1]), AdminDir: filepath.Clean(lines[2]), HooksDir: filepath.Clean(lines[3])}
 	if lines[0] == "true" {
-		top, err := g.run(ctx, "rev-parse", "--show-toplevel")
-		location.Top, location.Prefix = filepath.Clean(top), filepath.Clean(lines[4])
+		location.Prefix = filepath.Clean(lines[4])
+		location.Top, err = g.Top(ctx)
 		return location, err
 	}
 	return location, nil

@@ -113,7 +113,7 @@ func (r Rescue) update(ctx context.Context, commands string) error {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
-	_, err := Bare(r.CommonDir).withInput(commands).run(ctx, "-c", "core.fsync=reference", "update-ref", "--stdin")
+	_, err := Bare(r.CommonDir).withInput(commands).run(ctx, "-c", "core.fsync=reference", "update-ref", "--no-deref", "--stdin")
 	return err
 }
 

@@ -9,14 +9,6 @@ import (
 	"strings"
 )
 
-// Bare is git on a repository's or a worktree's own folder, whatever has become of its files.
-func Bare(gitDir string) Git { return Linked(gitDir, gitDir) }
-
-// Linked is git on files that do not know their way to gitDir.
-func Linked(gitDir, files string) Git {
-	return At(files).WithEnv("GIT_DIR="+gitDir, "GIT_WORK_TREE="+files)
-}
-
 // Scratch is a Git whose writes go to a temporary folder.
 type Scratch struct {
 	Git
@@ -70,7 +62,7 @@ func (s *Scratch) copyIndex(adminDir string) error {
 // edit runs a command that writes the copied index, with nothing set off by that.
 func (s Scratch) edit(ctx context.Context, input string, args ...string) (string, error) {
 	return s.withInput(input).run(ctx, append([]string{
-		"-c", "core.splitIndex=false", "-c", "core.ignoreStat=false", "-c", "core.fsmonitor=false", "-c", "core.safecrlf=false",
+		"-c", "core.splitIndex=false", "-c", "core.ignoreStat=false", "-c", "core.safecrlf=false",
 		"-c", "core.hooksPath=" + s.folder,
 	}, args...)...)
 }

@@ -21,8 +21,10 @@ func (g Git) Version(ctx context.Context) (version string, enough bool, err erro
 
 // Seed makes the folder a new repository, with its files as the first commit.
 func (g Git) Seed(ctx context.Context) error {
+	if _, err := g.run(ctx, "init", "--quiet", "--template="); err != nil { // a template brings settings and hooks
+		return err
+	}
 	for _, args := range [][]string{
-		{"init", "--quiet"},
 		{"add", "--all"},
 		{"-c", "user.name=MultiChat", "-c", "user.email=multichat@example.invalid", "commit", "--quiet", "--message", "Start"},
 	} {

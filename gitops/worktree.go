@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -12,6 +11,10 @@ import (
 // every other worktree's entry while it does so and fails on a half-written one,
 // so callers take turns; the slow part, Populate, can run side by side.
 func (g Git) Register(ctx context.Context, path string, branch Branch, start SHA, lockReason string) error {
+	// The first relative link rewrites the repository's config, and shuts older Gits out.
+	if !g.Enabled(ctx, "extensions.relativeWorktrees") {
+		g = g.with("worktree.useRelativePaths=false")
+	}
 	_, err := g.run(ctx, "worktree", "add", "--quiet", "--no-checkout", "--no-track",
 		"--lock", "--reason", lockReason, "-b", string(branch), "--", path, string(start))
 	return err
@@ -23,21 +26,14 @@ func (g Git) Populate(ctx context.Context) error {
 	return err
 }
 
-// WatchesReset reports whether a hook would notice Populate being left out.
-func WatchesReset(hooksDir string) bool {
-	entries, _ := os.ReadDir(hooksDir)
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		name := strings.TrimSuffix(entry.Name(), ".exe")
-		return name == "post-index-change" || name == "reference-transaction"
-	})
-}
-
-// AnnounceCheckout runs the project's post-checkout hook in a new worktree, as
-// git worktree add does.
-func (g Git) AnnounceCheckout(ctx context.Context, start SHA, hooksDir string) error {
-	_, err := g.run(ctx, "-c", "core.hooksPath="+hooksDir, "hook", "run", "--ignore-missing", "post-checkout",
-		"--", strings.Repeat("0", len(start)), string(start), "1")
-	return err
+// FillGaps writes the files that the index has and the worktree lacks, and names them.
+func (g Git) FillGaps(ctx context.Context) ([]string, error) {
+	out, err := g.run(ctx, "ls-files", "-z", "--deleted")
+	if err == nil && out != "" {
+		// With no --force it overwrites nothing, and fails on what is in the way.
+		_, err = g.withInput(out).run(ctx, "checkout-index", "--index", "-z", "--stdin")
+	}
+	return splitNUL(out), err
 }
 
 // LockWorktree keeps git worktree prune, move and remove away from a worktree.
@@ -49,15 +45,7 @@ func LockWorktree(adminDir, reason string) error {
 		return nil
 	}
 	// Whole or not at all: a lock with its reason cut off would pass for the user's.
-	draft := path + ".multichat"
-	err := os.WriteFile(draft, []byte(reason+"\n"), 0o666)
-	if err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		_ = os.Remove(draft)
-	}
-	return err
+	return writeWhole(path, []byte(reason+"\n"))
 }
 
 // UnlockWorktree lifts the lock with that reason, and leaves a user's own alone.

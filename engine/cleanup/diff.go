@@ -34,7 +34,13 @@ func (c *Cleaner) Diff(ctx context.Context, id session.ID, out io.Writer, form g
 	if diff.Location, err = gitops.At(w.Path).Locate(ctx); err != nil {
 		return err
 	}
-	return gitops.At(diff.Top).Diff(ctx, out, diff)
+	if diff.Top == "" {
+		return fault.Failed(baseUnknown, "%s works in a bare repository", id).Next("There are no files to compare.")
+	}
+	if diff.Withheld, err = w.Withheld(ctx, diff.AdminDir); err != nil {
+		return err
+	}
+	return gitops.Linked(diff.AdminDir, diff.Top).Diff(ctx, out, diff)
 }
 
 // review gathers facts about the work alone: for that the session need not be over.
@@ -69,6 +75,9 @@ func (c *Cleaner) diffTrashed(ctx context.Context, record session.Record, out io
 		diff.Unread = append(diff.Unread, s.Path)
 	}
 	diff.CommonDir, diff.AdminDir = e.Workspace.Repository, e.admin()
+	if diff.Withheld, err = e.Workspace.Withheld(ctx, diff.AdminDir); err != nil {
+		return err
+	}
 	return git.Diff(ctx, out, diff)
 }
 

@@ -31,30 +31,32 @@ func (p *Plan) Create(ctx context.Context, spares Spares, holder, mark string) e
 	if !p.Worktree {
 		return nil
 	}
-	git := gitops.At(p.Project).WithEnv(mark)
-	if err := p.checkOut(ctx, git, spares, holder); err != nil {
+	if err := p.checkOut(ctx, spares, holder, mark); err != nil {
 		return fault.Failed("WORKTREE_FAILED", "cannot make the worktree: %w", err).
 			Next("Mend what Git names and start again, or pass --no-worktree.")
 	}
 	if want := filepath.Join(p.Path, p.Subfolder); p.Dir() != want {
 		p.Notes = append(p.Notes, fmt.Sprintf("The base has no folder %s, so this session starts at the worktree's root.", p.Subfolder))
 	}
-	p.Notes = append(p.Notes, p.include(ctx, git)...)
+	p.Notes = append(p.Notes, p.include(ctx, spares.Home, mark)...)
 	return ctx.Err()
 }
 
-func (p *Plan) checkOut(ctx context.Context, git gitops.Git, spares Spares, holder string) error {
+func (p *Plan) checkOut(ctx context.Context, spares Spares, holder, mark string) error {
 	offer := spares.offer(ctx, p.Repository)
 	defer offer.close()
 	release, err := LockRepository(ctx, spares.Home, p.Repository)
 	if err != nil {
 		return err
 	}
-	err = git.Register(ctx, p.Path, p.Branch, p.Base.SHA, lockReason(holder))
+	err = gitops.At(p.Project).WithEnv(mark).Register(ctx, p.Path, p.Branch, p.Base.SHA, lockReason(holder))
 	if release(); err != nil {
 		return err
 	}
-	git = git.In(p.Path)
+	if err := p.settle(ctx); err != nil {
+		return err
+	}
+	git := p.git().WithEnv(mark)
 	taken, err := offer.take(ctx, git, p.Workspace)
 	if offer.close(); err != nil {
 		return err
@@ -90,5 +92,5 @@ func (w Workspace) Undo(ctx context.Context, home state.Home) error {
 		return err
 	}
 	defer release()
-	return gitops.At(w.Repository).WithEnv("GIT_DIR="+w.Repository).Unregister(ctx, w.Repository, w.AdminDir, w.Branch, w.Base.SHA)
+	return gitops.Bare(w.Repository).Unregister(ctx, w.Repository, w.AdminDir, w.Branch, w.Base.SHA)
 }

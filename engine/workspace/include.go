@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"multichat/engine/plain"
+	"multichat/engine/state"
 	"multichat/gitops"
 )
 
@@ -26,30 +26,52 @@ const (
 
 // include copies in the ignored files that the project names, and says what it
 // did. No failure here is worth losing the session over.
-func (p *Plan) include(ctx context.Context, git gitops.Git) []string {
+func (p *Plan) include(ctx context.Context, home state.Home, mark string) []string {
 	top := p.location.Top
 	if top == "" {
 		return nil
 	}
-	var notes []string
-	named := false
-	for _, folder := range slices.Compact([]string{"", p.Subfolder}) {
+	git := gitops.At(top).WithEnv(mark)
+	wanted, notes, listed := p.wanted(ctx, git, top)
+	if !listed {
+		return p.suggestInclude(ctx, git)
+	}
+	wanted = withoutHome(wanted, top, home)
+	// All of them, since one that is left out may be brought in by hand or by a setup command.
+	if err := p.git().Withhold(ctx, p.AdminDir, abridge(ctx, git, wanted)); err != nil {
+		return append(notes, fmt.Sprintf("Nothing was copied for %s: %v", includeFile, err))
+	}
+	return append(notes, p.copyIn(ctx, wanted)...)
+}
+
+// wanted is the files that the lists in the checkout at top name, and whether it has a list.
+func (w Workspace) wanted(ctx context.Context, git gitops.Git, top string) (wanted, notes []string, listed bool) {
+	for _, folder := range slices.Compact([]string{"", w.Subfolder}) {
 		from := filepath.Join(top, folder)
 		files, err := includedFiles(ctx, git.In(from), from)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		named = true
-		if err != nil {
+		if listed = true; err != nil {
 			notes = append(notes, fmt.Sprintf("Nothing was copied for %s: %v", filepath.Join(from, includeFile), err))
 			continue
 		}
-		notes = append(notes, p.copyIn(folder, files)...)
+		for _, file := range files {
+			wanted = append(wanted, path.Join(filepath.ToSlash(folder), file))
+		}
 	}
-	if named {
-		return notes
+	return wanted, notes, listed
+}
+
+// withoutHome drops what lies in a home that is inside the checkout: those are other sessions' files.
+func withoutHome(files []string, top string, home state.Home) []string {
+	for _, dir := range []string{home.State, home.Workspaces} {
+		dir, err := realPath(dir)
+		if inner, ok := strings.CutPrefix(dir, top+string(filepath.Separator)); ok && err == nil {
+			files = slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(file, filepath.ToSlash(inner)+"/") })
+		}
 	}
-	return p.suggestInclude(ctx, git.In(top))
+	return files
 }
 
 // includedFiles lists the files that dir's list names and Git ignores.
@@ -66,13 +88,13 @@ func includedFiles(ctx context.Context, git gitops.Git, dir string) ([]string, e
 	if len(patterns) > maxIncludeSize {
 		return nil, errors.New("it is larger than 1 MB")
 	}
-	// Git does the matching, from a copy in the encoding that it reads.
+	// Git does the matching, from a copy with the encoding and line ends that it reads.
 	decoded, err := os.CreateTemp("", "multichat-include-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.Remove(decoded.Name())
-	_, err = decoded.Write(patterns)
+	_, err = decoded.WriteString(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(patterns)))
 	if err := errors.Join(err, decoded.Close()); err != nil {
 		return nil, err
 	}
@@ -81,63 +103,6 @@ func includedFiles(ctx context.Context, git gitops.Git, dir string) ([]string, e
 		return nil, err
 	}
 	return git.Ignored(ctx, files)
-}
-
-func (p *Plan) copyIn(folder string, files []string) []string {
-	// Through a root, so that no link in the checkout leads a write outside it.
-	root, err := os.OpenRoot(p.Path)
-	if err != nil {
-		return []string{fmt.Sprintf("Nothing was copied for %s: %v", includeFile, err)}
-	}
-	defer root.Close()
-	copied := 0
-	var failures []error
-	for _, file := range files {
-		name := filepath.Join(folder, filepath.FromSlash(file))
-		switch err := copyFile(filepath.Join(p.location.Top, name), root, name); {
-		case err == nil:
-			copied++
-		case !errors.Is(err, fs.ErrExist): // the base's own version wins
-			failures = append(failures, fmt.Errorf("%s: %w", file, err))
-		}
-	}
-	var notes []string
-	if copied > 0 {
-		notes = append(notes, fmt.Sprintf("Copied %s named by %s.", plain.Count(copied, "ignored file"), includeFile))
-	}
-	if len(failures) > 0 {
-		notes = append(notes, fmt.Sprintf("Could not copy %s named by %s, first %v", plain.Count(len(failures), "file"), includeFile, failures[0]))
-	}
-	return notes
-}
-
-// copyFile copies a link's content too: an edit in the worktree must never
-// reach the user's own file.
-func copyFile(from string, root *os.Root, name string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return errors.New("only plain files are copied")
-	}
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	target, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	if err = errors.Join(err, target.Close()); err != nil {
-		_ = root.Remove(name)
-	}
-	return err
 }
 
 // suggestInclude points out the files that most projects cannot build without.

@@ -132,7 +132,7 @@ func (s Spares) tend(ctx context.Context, key string, spare Spare) error {
 	case spare.Ready() && !s.isUnwanted(spare):
 		return nil
 	case spare.Ready():
-		if touched, _ := s.loose(spare).Touched(ctx); touched {
+		if touched, _ := s.touched(ctx, spare); touched {
 			if err := s.setAside(spare); err != nil {
 				return err
 			}
@@ -145,6 +145,26 @@ func (s Spares) tend(ctx context.Context, key string, spare Spare) error {
 		return errors.Join(err, s.remove(key)) // the next slow start asks again
 	}
 	return s.remove(key)
+}
+
+// touched reports whether someone has written in a spare. If Git cannot say, as
+// when the repository has moved, it goes by the files' times and returns Git's error.
+func (s Spares) touched(ctx context.Context, spare Spare) (bool, error) {
+	loose := s.loose(spare)
+	touched, err := loose.Touched(ctx)
+	if err == nil || !state.Exists(loose.Files) {
+		return touched, err
+	}
+	index, doubt := os.Stat(loose.Index)
+	if doubt == nil {
+		doubt = filepath.Walk(loose.Files, func(_ string, info fs.FileInfo, err error) error {
+			if err == nil && !info.ModTime().Before(index.ModTime()) {
+				return fs.ErrExist
+			}
+			return err
+		})
+	}
+	return doubt != nil, err
 }
 
 func (s Spares) remove(key string) error {

@@ -109,11 +109,14 @@ type Inspector struct {
 }
 
 // Inspector has looked at nothing yet.
-func (w Workspace) Inspector() *Inspector { return &Inspector{workspace: w, git: gitops.At(w.Path)} }
+func (w Workspace) Inspector() *Inspector { return &Inspector{workspace: w, git: w.git()} }
 
 // Inspect returns the summary, and the files that differ from the base, sorted.
 func (i *Inspector) Inspect(ctx context.Context) (Summary, []string) {
-	status, err := i.git.Status(ctx)
+	if w := i.workspace; w.Worktree {
+		_ = i.git.RenewWithheld(ctx, w.AdminDir) // the rules that were written last still hold
+	}
+	status, err := i.git.WithEnv(i.workspace.GitEnv()...).Status(ctx)
 	if err == nil {
 		err = i.countCommits(ctx, status.Head)
 	}

@@ -44,7 +44,7 @@ func (s Spares) offer(ctx context.Context, repository string) *offer {
 		return nil
 	}
 	o := &offer{spares: s, spare: spare, release: release}
-	o.checking.Go(func() { o.touched, o.err = s.loose(spare).Touched(ctx) })
+	o.checking.Go(func() { o.touched, o.err = s.touched(ctx, spare) })
 	return o
 }
 

@@ -8,8 +8,6 @@ import (
 	"runtime"
 
 	"github.com/fsnotify/fsnotify"
-
-	"multichat/gitops"
 )
 
 // Watch calls changed when a file may have changed, until ctx ends. It is a
@@ -26,7 +24,7 @@ func (w Workspace) Watch(ctx context.Context, changed func()) {
 	// descriptor on every file.
 	if runtime.GOOS == "linux" && w.Worktree {
 		const maxFolders = 500
-		folders, _ := gitops.At(w.Path).Folders(ctx)
+		folders, _ := w.git().Folders(ctx)
 		for _, folder := range folders[:min(len(folders), maxFolders)] {
 			_ = watcher.Add(filepath.Join(w.Path, folder))
 		}

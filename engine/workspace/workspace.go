@@ -64,6 +64,14 @@ func (w Workspace) Dir() string {
 	return dir
 }
 
+// git works on the worktree's own files, whatever the repository's settings say.
+func (w Workspace) git() gitops.Git {
+	if !w.Worktree {
+		return gitops.At(w.Path)
+	}
+	return gitops.Within(w.Path)
+}
+
 // Protect keeps the user's git worktree prune and remove away, in holder's name.
 func (w Workspace) Protect(holder string) error {
 	if !w.Worktree {

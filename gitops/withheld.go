@@ -1,0 +1,135 @@
+package gitops
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Withheld is the untracked files and folders of a worktree that stay out of its
+// commits and diffs, whatever its .gitignore files come to say. It is sorted, and
+// a folder's name ends in a slash.
+//
+// Git has no ignore list for one worktree: info/exclude is shared with the user's
+// checkout. So a session gets a core.excludesFile of its own through its
+// environment, which holds the user's global rules and then these names.
+type Withheld []string
+
+// The files for that, in the worktree's admin folder.
+const (
+	withheldNames    = "multichat-withheld"
+	withheldRules    = "multichat-exclude"
+	withheldSettings = "multichat-config"
+)
+
+// WithheldIn reads what is withheld in a worktree.
+func WithheldIn(adminDir string) (Withheld, error) {
+	names, err := os.ReadFile(filepath.Join(adminDir, withheldNames))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return splitNUL(string(names)), err
+}
+
+// Has reports whether a file, or a folder that it lies in, is withheld.
+func (w Withheld) Has(file string) bool {
+	for name := file; name != "./"; name = path.Dir(strings.TrimSuffix(name, "/")) + "/" {
+		if _, found := slices.BinarySearch(w, name); found {
+			return true
+		}
+	}
+	return false
+}
+
+// Withhold records the names, and writes the rules for them.
+func (g Git) Withhold(ctx context.Context, adminDir string, names Withheld) error {
+	if len(names) == 0 {
+		return nil
+	}
+	if err := writeWhole(filepath.Join(adminDir, withheldNames), []byte(strings.Join(names, "\x00"))); err != nil {
+		return err
+	}
+	return g.RenewWithheld(ctx, adminDir)
+}
+
+// RenewWithheld brings the rules in line with the user's global ones, and with where adminDir is.
+func (g Git) RenewWithheld(ctx context.Context, adminDir string) error {
+	names, err := WithheldIn(adminDir)
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	global, err := g.globalExcludes(ctx)
+	if err != nil {
+		return err
+	}
+	rules := bytes.NewBuffer(global)
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?")
+	for _, name := range names {
+		fmt.Fprintf(rules, "\n/%s", literal.Replace(name))
+	}
+	file := filepath.Join(adminDir, withheldRules)
+	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(filepath.ToSlash(file))
+	return errors.Join(writeWhole(file, append(rules.Bytes(), '\n')),
+		writeWhole(filepath.Join(adminDir, withheldSettings), []byte("[core]\n\texcludesFile = \""+quoted+"\"\n")))
+}
+
+// globalExcludes is the text of the file that Git would read in place of ours.
+func (g Git) globalExcludes(ctx context.Context) ([]byte, error) {
+	out, err := g.run(ctx, "config", "-z", "--type=path", "--get-all", "core.excludesFile")
+	if err != nil && !exitedWith(err, 1) {
+		return nil, err
+	}
+	home, _ := os.UserHomeDir()
+	file := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(cmp.Or(os.Getenv("HOME"), home), ".config")), "git", "ignore")
+	for value := range strings.SplitAfterSeq(out, "\x00") {
+		if value, ok := strings.CutSuffix(value, "\x00"); ok && path.Base(value) != withheldRules {
+			file = value
+		}
+	}
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(g.dir, file)
+	}
+	text, _ := os.ReadFile(file) // Git too does without one that it cannot read
+	return text, nil
+}
+
+// WithheldEnv is the variables that have Git ignore what is withheld. They add
+// to the settings in this process's environment, and apply to no other worktree.
+func WithheldEnv(adminDir string) []string {
+	settings := filepath.Join(adminDir, withheldSettings)
+	if _, err := os.Stat(settings); err != nil {
+		return nil
+	}
+	n, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	return []string{
+		fmt.Sprintf("GIT_CONFIG_KEY_%d=includeIf.gitdir:**/%s.path", n, filepath.Base(adminDir)),
+		fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, filepath.ToSlash(settings)),
+		fmt.Sprintf("GIT_CONFIG_COUNT=%d", n+1),
+	}
+}
+
+// writeWhole replaces a file at once, unless it has that content already.
+func writeWhole(file string, data []byte) error {
+	if have, err := os.ReadFile(file); err == nil && bytes.Equal(have, data) {
+		return nil
+	}
+	draft := fmt.Sprintf("%s.%s.multichat", file, rand.Text()[:8])
+	err := os.WriteFile(draft, data, 0o666)
+	if err == nil {
+		err = os.Rename(draft, file)
+	}
+	if err != nil {
+		_ = os.Remove(draft)
+	}
+	return err
+}
