@@ -1,10 +1,12 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -64,6 +66,7 @@ func (p *cleanupPane) actions() []action {
 		bind("m", "merge", "Merge its branch, after asking", func() tea.Cmd { return p.merge(l.id, l.title()) }).when(inPlace),
 		bind("x delete", "discard", "Move it to the trash, SAFE or not", func() tea.Cmd { return p.discard(l) }).when(inPlace),
 		bind("r", "restore", "Bring it back from the trash", func() tea.Cmd { return p.restore(l) }).when(l.trashed),
+		bind("D", "delete", "Delete it from the trash for good, after asking", func() tea.Cmd { return p.eraseOne(l) }).when(l.trashed),
 		bind("E", "empty trash", "Delete the trash for good, after asking", p.emptyTrash).when(len(p.scan.value.trash) > 0),
 		bind("enter i", "", "Show the whole reason", p.explain).when(found),
 	}, p.table.actions())
@@ -76,42 +79,64 @@ func (p *cleanupPane) explain() tea.Cmd {
 	})...)
 }
 
-// cleanSafe asks nothing: each verdict is checked again, and the trash undoes it.
+// cleanSafe asks only if the trash cannot undo it. Each verdict is checked again.
 func (p *cleanupPane) cleanSafe() tea.Cmd {
 	ids := p.safe()
+	clean := func() tea.Cmd { return p.clean(ids) }
+	if p.engine.Settings.Current().Trash > 0 {
+		return clean()
+	}
+	return p.confirm("Remove "+plain.Count(len(ids), "SAFE worktree")+"?", "Remove", clean,
+		text.of("trashDays is 0, so only one that has the only copy of something can be restored."))
+}
+
+func (p *cleanupPane) clean(ids []session.ID) tea.Cmd {
 	return p.workThen("Cleaning "+plain.Count(len(ids), "worktree"), func(ctx context.Context) result {
 		items, err := p.engine.Cleanup.Apply(ctx, nil, ids...)
 		var kept []line
-		removed := 0
+		trashed, deleted := 0, 0
 		for _, item := range items {
-			if item.Removed {
-				removed++
-			} else {
+			switch {
+			case item.Trash != nil:
+				trashed++
+			case item.Removed:
+				deleted++
+			default:
 				kept = append(kept, nil, strong.of(dotted(string(item.Session), item.Task)), text.of(dotted(item.Error, item.Reason)))
 			}
 		}
-		done := fmt.Sprintf("Moved %s to the trash.", plain.Count(removed, "worktree"))
+		var done []string
+		if deleted > 0 {
+			done = append(done, fmt.Sprintf("Deleted %s for good.", plain.Count(deleted, "worktree")))
+		}
+		if trashed > 0 {
+			done = append(done, fmt.Sprintf("Moved %s to the trash. r restores one.", plain.Count(trashed, "worktree")))
+		}
+		summary := cmp.Or(strings.Join(done, " "), "Nothing was removed.")
 		return func() tea.Cmd {
 			switch {
 			case kept != nil:
-				return p.tell(warn, "Some were kept", append([]line{text.of(done)}, kept...)...)
+				return p.tell(warn, "Some were kept", append([]line{text.of(summary)}, kept...)...)
 			case err != nil:
 				return p.fail(err)
 			}
-			return p.toast.say(good, done+" r restores one.")
+			return p.toast.say(good, summary)
 		}
 	})
 }
 
 func (p *cleanupPane) discard(l leftover) tea.Cmd {
+	days := p.engine.Settings.Current().Trash
 	discardIt := func() tea.Cmd {
 		return p.work("Discarding "+string(l.id), func(ctx context.Context) (string, error) {
-			_, err := p.engine.Cleanup.Discard(ctx, l.id)
+			_, err := p.engine.Cleanup.Discard(ctx, l.id, days)
+			if days == 0 {
+				return fmt.Sprintf("Deleted %s for good.", l.id), err
+			}
 			return fmt.Sprintf("Moved %s to the trash. r restores it.", l.id), err
 		})
 	}
-	return p.confirm("Discard "+string(l.id)+"?", "Discard", discardIt, l.title(), muted.of(l.cause), nil,
-		text.f("Its worktree and branch go to the trash, uncommitted files included. They can be restored for %v days.", p.settings().Trash))
+	return p.confirm("Discard "+string(l.id)+"?", "Discard", discardIt, l.title(), muted.of(l.cause), nil, text.of(cleanup.DiscardWarning(days)))
 }
 
 func (p *cleanupPane) restore(l leftover) tea.Cmd {
@@ -122,15 +147,22 @@ func (p *cleanupPane) restore(l leftover) tea.Cmd {
 }
 
 func (p *cleanupPane) emptyTrash() tea.Cmd {
-	shown := p.scan.value.trash // what is added while the user reads is not theirs to lose
-	empty := func() tea.Cmd {
-		return p.work("Emptying the trash", func(ctx context.Context) (string, error) {
+	return p.erase("Empty the trash?", text.of("It holds "+p.trashSize()+"."), p.scan.value.trash)
+}
+
+func (p *cleanupPane) eraseOne(l leftover) tea.Cmd {
+	one := slices.DeleteFunc(slices.Clone(p.scan.value.trash), func(e cleanup.Entry) bool { return e.Session != l.id })
+	return p.erase("Delete "+string(l.id)+" for good?", l.title(), one)
+}
+
+// erase takes only what is shown: what is added while the user reads is not theirs to lose.
+func (p *cleanupPane) erase(question string, what line, shown []cleanup.Entry) tea.Cmd {
+	return p.confirm(question, "Delete", func() tea.Cmd {
+		return p.work("Deleting from the trash", func(ctx context.Context) (string, error) {
 			entries, err := p.engine.Cleanup.EmptyTrash(ctx, shown...)
 			return fmt.Sprintf("Deleted %s for good.", plain.Count(len(entries), "worktree")), err
 		})
-	}
-	return p.confirm("Empty the trash?", "Delete", empty,
-		text.of("It holds "+p.trashSize()+"."), nil, bad.of("This cannot be undone: discarded work is lost for good."))
+	}, what, nil, bad.of(cleanup.EmptyWarning(shown)))
 }
 
 func (p *cleanupPane) trashSize() string {
@@ -146,7 +178,7 @@ func (p *cleanupPane) draw(width, height int) []line {
 	l, found := p.table.selected()
 	if !found {
 		return append(trouble, p.scan.instead(width, height, "Nothing to clean up",
-			"A finished session's worktree is listed here, as SAFE or KEEP.", "Whatever is removed goes to the trash, and can be restored.")...)
+			"A finished session's worktree is listed here, as SAFE or KEEP.", "Whatever is removed goes to the trash, for trashDays.")...)
 	}
 	safe := len(p.safe())
 	top := []line{join(muted.of(" "), good.f("%d SAFE", safe), muted.of(" · "), warn.f("%d KEEP", len(p.scan.value.items)-safe), muted.of(" · Trash: "+p.trashSize()))}

@@ -3,14 +3,12 @@ package tui
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"multichat/engine/cleanup"
-	"multichat/engine/plain"
 	"multichat/engine/session"
 	"multichat/engine/workspace"
 )
@@ -50,11 +48,15 @@ func leftovers(items []cleanup.Item, trash []cleanup.Entry, measured sizes) []le
 		rows = append(rows, row)
 	}
 	for _, entry := range trash {
-		rows = append(rows, leftover{
+		row := leftover{
 			id: entry.Session, project: entry.Project, task: entry.Task, branch: string(entry.Branch), trashed: true,
 			verdict: muted.of("TRASH"), code: string(entry.Code), when: entry.Removed, size: cleanup.Bytes(entry.Size),
-			reason: cmp.Or(entry.Problem, fmt.Sprintf("It is in the trash, and can be restored for another %s.", plain.Duration(time.Until(entry.Expires)))),
-		})
+			reason: entry.Fate(),
+		}
+		if entry.Expires == nil {
+			row.verdict, row.code = warn.of("TRASH"), "STAYS"
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }

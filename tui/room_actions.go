@@ -91,12 +91,16 @@ func gist(s string) string {
 }
 
 func (p *roomPage) discard(verb string, chat room.ChatView, do func(*room.Store, context.Context, string, string) (room.ChatView, error)) tea.Cmd {
+	doing, fate := "Moving its history to the trash", "goes to the trash, from where it can be restored as a room of its own"
+	if !p.engine.Rooms.HasTrash() {
+		doing, fate = "Deleting its history", "is deleted for good, as trashDays is 0"
+	}
 	return p.confirm(verb+" "+chat.Name+"?", verb, func() tea.Cmd {
-		return p.work("Moving its history to the trash", func(ctx context.Context) (string, error) {
+		return p.work(doing, func(ctx context.Context) (string, error) {
 			_, err := do(p.engine.Rooms, ctx, string(p.id), string(chat.ID))
 			return "", err
 		})
-	}, text.f("Its history of %s goes to the trash, from where it can be restored as a room of its own.", plain.Count(chat.MessageCount, "message")))
+	}, text.f("Its history of %s %s.", plain.Count(chat.MessageCount, "message"), fate))
 }
 
 // copyAnswer copies the Markdown as the model wrote it, without what could steer a terminal it is pasted into.

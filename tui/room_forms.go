@@ -81,12 +81,16 @@ func (d *desk) roomForm(s room.Settings) tea.Cmd {
 }
 
 func (d *desk) deleteRoom(r room.Summary) tea.Cmd {
-	name := &field{label: "Name", empty: r.Name, help: "Type its exact name. It can be restored from the trash"}
+	fate, done := "It can be restored from the trash", "Moved "+r.Name+" to the trash. Press f twice to see it."
+	if !d.engine.Rooms.HasTrash() {
+		fate, done = "It is deleted for good: trashDays is 0", "Deleted "+r.Name+" for good."
+	}
+	name := &field{label: "Name", empty: r.Name, help: "Type its exact name. " + fate}
 	return d.ask(d.changeForm("Delete "+r.Name, "Delete", []*field{name}, func(*reading) formChange {
 		confirm := name.String()
 		return func(ctx context.Context) (func() tea.Cmd, error) {
 			_, err := d.engine.Rooms.Delete(ctx, string(r.ID), confirm)
-			return func() tea.Cmd { return d.toast.say(good, "Moved "+r.Name+" to the trash. Press f twice to see it.") }, err
+			return func() tea.Cmd { return d.toast.say(good, done) }, err
 		}
 	}))
 }

@@ -45,6 +45,7 @@ func (c *Cleaner) Due() bool {
 		return false
 	}
 	now := time.Now()
+	c.home.CountFrom(now) // so that only a real gap passes for a jump of the clock
 	_, _ = os.WriteFile(stamp, nil, 0o600), os.Chtimes(stamp, now, now)
 	return len(c.dueEntries()) > 0 || len(c.dueWorktrees(settings)) > 0
 }
@@ -56,15 +57,7 @@ func hasPassed(since time.Time, pause time.Duration) bool { return time.Since(si
 // trash, and removes the worktrees that are SAFE and that nobody is likely to miss.
 func (c *Cleaner) Tidy(ctx context.Context, settings config.Settings) (err error) {
 	for _, id := range c.dueEntries() {
-		err = errors.Join(err, c.advance(ctx, id, func(e *entry) error {
-			switch {
-			case e.Phase == purging || time.Now().After(c.expiry(e)):
-				return c.purge(ctx, e)
-			case e.Phase == thinning:
-				return c.thin(ctx, e)
-			}
-			return nil
-		}))
+		err = errors.Join(err, c.advance(ctx, id, func(e *entry) error { return c.tend(ctx, e) }))
 	}
 	for _, id := range c.dueWorktrees(settings) {
 		err = errors.Join(err, c.locked(ctx, id, func(record session.Record) error {
@@ -80,7 +73,8 @@ func (c *Cleaner) Tidy(ctx context.Context, settings config.Settings) (err error
 func (c *Cleaner) dueEntries() (due []session.ID) {
 	ids, _ := c.entryIDs()
 	for _, id := range ids {
-		if e, _ := c.entry(id); e != nil && hasPassed(e.Tried, maxPause) && (e.Phase != trashed || time.Now().After(c.expiry(e))) {
+		e, _ := c.entry(id)
+		if e != nil && (c.isOutdated(e) || hasPassed(e.Tried, maxPause) && (e.Phase != trashed && !e.Stranded || c.isDueToExpire(e))) {
 			due = append(due, id)
 		}
 	}
@@ -127,7 +121,7 @@ func (c *Cleaner) consider(ctx context.Context, record session.Record, settings 
 	f := c.inspect(ctx, record)
 	verdict := judge(f)
 	var err error
-	if verdict.verdict() == Safe && (time.Since(record.End.At) >= grace || !hasNewIgnored(ctx, record)) {
+	if verdict.verdict() == Safe && (time.Since(record.End.At) >= grace || !hasNewIgnored(ctx, record.Workspace)) {
 		var item Item
 		if item, err = c.removeIfSafe(ctx, f); item.Removed {
 			return state.Remove(c.memoPath(record.ID))

@@ -37,6 +37,7 @@ type Item struct {
 	Reason    string        `json:"reason"`
 	Cause     string        `json:"-"` // Reason without its next step
 	Removed   bool          `json:"removed"`
+	Trash     *Entry        `json:"trash,omitempty"` // what can be restored of it, once it is removed
 	Error     string        `json:"error,omitempty"` // why removing it failed
 	Project   string        `json:"projectName"`
 	Task      string        `json:"task"`

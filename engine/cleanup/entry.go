@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"multichat/engine/config"
 	"multichat/engine/fault"
 	"multichat/engine/session"
 	"multichat/engine/state"
@@ -48,6 +49,22 @@ type entry struct {
 	HeadRef gitops.Ref `json:"headRef,omitempty"`
 	Size    int64      `json:"size"`
 
+	// Days is how long it was promised to last, from Removed or Found. Until the
+	// settings can tell, an entry that was made without it has none.
+	Days  *config.Days `json:"trashDays,omitempty"`
+	Asked bool         `json:"asked,omitempty"` // the user discarded it
+
+	// OnlyCopies is what had no other copy when that was last Checked.
+	OnlyCopies []string  `json:"onlyCopies,omitempty"`
+	Checked    time.Time `json:"checked,omitzero"`
+	Shed       bool      `json:"shed,omitempty"`  // its build output has expired
+	Stays      bool      `json:"stays,omitempty"` // nothing more of it will
+
+	// Stranded is whether it could not be restored at the last look.
+	Stranded bool      `json:"stranded,omitempty"`
+	Found    time.Time `json:"found,omitzero"`
+	moved    bool      // its repository has been followed to a place that is not on record yet
+
 	// Target is where a restore is putting it.
 	Target *workspace.Workspace `json:"target,omitempty"`
 
@@ -80,6 +97,14 @@ func (c *Cleaner) purgingPath(id session.ID) string {
 
 // entry is nil if the session has none.
 func (c *Cleaner) entry(id session.ID) (*entry, error) {
+	e, err := c.storedEntry(id)
+	if e != nil {
+		c.follow(e, ".")
+	}
+	return e, err
+}
+
+func (c *Cleaner) storedEntry(id session.ID) (*entry, error) {
 	var e entry
 	err := state.Read(c.purgingPath(id), &e)
 	if e.Phase = purging; errors.Is(err, fs.ErrNotExist) {
@@ -112,16 +137,18 @@ func (c *Cleaner) entryIDs() ([]session.ID, error) {
 
 // enter records a phase, before any of its effects.
 func (c *Cleaner) enter(e *entry, p phase) error {
-	e.Phase, e.Problem, e.Tried = p, "", time.Time{}
+	e.Phase, e.Stranded, e.Problem, e.Tried = p, false, "", time.Time{}
 	if err := os.MkdirAll(c.home.Path("trash"), 0o700); err != nil {
 		return err
 	}
-	return state.Write(c.entryPath(e.Session), e)
+	return c.save(e)
 }
+
+func (c *Cleaner) save(e *entry) error { return state.Write(c.entryPath(e.Session), e) }
 
 // InTrash reports whether a session's worktree can be restored. In doubt it can.
 func (c *Cleaner) InTrash(id session.ID) bool {
-	e, err := c.entry(id)
+	e, err := c.storedEntry(id)
 	return err != nil || e != nil && e.Phase != purging
 }
 
@@ -134,6 +161,7 @@ func (c *Cleaner) mend(ctx context.Context, id session.ID) error {
 	if err := c.mendRecord(e); err != nil {
 		return err
 	}
+	_ = c.noteMove(e) // a full disk must not keep the trash from being emptied
 	switch e.Phase {
 	case removing:
 		return c.finishRemoval(context.WithoutCancel(ctx), e)
@@ -166,8 +194,8 @@ func (c *Cleaner) mendRecord(e *entry) error {
 func (c *Cleaner) mendAll(ctx context.Context) {
 	ids, _ := c.entryIDs()
 	for _, id := range ids {
-		if e, _ := c.entry(id); e != nil && (e.Phase == removing || e.Phase == restoring) {
-			_ = c.advance(ctx, id, func(*entry) error { return nil }) // the trash list shows the problem
+		if e, _ := c.entry(id); e != nil && (e.Phase == removing || e.Phase == restoring || c.isOutdated(e)) {
+			_ = c.advance(ctx, id, func(e *entry) error { return c.update(ctx, e) }) // the trash list shows the problem
 		}
 	}
 }
@@ -189,7 +217,7 @@ func (c *Cleaner) advance(ctx context.Context, id session.ID, act func(*entry) e
 	}
 	if e, _ := c.entry(id); e != nil && err != nil && ctx.Err() == nil {
 		e.Problem, e.Tried = err.Error(), time.Now()
-		if state.Write(c.entryPath(id), e) == nil {
+		if c.save(e) == nil {
 			_ = state.Remove(c.purgingPath(id))
 		}
 	}

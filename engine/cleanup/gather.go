@@ -17,13 +17,13 @@ import (
 	"multichat/gitops"
 )
 
-// A look adds to the facts. It changes nothing on disk.
+// A look adds to the facts. It changes nothing on disk but links that a move broke.
 type look func(*facts, context.Context) error
 
 // inspect gathers what a verdict needs.
 func (c *Cleaner) inspect(ctx context.Context, record session.Record) facts {
 	return gather(ctx, record, c.lookAtClaims, (*facts).lookAtPlace, (*facts).lookAtGuards, (*facts).lookAtHead,
-		(*facts).lookAtFiles, (*facts).lookAtSubmodules, (*facts).lookAtCommits, (*facts).lookAtUsers)
+		(*facts).lookAtFiles, (*facts).lookAtSubmodules, (*facts).lookAtCommits, (*facts).lookAtRepositories, (*facts).lookAtUsers)
 }
 
 // gather stops at the first objection, so the costly looks come last.
@@ -75,7 +75,9 @@ func (f *facts) lookAtPlace(ctx context.Context) error {
 	case !same(registered, w.Path):
 		f.place, f.elsewhere = mismatched, registered
 	case !same(location.Top, w.Path):
-		f.place, f.elsewhere = mismatched, cmp.Or(location.Top, location.AdminDir)
+		f.place, f.elsewhere = astray, cmp.Or(location.Top, location.AdminDir)
+	default:
+		return repointModules(ctx, w)
 	}
 	return nil
 }

@@ -45,6 +45,7 @@ func (c *Cleaner) Apply(ctx context.Context, progress func(done, total int), ids
 		if err != nil {
 			item.Error = err.Error()
 		}
+		c.noteTrash(item)
 	}
 	return items, nil
 }
@@ -56,7 +57,8 @@ func (c *Cleaner) removeIfSafe(ctx context.Context, f facts) (Item, error) {
 	if item.Verdict != Safe {
 		return item, nil
 	}
-	e := &entry{Code: verdict.code, Files: true, Admin: true, Tip: f.head, Head: f.head, HeadRef: f.Workspace.Branch.Ref()}
+	days := c.sessions.Settings.Current().Trash
+	e := &entry{Code: verdict.code, Days: &days, Files: true, Admin: true, Tip: f.head, Head: f.head, HeadRef: f.Workspace.Branch.Ref()}
 	err := c.remove(ctx, f.Record, e)
 	if fault.Is(err, inUse) {
 		item = newItem(f.Record, finding{inUse, err.Error(), fault.From(err).Hint})
@@ -65,64 +67,11 @@ func (c *Cleaner) removeIfSafe(ctx context.Context, f facts) (Item, error) {
 	return item, err
 }
 
-// Discard moves a finished session's worktree to the trash, whatever work it
-// holds. It takes nothing that is in use or is no longer MultiChat's.
-func (c *Cleaner) Discard(ctx context.Context, id session.ID) (item Item, err error) {
-	_ = c.sessions.Recover(ctx)
-	err = c.locked(ctx, id, func(record session.Record) error {
-		if !record.HasWorktree() {
-			return c.noWorktree(record)
-		}
-		f := c.inspect(ctx, record)
-		item = newItem(record, judge(f))
-		e, err := c.planDiscard(ctx, record)
-		if err == nil {
-			e.Code = item.Code
-			err = c.remove(ctx, record, e)
-		}
-		item.Removed = err == nil
-		return err
-	})
-	return item, err
-}
-
-// Discardable is the verdict on a worktree that Discard would take, and otherwise why it would not.
-func (c *Cleaner) Discardable(ctx context.Context, id session.ID) (Item, error) {
-	items, err := c.Verdicts(ctx, id)
-	if err != nil {
-		return Item{}, err
+func (c *Cleaner) noteTrash(item *Item) {
+	if e, _ := c.entry(item.Session); item.Removed && e != nil && e.Phase != purging {
+		listed := c.describe(e)
+		item.Trash = &listed
 	}
-	record, err := c.sessions.Read(id)
-	if err == nil {
-		_, err = c.planDiscard(ctx, record)
-	}
-	return items[0], err
-}
-
-func (c *Cleaner) planDiscard(ctx context.Context, record session.Record) (*entry, error) {
-	w := record.Workspace
-	f := gather(ctx, record, c.lookAtClaims, (*facts).lookAtPlace, (*facts).lookAtGuards, (*facts).lookAtUsers)
-	e := &entry{Files: true, Admin: true}
-	// Without its parent, the folder may only be on a disk that is not plugged in.
-	if f.place == folderGone && state.Exists(filepath.Dir(w.Path)) {
-		f = gather(ctx, record, (*facts).lookAtGuards)
-		registered, err := gitops.RegisteredPath(w.AdminDir)
-		e.Files, e.Admin = false, err == nil && registered == w.Path
-	}
-	if objection := f.objection(); objection != nil {
-		return nil, objection.refusal("discard", record.ID)
-	}
-	if !state.Exists(w.Repository) {
-		return e, nil
-	}
-	var err error
-	if e.Tip, err = orNone(gitops.Bare(w.Repository).Exact(ctx, w.Branch.Ref())); err != nil || !e.Admin {
-		return e, err
-	}
-	if e.HeadRef, err = gitops.Bare(w.AdminDir).Head(ctx); err == nil {
-		e.Head, err = orNone(gitops.Bare(w.AdminDir).Commit(ctx, "HEAD"))
-	}
-	return e, err
 }
 
 func orNone(sha gitops.SHA, err error) (gitops.SHA, error) {
@@ -168,7 +117,7 @@ func (c *Cleaner) remove(ctx context.Context, record session.Record, e *entry) e
 	if err := c.finishRemoval(steady, e); err != nil {
 		return err
 	}
-	_ = c.thin(ctx, e) // it only saves space, and the chores try again
+	_ = c.tend(ctx, e) // a failure only keeps more, and the chores try again
 	return nil
 }
 

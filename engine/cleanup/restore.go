@@ -41,7 +41,7 @@ func (c *Cleaner) Restore(ctx context.Context, id session.ID) (Restored, error) 
 		case record.HasWorktree() && state.Exists(record.Workspace.Path):
 			result.Notes = []string{"It was in place already."}
 		case record.Workspace.Worktree:
-			return fault.Failed("NOT_IN_TRASH", "the trash does not hold %s", id).Next("multichat trash list shows what can be restored.")
+			return notInTrash(id)
 		default:
 			return c.noWorktree(record)
 		}
@@ -57,8 +57,12 @@ func (c *Cleaner) restore(ctx context.Context, e *entry) ([]string, error) {
 	if isBack := e.Phase == restoring && e.Files && !state.Exists(e.files()) && state.Exists(e.Target.Path); !isBack {
 		var err error
 		if notes, err = c.putBack(ctx, e); err != nil {
+			next := "Mend that and try again."
+			if !e.isIn(e.Workspace.Repository) {
+				next = "If it has moved, run this command in its new folder."
+			}
 			return nil, fault.Failed("RESTORE_FAILED", "cannot restore %s: %w", e.Session, err).
-				Next("Mend that and try again. The files that Git did not have are still in %s.", e.files())
+				Next("%s The files that Git did not have are still in %s.", next, e.files())
 		}
 	}
 	record, err := c.sessions.Read(e.Session)
@@ -81,11 +85,8 @@ func (c *Cleaner) restore(ctx context.Context, e *entry) ([]string, error) {
 
 func (c *Cleaner) putBack(ctx context.Context, e *entry) (notes []string, err error) {
 	w := e.Workspace
-	if (e.Admin || e.Tip != "") && !state.Exists(w.Repository) {
-		return nil, fmt.Errorf("its repository is no longer at %s", w.Repository)
-	}
-	if e.Files && !state.Exists(e.files()) {
-		return nil, fmt.Errorf("%s is gone", e.files())
+	if err := e.outOfReach(); err != nil {
+		return nil, err
 	}
 	if err := e.refill(ctx); err != nil {
 		return nil, err
@@ -178,6 +179,9 @@ func (e *entry) reattach(ctx context.Context, relink bool) ([]string, error) {
 	if !e.Files {
 		notes = append(notes, "Its folder was already gone when it was discarded, so only what Git had is back.")
 	}
+	if e.Shed {
+		notes = append(notes, "Its build output and caches had expired, so they are not back.")
+	}
 	if err := e.makeBranch(ctx); err != nil || !e.Admin {
 		return notes, err
 	}
@@ -202,6 +206,12 @@ func (e *entry) reattach(ctx context.Context, relink bool) ([]string, error) {
 	}
 	if err == nil && relink {
 		err = e.relink()
+	}
+	if link, _ := gitops.ReadLink(e.files()); err == nil && e.Files && (relink || gitops.From(target.Path, link) != target.AdminDir) {
+		err = repoint(ctx, e.files(), e.admin(), target)
+	}
+	if err == nil && e.Files {
+		_, err = gitops.Anchor(ctx, target.Repository, e.admin(), target.Path)
 	}
 	return notes, err
 }

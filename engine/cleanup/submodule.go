@@ -19,7 +19,7 @@ type module struct{ name, gitDir string }
 // uncommitted lists the changes in a worktree and in its submodules. It asks
 // each submodule itself, because their settings can hide changes too.
 func uncommitted(ctx context.Context, dir, adminDir string) (changed []string, modules []module, err error) {
-	git := gitops.At(dir)
+	git := gitops.Linked(adminDir, dir)
 	index, err := git.Index(ctx)
 	if err != nil {
 		return nil, nil, err

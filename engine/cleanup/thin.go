@@ -59,11 +59,15 @@ func (c *Cleaner) thin(ctx context.Context, e *entry) error {
 			_ = os.Remove(name)
 		}
 	}
-	e.Size = Size(ctx, e.folder()) + Size(ctx, e.admin())
+	e.Size = e.measure(ctx)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return c.enter(e, trashed)
+}
+
+func (e *entry) measure(ctx context.Context) int64 {
+	return Size(ctx, e.folder()) + Size(ctx, e.admin())
 }
 
 func (e *entry) findSpares(ctx context.Context) ([]spare, error) {

@@ -8,16 +8,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/session"
 	"multichat/engine/state"
 	"multichat/gitops"
 )
-
-// largeTrash is the size from which the trash is worth a warning.
-const largeTrash = 5e9
 
 // Entry is a worktree in the trash.
 type Entry struct {
@@ -27,44 +26,101 @@ type Entry struct {
 	Branch  gitops.Branch `json:"branch"`
 	Code    fault.Code    `json:"code"` // the verdict's, when it was removed
 	Removed time.Time     `json:"removedAt,omitzero"`
-	Expires time.Time     `json:"expiresAt,omitzero"`
-	Size    int64         `json:"bytes"`
-	Problem string        `json:"problem,omitempty"`
+	Expires *time.Time    `json:"expiresAt"` // nil if it stays until the user deletes it
+	// OnlyCopies are the files, folders and rescue refs that make it stay.
+	OnlyCopies []string `json:"onlyCopies"`
+	Size       int64    `json:"bytes"`
+	Problem    string   `json:"problem,omitempty"`
 }
 
-// Trash lists what can be restored, newest first.
-func (c *Cleaner) Trash(ctx context.Context) ([]Entry, error) {
+// Holds names the entry's only copies.
+func (e Entry) Holds() string {
+	names := slices.Clone(e.OnlyCopies)
+	for i, name := range names {
+		if strings.HasPrefix(name, gitops.Rescue{Name: string(e.Session)}.Prefix()) {
+			names[i] = "the commits of " + name
+		}
+	}
+	return some(names, 5)
+}
+
+// Fate says what becomes of the entry, and why.
+func (e Entry) Fate() string {
+	var why []string
+	if len(e.OnlyCopies) > 0 {
+		why = append(why, "it has the only copy of "+e.Holds())
+	}
+	if e.Problem != "" {
+		why = append(why, e.Problem)
+	}
+	switch {
+	case e.Expires == nil && why == nil:
+		return "It stays while the settings cannot tell what trashDays was."
+	case e.Expires == nil:
+		return "It stays until you delete it: " + strings.Join(why, "; ") + "."
+	}
+	return strings.TrimSpace(fmt.Sprintf("It can be restored for another %s. %s", plain.Duration(time.Until(*e.Expires)), e.Problem))
+}
+
+// Trash lists the entries of these sessions, or with none named all, newest first.
+func (c *Cleaner) Trash(ctx context.Context, named ...session.ID) ([]Entry, error) {
 	c.mendAll(ctx)
 	ids, err := c.entryIDs()
+	if len(named) > 0 {
+		ids = named
+	}
 	entries := []Entry{}
 	for _, id := range ids {
 		switch e, err := c.entry(id); {
 		case err != nil:
-			entries = append(entries, Entry{Session: id, Problem: err.Error()})
+			entries = append(entries, Entry{Session: id, OnlyCopies: []string{}, Problem: err.Error()})
 		case e != nil && (e.Phase != purging || e.Problem != ""):
-			entries = append(entries, Entry{
-				Session: id, Project: e.Workspace.Name(), Task: e.Task, Branch: e.Workspace.Branch, Code: e.Code,
-				Removed: e.Removed, Expires: c.expiry(e), Size: e.Size, Problem: e.Problem,
-			})
+			entries = append(entries, c.describe(e))
+		case len(named) > 0:
+			return nil, notInTrash(id)
 		}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return b.Removed.Compare(a.Removed) })
 	return entries, err
 }
 
-func (c *Cleaner) expiry(e *entry) time.Time {
-	return e.Removed.Add(c.sessions.Settings.Current().Trash.Duration())
+func (c *Cleaner) describe(e *entry) Entry {
+	listed := Entry{
+		Session: e.Session, Project: e.Workspace.Name(), Task: e.Task, Branch: e.Workspace.Branch, Code: e.Code,
+		Removed: e.Removed, OnlyCopies: append([]string{}, e.OnlyCopies...), Size: e.Size, Problem: e.Problem,
+	}
+	deadline, known := c.deadline(e)
+	switch err := e.outOfReach(); {
+	case err != nil && e.Phase != purging:
+		listed.Problem = err.Error()
+	case known && len(e.OnlyCopies) == 0 && (e.Problem == "" || !c.isOverdue(e)):
+		listed.Expires = &deadline
+	}
+	return listed
 }
 
-// EmptyTrash deletes these entries for good, or all if none is given, and
-// returns those that it did delete. An entry that has been restored and removed
-// again since it was listed is not the one that was meant, and stays.
-func (c *Cleaner) EmptyTrash(ctx context.Context, entries ...Entry) (emptied []Entry, err error) {
-	if len(entries) == 0 {
-		if entries, err = c.Trash(ctx); err != nil {
-			return nil, err
+func notInTrash(id session.ID) error {
+	return fault.Failed("NOT_IN_TRASH", "the trash does not hold %s", id).Next("multichat trash list shows what can be restored.")
+}
+
+// EmptyWarning is what a user must be told before an EmptyTrash.
+func EmptyWarning(entries []Entry) string {
+	var held []string
+	for _, e := range entries {
+		if len(e.OnlyCopies) > 0 {
+			held = append(held, e.Holds())
 		}
 	}
+	if held == nil {
+		return "This cannot be undone: discarded work is lost for good."
+	}
+	return "This cannot be undone: discarded work is lost for good, and so is the only copy of " + some(held, 3) + "."
+}
+
+// EmptyTrash deletes these entries for good, and returns those that it did
+// delete. An entry that has been restored and removed again since it was listed
+// is not the one that was meant, and stays.
+func (c *Cleaner) EmptyTrash(ctx context.Context, entries ...Entry) (emptied []Entry, err error) {
 	emptied = []Entry{}
 	for _, listed := range entries {
 		err = errors.Join(err, c.advance(ctx, listed.Session, func(e *entry) error {
@@ -112,45 +168,4 @@ func erase(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
-}
-
-// Size adds up the files in a folder, as far as they can be read.
-func Size(ctx context.Context, dir string) (size int64) {
-	_ = filepath.WalkDir(dir, func(_ string, file fs.DirEntry, err error) error {
-		if err == nil && file.Type().IsRegular() {
-			if info, err := file.Info(); err == nil {
-				size += info.Size()
-			}
-		}
-		return ctx.Err()
-	})
-	return size
-}
-
-// Bytes is a size as people say it.
-func Bytes(n int64) string {
-	if n < 1000 {
-		return fmt.Sprintf("%d B", n)
-	}
-	size, units := float64(n)/1000, "kMGTPE"
-	for ; size >= 999.95; size /= 1000 {
-		units = units[1:]
-	}
-	return fmt.Sprintf("%.1f %cB", size, units[0])
-}
-
-// TrashSize is the space that the entries take.
-func TrashSize(entries []Entry) (size int64) {
-	for _, e := range entries {
-		size += e.Size
-	}
-	return size
-}
-
-// TrashWarning is a sentence if the trash is large, and otherwise empty.
-func TrashWarning(entries []Entry) string {
-	if size := TrashSize(entries); size >= largeTrash {
-		return fmt.Sprintf("The trash takes %s. multichat trash empty frees that, and a lower trashDays keeps it smaller.", Bytes(size))
-	}
-	return ""
 }

@@ -36,6 +36,7 @@ const (
 	foreignState      fault.Code = "FOREIGN_WORKTREE_STATE"
 	dirty             fault.Code = "DIRTY"
 	submoduleWork     fault.Code = "SUBMODULE_WORK"
+	nestedRepository  fault.Code = "NESTED_REPOSITORY"
 	inUse             fault.Code = "IN_USE"
 	checkFailed       fault.Code = "CHECK_FAILED"
 )
@@ -63,7 +64,8 @@ type facts struct {
 
 	commitFacts
 
-	users string // the processes that work there
+	repos []string // those inside it with work of their own, and what work
+	users string   // the processes that work there
 }
 
 // place is how a folder stands to the repository that registered it.
@@ -75,6 +77,7 @@ const (
 	repositoryGone
 	unregistered
 	mismatched
+	astray // a setting has Git work on other files
 )
 
 // A finding is a code, its cause, and what to do about it.
@@ -106,7 +109,7 @@ func judge(f facts) finding {
 
 // objection is the first reason to keep the worktree, if the facts so far hold one.
 func (f facts) objection() *finding {
-	for _, look := range []func() *finding{f.claimed, f.unknown, f.misplaced, f.guarded, f.unfinished, f.unintegrated, f.busy} {
+	for _, look := range []func() *finding{f.claimed, f.unknown, f.misplaced, f.guarded, f.unfinished, f.unintegrated, f.hosting, f.busy} {
 		if objection := look(); objection != nil {
 			return objection
 		}
@@ -147,11 +150,13 @@ func (f facts) misplaced() *finding {
 	case folderGone:
 		return found(workspaceMissing, "Put it back, or take it off this list with multichat discard.", "Its folder is gone")
 	case repositoryGone:
-		return found(repositoryMissing, "Put the repository back. If it is gone for good, take "+byHand, "Its repository is no longer at %s", w.Repository)
+		return found(repositoryMissing, "Put the repository back, or run git worktree repair where it is now. If it is gone for good, take "+byHand, "Its repository is no longer at %s", w.Repository)
 	case unregistered:
 		return found(notAWorktree, "Try git worktree repair. Otherwise take "+byHand, "Git no longer knows the folder as a worktree")
 	case mismatched:
 		return found(workspaceMismatch, "Take "+byHand, "It is no longer the worktree that MultiChat made: Git leads to %s", f.elsewhere)
+	case astray:
+		return found(workspaceMismatch, fmt.Sprintf("multichat session --resume %s mends that.", f.ID), "The repository's settings have Git there work on %s", f.elsewhere)
 	}
 	return nil
 }
@@ -178,6 +183,13 @@ func (f facts) unfinished() *finding {
 		return found(submoduleWork, "Push or drop that, or discard the session.", "The submodule %s of its own", f.submodule)
 	}
 	return nil
+}
+
+func (f facts) hosting() *finding {
+	if len(f.repos) == 0 {
+		return nil
+	}
+	return found(nestedRepository, "Push or move that, or discard the session.", "A repository inside it has work of its own: %s", some(f.repos, 5))
 }
 
 func (f facts) busy() *finding {

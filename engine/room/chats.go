@@ -93,14 +93,15 @@ func (h *held) trashHistory(chat Chat, l *lane) error {
 		return fault.Busy("CHAT_BUSY", "%q is %s", chat.Name, state).Next("Wait for it, or run: multichat room stop %s %s", h.ID, chat.ID)
 	}
 	history, err := state.ReadFile(string(l.transcript))
-	if errors.Is(err, fs.ErrNotExist) || err == nil && l.Count == 0 {
+	days := h.store.settings.Current().Trash
+	if days == 0 || errors.Is(err, fs.ErrNotExist) || err == nil && l.Count == 0 {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
 	kept := newRecord(filepath.Join(h.store.trashRoot(), state.NewID(roomPrefix)), clip(h.Name, MaxName/2)+" - "+clip(chat.Name, MaxName/2-3))
-	kept.System, kept.Deleted = h.System, now()
+	kept.System, kept.Deleted, kept.Days = h.System, now(), &days
 	*kept.addChat(chat.ID) = chat
 	if err := kept.create(); err != nil {
 		return err

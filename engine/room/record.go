@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"multichat/engine/config"
 	"multichat/engine/state"
 )
 
@@ -43,7 +44,8 @@ type record struct {
 	Settings
 	Chats   []Chat            `json:"chats"`
 	Secrets map[ChatID]string `json:"secrets"`
-	Deleted time.Time         `json:"deleted,omitzero"` // counts only in the trash
+	Deleted time.Time         `json:"deleted,omitzero"`    // counts only in the trash
+	Days    *config.Days      `json:"trashDays,omitempty"` // how long it was then promised to last
 
 	dir     string
 	warning string

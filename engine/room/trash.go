@@ -30,8 +30,9 @@ func (s *Store) Archive(ctx context.Context, room string) (View, error) {
 	})
 }
 
-// Delete moves a room to the trash. confirm must be its exact name.
+// Delete moves a room to the trash, or with trashDays at 0 deletes it. confirm must be its exact name.
 func (s *Store) Delete(ctx context.Context, room, confirm string) (deleted Summary, err error) {
+	days := s.settings.Current().Trash
 	err = s.with(ctx, room, func(h *held) error {
 		if confirm != h.Name {
 			return fault.Invalid("CONFIRMATION_REQUIRED", "deleting a room needs its exact name, which is %q", h.Name).Next("Confirm with that name.")
@@ -39,20 +40,27 @@ func (s *Store) Delete(ctx context.Context, room, confirm string) (deleted Summa
 		if err := h.resting(); err != nil {
 			return err
 		}
-		h.Deleted = now()
+		h.Deleted, h.Days = now(), &days
 		if err := errors.Join(h.save(), os.MkdirAll(s.trashRoot(), 0o700)); err != nil {
 			return err
 		}
 		deleted = s.trashed(h.record)
 		return state.Rename(h.dir, filepath.Join(s.trashRoot(), string(h.ID)))
 	})
+	if err == nil && days == 0 {
+		_ = s.Purge(ctx) // the chores try again
+	}
 	return deleted, err
 }
 
 func (s *Store) trashed(r *record) Summary {
 	summary := r.summary(Settled)
-	if summary.Deleted = r.Deleted; !r.Deleted.IsZero() {
-		summary.Expires = r.Deleted.Add(s.settings.Current().Trash.Duration())
+	days, known := s.settings.TrashPromise()
+	if r.Days != nil {
+		days, known = *r.Days, true
+	}
+	if summary.Deleted = r.Deleted; !r.Deleted.IsZero() && known {
+		summary.Expires = s.home.CountFrom(r.Deleted).Add(days.Duration())
 	}
 	return summary
 }
@@ -68,6 +76,9 @@ func (s *Store) trash() ([]Summary, error) {
 	return summaries, err
 }
 
+// HasTrash reports whether what is deleted now can be restored.
+func (s *Store) HasTrash() bool { return s.settings.Current().Trash > 0 }
+
 // Restore brings a room back from the archive or the trash. One whose name has
 // been taken meanwhile gets a number after it.
 func (s *Store) Restore(ctx context.Context, room string) (view View, err error) {
@@ -77,7 +88,7 @@ func (s *Store) Restore(ctx context.Context, room string) (view View, err error)
 			return err
 		}
 		view, err = s.edit(ctx, string(id), func(h *held) error {
-			h.Archived, h.Deleted = false, time.Time{}
+			h.Archived, h.Deleted, h.Days = false, time.Time{}, nil
 			return nil
 		})
 		return err
@@ -117,12 +128,17 @@ func (s *Store) untrash(room string) (ID, error) {
 	return r.ID, state.Rename(r.dir, s.dir(r.ID))
 }
 
-// Purge removes for good the rooms that have been in the trash for trashDays.
-// One whose date is lost is kept.
+// Purge removes for good the rooms that have been in the trash for as long as
+// was promised. One whose date is lost is kept.
 func (s *Store) Purge(ctx context.Context) error {
 	return s.naming(ctx, func() error {
-		trash, err := s.trash()
-		for _, room := range trash {
+		records, err := readRecords(s.trashRoot())
+		for _, r := range records {
+			if days, known := s.settings.TrashPromise(); r.Days == nil && known && !r.Deleted.IsZero() {
+				r.Days = &days // so that no later setting cuts it short
+				err = errors.Join(err, r.save())
+			}
+			room := s.trashed(r)
 			if room.Expires.IsZero() || room.Expires.After(time.Now()) {
 				continue
 			}

@@ -157,10 +157,23 @@ func TestTheTrashKeepsRoomsAndHistoriesUntilTheyExpire(t *testing.T) {
 
 	ok(t, os.WriteFile(b.settings.Path(), []byte(`{"trashDays": 0}`), 0o600))
 	ok(t, b.Purge(b.ctx))
+	trash, err := readRecords(b.trashRoot())
+	ok(t, err)
+	equal(t, len(trash), 1) // it was promised 14 days
+	trash[0].Deleted = trash[0].Deleted.AddDate(0, 0, -15)
+	ok(t, trash[0].save())
+	ok(t, b.Purge(b.ctx))
 	_, err = b.Restore(b.ctx, "r")
 	refused(t, err, CodeNotFound)
 	rooms, _ := b.List(b.ctx, WithArchived)
 	equal(t, len(rooms), 1)
+
+	_, err = b.ClearChat(b.ctx, restored.Name, "Chat 2")
+	ok(t, err)
+	_, err = b.Delete(b.ctx, restored.Name, restored.Name)
+	ok(t, err)
+	rooms, _ = b.List(b.ctx, Trashed)
+	equal(t, len(rooms), 0)
 }
 
 func TestAnExportKeepsTextInsideItsFence(t *testing.T) {

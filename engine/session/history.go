@@ -92,14 +92,14 @@ func (r Record) entry(inTrash func(ID) bool) Entry {
 func (s *Store) Prune(ctx context.Context, limit int, inTrash func(ID) bool) error {
 	marks, err := s.historyMarks()
 	for _, m := range marks[min(limit, len(marks)):] {
-		if time.Since(m.at) > retention && !inTrash(m.id) {
-			err = errors.Join(err, s.prune(ctx, m))
+		if time.Since(s.Home.CountFrom(m.at)) > retention {
+			err = errors.Join(err, s.prune(ctx, m, inTrash))
 		}
 	}
 	return err
 }
 
-func (s *Store) prune(ctx context.Context, m historyMark) error {
+func (s *Store) prune(ctx context.Context, m historyMark, inTrash func(ID) bool) error {
 	index := s.historyPath(Record{ID: m.id, End: End{At: m.at}})
 	if !state.Exists(s.Folder(m.id)) {
 		return state.Remove(index)
@@ -112,7 +112,7 @@ func (s *Store) prune(ctx context.Context, m historyMark) error {
 	record, readErr := s.Read(m.id)
 	presence, err := s.Presence(m.id)
 	switch {
-	case err != nil || readErr != nil || presence.Slot != 0 || record.HasWorktree():
+	case err != nil || readErr != nil || presence.Slot != 0 || record.HasWorktree() || inTrash(m.id):
 		return err
 	case !record.End.At.Equal(m.at): // it was resumed, and has a newer entry
 		return state.Remove(index)

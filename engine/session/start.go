@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"time"
 	"unicode/utf8"
 
@@ -129,57 +128,4 @@ func (s *Store) abandon(ctx context.Context, record Record, c claim, own locks.R
 	err = errors.Join(state.Remove(s.Home.Path("worktrees", string(c.id))), state.Remove(s.recordPath(c.id)))
 	own()
 	return errors.Join(err, s.vacate(c), os.RemoveAll(s.Folder(c.id)))
-}
-
-func (s *Store) resume(ctx context.Context, request Request) (*Owner, error) {
-	unlock, err := s.Lock(ctx, request.Resume)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	before, err := s.resumable(request.Resume)
-	if err != nil {
-		return nil, err
-	}
-	c, own, err := s.allocate(ctx, before.ID)
-	if err != nil {
-		return nil, err
-	}
-	record := s.begin(before, c, request)
-	if request.Task != "" {
-		record.Task = request.Task
-	}
-	var owner *Owner
-	if err = errors.Join(request.admit(ctx, c), state.Remove(s.closingPath(c.id)), record.Workspace.Protect(string(c.id))); err == nil {
-		owner, err = s.own(ctx, record, c, own, []string{"Resumed. The files are as that session left them, but its shell's variables and jobs are gone."})
-	}
-	if err != nil {
-		own()
-		return nil, errors.Join(err, record.Workspace.Unprotect(string(c.id)), s.vacate(c))
-	}
-	_ = state.Remove(s.historyPath(before)) // History skips an entry that is out of date
-	return owner, nil
-}
-
-func (s *Store) resumable(id ID) (Record, error) {
-	record, err := s.Read(id)
-	if err != nil {
-		return record, err
-	}
-	presence, err := s.Presence(id)
-	w := record.Workspace
-	switch {
-	case err != nil:
-		return record, err
-	case presence.Slot != 0:
-		return record, fault.Busy("SESSION_LIVE", "%s still holds %s", id, presence.Slot).
-			Next("Use it there, or end it first: multichat close %s, and multichat lease list for its leases.", presence.Slot)
-	case w.Worktree && !state.Exists(w.Repository):
-		return record, fault.Failed("REPOSITORY_MISSING", "the repository of %s is no longer at %s", id, w.Repository).
-			Next("Put it back there. The session's files are in %s.", w.Path)
-	case !record.Removed.IsZero() || !state.Exists(w.Path) || w.Worktree && (!state.Exists(w.AdminDir) || !state.Exists(filepath.Join(w.Path, ".git"))):
-		return record, fault.Failed("WORKSPACE_MISSING", "the workspace of %s is gone", id).
-			Next("See multichat trash list, or start a new session with --from and its branch.")
-	}
-	return record, nil
 }

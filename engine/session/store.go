@@ -63,7 +63,8 @@ func (s *Store) Lock(ctx context.Context, id ID) (locks.Release, error) {
 	return locks.Take(ctx, filepath.Join(s.Folder(id), "record.lock"))
 }
 
-// Read returns a session's record. With an error, only its ID is set.
+// Read returns a session's record, with its repository where the worktree says
+// that it is. With an error, only its ID is set.
 func (s *Store) Read(id ID) (Record, error) {
 	var record Record
 	err := state.Read(s.recordPath(id), &record)
@@ -73,6 +74,9 @@ func (s *Store) Read(id ID) (Record, error) {
 	if err != nil {
 		return Record{ID: id}, fault.Failed("RECORD_UNREADABLE", "cannot read the record of %s: %w", id, err).
 			Next("Its worktree, if it has one, is kept in %s.", s.Home.Workspaces)
+	}
+	if record.HasWorktree() {
+		record.Workspace = record.Workspace.Followed()
 	}
 	return record, nil
 }

@@ -1,12 +1,10 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"multichat/engine"
-	"multichat/engine/fault"
 	"multichat/engine/session"
 	"multichat/engine/shell"
 	"multichat/engine/terminal"
@@ -84,16 +82,12 @@ func (in startSession) run(ctx context.Context, e *engine.Engine) (result starte
 	request := engine.DrivenRequest{Shell: in.Shell}
 	o := &request.Options
 	o.Task, o.Device = in.Task, in.Device
-	o.Workspace = workspace.Request{InPlace: in.NoWorktree, From: in.From, BaseRef: in.BaseRef, BaseSHA: in.BaseSHA, CanonicalRef: in.CanonicalRef}
+	o.Workspace = workspace.Request{Project: in.Project, InPlace: in.NoWorktree, From: in.From, BaseRef: in.BaseRef, BaseSHA: in.BaseSHA, CanonicalRef: in.CanonicalRef}
 	if in.Resume != "" {
-		if o.Workspace != (workspace.Request{}) {
-			return result, fault.Invalid("USAGE", "resume keeps the session's workspace and base").Next("Leave out noWorktree, from and the refs.")
-		}
 		if o.Resume, err = e.Sessions.Identify(in.Resume); err != nil {
 			return result, err
 		}
 	}
-	o.Workspace.Project = cmp.Or(in.Project, ".")
 	if result.Started, err = e.StartDriven(ctx, request); err != nil {
 		return result, err
 	}

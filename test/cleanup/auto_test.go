@@ -34,7 +34,7 @@ func TestAutomaticCleanupRunsBesideASessionWithNoDashboard(t *testing.T) {
 	s.Git(s.repo, "merge", "-q", w.Branch)
 	rig.Eventually(t, "the merged worktree to go", w.inTrash)
 
-	s.Set("trashDays", 0)
+	w.ageEntry(15 * day)
 	rig.Eventually(t, "the trash to expire", func() bool { return s.Git(s.repo, "for-each-ref", "refs/multichat") == "" && !w.inTrash() })
 	rig.Equal(t, "the live worktree exists", s.Exists(other.Workspace), true)
 	other.Exit().OK()

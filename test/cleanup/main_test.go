@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"multichat/test/rig"
 )
@@ -144,6 +145,8 @@ func (w work) restore() (work, string) {
 type trashEntry struct {
 	Session, Code, Problem string
 	Bytes                  int64
+	ExpiresAt              *time.Time
+	OnlyCopies             []string
 }
 
 func (s shop) trash() (entries []trashEntry) {

@@ -43,6 +43,29 @@ func TestWorkIsReviewedMergedCleanedAndRestored(t *testing.T) {
 	rig.Contains(t, w.Read(w.Path(session.Workspace, "hello.txt")), "goodbye")
 }
 
+func TestWhatStaysInTheTrashIsNamedAndCanBeDeletedAlone(t *testing.T) {
+	w, repo := shop(t)
+	w.Commit(repo, ".gitignore", "*.db\n")
+	other, session := w.Session("--task", "other"), w.Session("--task", "import")
+	session.Do("echo rows > data.db")
+	other.Exit()
+	session.Exit()
+	w.Run("cleanup", "--apply", other.ID).OK()
+	s := open(w, 80, 24)
+	s.Press("4")
+	s.selected("SAFE", "import")
+	s.Press("c")
+	s.selected("TRASH", "import", "STAYS")
+	s.Await("only copy of data.db", "D delete")
+	s.Press("D")
+	s.Await("Delete "+session.ID, "cannot be undone", "data.db")
+	s.Press("y")
+	s.Await("Deleted 1 worktree")
+	trash := w.Run("trash", "list").OK().Stdout
+	rig.Contains(t, trash, other.ID)
+	rig.Omits(t, trash, session.ID)
+}
+
 func TestDiscardingAndEmptyingAskFirst(t *testing.T) {
 	w, _ := shop(t)
 	other, session := w.Session("--task", "other"), w.Session("--task", "draft")

@@ -25,7 +25,8 @@ func (a *app) cleanupCommand() *cobra.Command {
 hold no work that is not elsewhere, and otherwise KEEP, with the reason.
 
 --apply moves the SAFE ones to the trash, from which multichat restore brings
-them back for trashDays.`,
+them back for trashDays. One that has the only copy of something, such as an
+ignored database, stays there until you delete it.`,
 		ValidArgsFunction: a.completeSessions,
 		RunE: a.run(stoppable(func(ctx context.Context, e *engine.Engine, args []string) error {
 			ids, err := identifyAll(e, args)
@@ -67,13 +68,19 @@ func identifyAll(e *engine.Engine, names []string) ([]session.ID, error) {
 
 func (a *app) showVerdicts(ctx context.Context, e *engine.Engine, items []cleanup.Item) {
 	rows := [][]string{{"SESSION", "VERDICT", "CODE", "PROJECT", "AGE", "TASK"}}
-	safe, removed, reasons := 0, 0, ""
+	safe, trashed, deleted, reasons := 0, 0, 0, ""
 	for _, item := range items {
 		verdict, age := string(item.Verdict), ""
 		switch {
+		case item.Removed && item.Trash == nil:
+			verdict = "deleted"
+			deleted++
 		case item.Removed:
 			verdict = "removed"
-			removed++
+			trashed++
+			if item.Trash.Expires == nil {
+				reasons += "\n" + plain.Line(string(item.Session)+" is in the trash. "+item.Trash.Fate())
+			}
 		case item.Verdict == cleanup.Keep:
 			reasons += "\n" + plain.Line(cmp.Or(string(item.Session), item.Workspace)+": "+item.Reason)
 		case item.Error == "":
@@ -92,11 +99,16 @@ func (a *app) showVerdicts(ctx context.Context, e *engine.Engine, items []cleanu
 	if reasons != "" {
 		a.say("%s", reasons)
 	}
-	if safe > 0 {
+	if safe > 0 && e.Settings.Current().Trash == 0 {
+		a.say("\nmultichat cleanup --apply removes %s. trashDays is 0, so only one that has the only copy of something can be restored.", plain.Count(safe, "SAFE worktree"))
+	} else if safe > 0 {
 		a.say("\nmultichat cleanup --apply moves %s to the trash.", plain.Count(safe, "SAFE worktree"))
 	}
-	if removed > 0 {
-		a.say("\nMoved %s to the trash. To bring one back: multichat restore SESSION", plain.Count(removed, "worktree"))
+	if deleted > 0 {
+		a.say("\nDeleted %s for good, as trashDays is 0.", plain.Count(deleted, "worktree"))
+	}
+	if trashed > 0 {
+		a.say("\nMoved %s to the trash. To bring one back: multichat restore SESSION", plain.Count(trashed, "worktree"))
 	}
 	if entries, _ := e.Cleanup.Trash(ctx); len(entries) > 0 {
 		a.sayTrash(entries)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"multichat/engine"
+	"multichat/engine/cleanup"
 	"multichat/engine/plain"
 )
 
@@ -22,25 +23,31 @@ func (a *app) discardCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			kept := fmt.Sprintf("for %v days (trashDays)", e.Settings.Current().Trash)
+			days := e.Settings.Current().Trash
 			if !yes {
 				item, err := e.Cleanup.Discardable(ctx, id)
 				if err != nil {
 					return err
 				}
-				warning := fmt.Sprintf("%s. Its branch and files can be restored %s, and are then deleted.", plain.Line(item.Cause), kept)
+				warning := plain.Line(item.Cause) + ". " + cleanup.DiscardWarning(days)
 				if err := a.confirm(fmt.Sprintf("Discard %s (%s)?", id, item.Branch), warning); err != nil {
 					return err
 				}
 			}
 			return stoppable(func(ctx context.Context, e *engine.Engine, _ []string) error {
-				p := a.progress("Moving it to the trash...")
-				item, err := e.Cleanup.Discard(ctx, id)
+				p := a.progress("Discarding...")
+				item, err := e.Cleanup.Discard(ctx, id, days)
 				p.end()
 				if err != nil {
 					return err
 				}
-				return a.report(item, func() { a.say("Discarded %s. It is in the trash %s. To undo this: multichat restore %[1]s", id, kept) })
+				return a.report(item, func() {
+					if days == 0 {
+						a.say("Discarded %s for good, as trashDays is 0.", id)
+					} else {
+						a.say("Discarded %s. It is in the trash for %s (trashDays). To undo this: multichat restore %[1]s", id, days.InWords())
+					}
+				})
 			})(ctx, e, args)
 		})),
 	}

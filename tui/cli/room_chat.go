@@ -63,7 +63,11 @@ func (a *app) chatDiscarder(use, short, done string, discard func(*room.Store, c
 			return err
 		}
 		return a.report(chat, func() {
-			a.say("%s the chat %q. Any history that it had is in: multichat room list --trash", done, chat.Name)
+			if rooms.HasTrash() {
+				a.say("%s the chat %q. Any history that it had is in: multichat room list --trash", done, chat.Name)
+			} else {
+				a.say("%s the chat %q. Its history is deleted for good, as trashDays is 0.", done, chat.Name)
+			}
 		})
 	})
 }

@@ -92,7 +92,11 @@ func (a *app) roomDeleteCommand() *cobra.Command {
 			return err
 		}
 		return a.report(deleted, func() {
-			a.say("Moved %q to the trash for %s. To bring it back: multichat room restore %s", deleted.Name, keptFor(deleted), deleted.ID)
+			if rooms.HasTrash() {
+				a.say("Moved %q to the trash for %s. To bring it back: multichat room restore %s", deleted.Name, keptFor(deleted), deleted.ID)
+			} else {
+				a.say("Deleted %q for good, as trashDays is 0.", deleted.Name)
+			}
 		})
 	})
 	cmd.Flags().StringVar(&confirm, "confirm", "", "the room's exact `NAME`")

@@ -33,19 +33,22 @@ func (a *app) trashListCommand() *cobra.Command {
 					return
 				}
 				rows := [][]string{{"SESSION", "WAS", "PROJECT", "LEFT", "SIZE", "TASK"}}
-				problems := ""
+				notes := ""
 				for _, entry := range entries {
-					left := ""
-					if !entry.Expires.IsZero() {
-						left = plain.Duration(max(time.Until(entry.Expires), 0))
+					left := "stays"
+					if entry.Expires != nil {
+						left = plain.Duration(time.Until(*entry.Expires))
 					}
 					rows = append(rows, []string{string(entry.Session), string(entry.Code), entry.Project, left, cleanup.Bytes(entry.Size), entry.Task})
-					if entry.Problem != "" {
-						problems += fmt.Sprintf("%s: %s\n", entry.Session, plain.Line(entry.Problem))
+					if entry.Expires == nil || entry.Problem != "" {
+						notes += fmt.Sprintf("%s: %s\n", entry.Session, plain.Line(entry.Fate()))
 					}
 				}
 				a.table(rows)
-				a.say("\n%sTo bring one back: multichat restore SESSION", problems)
+				if notes != "" {
+					notes += "\n"
+				}
+				a.say("\n%sTo bring one back: multichat restore SESSION\nTo delete one for good: multichat trash empty SESSION", notes)
 				a.sayTrash(entries)
 			})
 		}),
@@ -67,11 +70,15 @@ func describeTrash(entries []cleanup.Entry) string {
 func (a *app) trashEmptyCommand() *cobra.Command {
 	var yes bool
 	cmd := &cobra.Command{
-		Use:   "empty",
-		Short: "Delete all that is in the trash, for good",
-		Args:  cobra.NoArgs,
+		Use:               "empty [SESSION...]",
+		Short:             "Delete these worktrees from the trash for good, or all that is in it",
+		ValidArgsFunction: a.completeSessions,
 		RunE: a.run(func(ctx context.Context, e *engine.Engine, args []string) error {
-			entries, err := e.Cleanup.Trash(ctx)
+			ids, err := identifyAll(e, args)
+			if err != nil {
+				return err
+			}
+			entries, err := e.Cleanup.Trash(ctx, ids...)
 			if err != nil {
 				return err
 			}
@@ -79,7 +86,7 @@ func (a *app) trashEmptyCommand() *cobra.Command {
 				return a.report(entries, func() { a.say("The trash is empty.") })
 			}
 			if !yes {
-				if err := a.confirm("Delete "+describeTrash(entries)+"?", "Their files and unmerged commits cannot be restored afterwards."); err != nil {
+				if err := a.confirm("Delete "+describeTrash(entries)+"?", plain.Line(cleanup.EmptyWarning(entries))); err != nil {
 					return err
 				}
 			}
