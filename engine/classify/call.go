@@ -53,6 +53,11 @@ func (w *walker) run(c call) {
 
 // program reads a call that runs no other command line.
 func (w *walker) program(name, path string, args []string) {
+	if len(w.resources) == 0 { // a rule is matched after its call
+		if w.programName = name; !known(name) {
+			w.programName = ""
+		}
+	}
 	switch name {
 	case "adb":
 		w.adb(args)
@@ -65,7 +70,7 @@ func (w *walker) program(name, path string, args []string) {
 	case "gradle", "gradlew", "gw":
 		w.gradle(args)
 	case "git":
-		w.git(args)
+		w.git(path, args)
 	default:
 		w.does(activityOf(name, path, args))
 		w.driver(name, args)
@@ -81,14 +86,6 @@ func (w *walker) function(name string) {
 	delete(w.functions, name) // it may call itself
 	w.maybe(body)
 	w.functions[name] = body
-}
-
-func (w *walker) git(args []string) {
-	w.does(Git)
-	_, rest := leadingOptions(args, "-C -c --git-dir --work-tree --namespace --config-env --attr-source")
-	if first(rest) == "stash" && !oneOf(first(rest[1:]), "list show apply create export -h --help") {
-		w.stash = true
-	}
 }
 
 // multichat reads `multichat lock ... -- X` and `multichat lease run ... -- X`,

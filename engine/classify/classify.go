@@ -60,5 +60,8 @@ type Result struct {
 	// Resources is sorted, free of duplicates and never nil.
 	Resources []locks.Resource
 	// Stash reports a change to the stash, which all worktrees share.
-	Stash bool
+	Stash      bool
+	StashCalls []StashCall
+	// Program is the name of the call that needs a resource, or else of the last.
+	Program string
 }

@@ -8,6 +8,7 @@ type cmdCommand struct {
 	// source is a simple command as written, and text is what cmd makes of it:
 	// the same without carets and redirections.
 	source, text string
+	start        int // of source
 	// body is what a group, if or for runs, and input the command of a for /f.
 	body  []cmdCommand
 	input string
@@ -138,7 +139,7 @@ func (p *cmdParser) simple() cmdCommand {
 		text.WriteString(piece)
 		blank = piece == " "
 	}
-	return cmdCommand{source: strings.TrimSpace(p.text[start:p.at]), text: strings.TrimSpace(text.String())}
+	return cmdCommand{start: start, source: strings.TrimSpace(p.text[start:p.at]), text: strings.TrimSpace(text.String())}
 }
 
 // redirection passes one if it comes next. After a blank it may start with a handle.

@@ -94,7 +94,7 @@ func (w psWalker) assign(target psWord, value string) {
 			value = unknown
 		}
 		if name := psVariable(part.variable); name[0] == '$' {
-			w.vars.put(name, variable{value: value})
+			w.vars.assign(name, variable{value: value})
 		} else {
 			w.vars.export(name, value)
 		}

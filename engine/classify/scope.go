@@ -20,6 +20,8 @@ type scope struct {
 	opaque bool
 	// started hides the variables that were not exported, in a started program.
 	started bool
+	// assigned, if set at the root, gathers the names that the shell itself is given.
+	assigned map[string]bool
 }
 
 func rootScope(ctx Context) *scope {
@@ -82,8 +84,17 @@ func (s *scope) put(name string, v variable) {
 	s.changed[name] = v
 }
 
-func (s *scope) set(name, value string)    { s.put(name, variable{value, s.get(name).exported}) }
-func (s *scope) export(name, value string) { s.put(name, variable{value, true}) }
+func (s *scope) assign(name string, v variable) {
+	s.put(name, v)
+	for ; s != nil && !s.started; s = s.parent {
+		if s.assigned != nil {
+			s.assigned[name] = true
+		}
+	}
+}
+
+func (s *scope) set(name, value string)    { s.assign(name, variable{value, s.get(name).exported}) }
+func (s *scope) export(name, value string) { s.assign(name, variable{value, true}) }
 func (s *scope) forget(name string)        { s.put(name, variable{value: unknown}) }
 func (s *scope) forgetAll()                { s.changed, s.opaque = nil, true }
 

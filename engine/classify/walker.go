@@ -33,9 +33,11 @@ type walker struct {
 	// commands counts simple commands, and delegations those that lock for themselves.
 	commands, delegations int
 
-	activity  Activity
-	resources map[locks.Resource]bool
-	stash     bool
+	activity    Activity
+	resources   map[locks.Resource]bool
+	stash       bool
+	stashCalls  []StashCall
+	programName string
 }
 
 func newWalker(ctx Context, size int) *walker {
@@ -55,7 +57,7 @@ func (w *walker) result(line string) Result {
 	}
 	resources := slices.AppendSeq([]locks.Resource{}, maps.Keys(w.resources))
 	slices.Sort(resources)
-	return Result{Activity: w.activity, Resources: resources, Stash: w.stash}
+	return Result{Activity: w.activity, Resources: resources, Stash: w.stash, StashCalls: w.stashCalls, Program: w.programName}
 }
 
 // script reads text as commands of the current shell.

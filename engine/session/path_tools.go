@@ -13,13 +13,16 @@ import (
 // whatever calls them.
 var deviceTools = []string{"adb", "fastboot", "scrcpy", "emulator"}
 
-// ShimName is the device tool that a program was called as, if it is one.
+// GitTool has a shim too, in a folder of its own, which guards the shared stash.
+const GitTool = "git"
+
+// ShimName is the tool that a program was called as, if it is one that has a shim.
 func ShimName(argv0 string) (string, bool) {
 	name := filepath.Base(argv0)
 	if runtime.GOOS == "windows" {
 		name = strings.TrimSuffix(strings.ToLower(name), ".exe")
 	}
-	return name, slices.Contains(deviceTools, name)
+	return name, name == GitTool || slices.Contains(deviceTools, name)
 }
 
 // RealTool finds a tool on the PATH, past the shims of this home and of any other.
@@ -54,15 +57,25 @@ func installedTools(dirs []string) []string {
 func (o *Owner) ShimsFor(path string) (string, error) {
 	dirs := filepath.SplitList(path)
 	tools := installedTools(slices.DeleteFunc(slices.Clone(dirs), IsLinkFolder))
-	bare := func(tool string) bool {
-		first := slices.IndexFunc(dirs, func(dir string) bool {
-			_, err := exec.LookPath(filepath.Join(dir, tool))
-			return err == nil && filepath.IsAbs(dir)
-		})
-		return first >= 0 && !IsLinkFolder(dirs[first])
-	}
-	if !slices.ContainsFunc(tools, bare) {
+	if !slices.ContainsFunc(tools, func(tool string) bool { return isBare(dirs, tool) }) {
 		return "", nil
 	}
 	return linkFolder(o.store.Home.Path("bin"), append(tools, "multichat"))
+}
+
+// GitShimFor is ShimsFor, for git.
+func (o *Owner) GitShimFor(path string) (string, error) {
+	if !isBare(filepath.SplitList(path), GitTool) {
+		return "", nil
+	}
+	return linkFolder(o.store.Home.Path("bin"), []string{GitTool})
+}
+
+// isBare reports whether a tool is in dirs, with no shim before it.
+func isBare(dirs []string, tool string) bool {
+	first := slices.IndexFunc(dirs, func(dir string) bool {
+		_, err := exec.LookPath(filepath.Join(dir, tool))
+		return err == nil && filepath.IsAbs(dir)
+	})
+	return first >= 0 && !IsLinkFolder(dirs[first])
 }

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"multichat/engine/classify"
 )
 
 // cmdShell drives cmd.exe. Each command is run as a batch file. The requests
@@ -19,6 +22,7 @@ type cmdShell struct {
 const (
 	cmdRunVariable    = "__MC_RUN"
 	cmdReportVariable = "__MC_REPORT"
+	cmdExitVariable   = "__MC_EXIT"
 	cmdCallReport     = `call "%` + cmdReportVariable + `%"`
 	cmdEnd            = cmdCallReport + " 1>&2\r\n"
 	// A built-in that succeeds leaves ERRORLEVEL alone, so the report clears it.
@@ -38,7 +42,7 @@ func (c cmdShell) launch(w wiring, from state) (*exec.Cmd, string, error) {
 	if cmd.Env = from.env; cmd.Env == nil {
 		cmd.Env = w.env
 	}
-	cmd.Env = append(slices.Clip(cmd.Env), cmdRunVariable+"="+c.script.path, cmdReportVariable+"="+report)
+	cmd.Env = append(slices.Clip(cmd.Env), cmdRunVariable+"="+c.script.path, cmdReportVariable+"="+report, cmdExitVariable+"="+c.script.partingPath())
 	return cmd, "chcp 65001 <nul >nul & " + cmdEnd, err
 }
 
@@ -47,7 +51,34 @@ func (c cmdShell) launch(w wiring, from state) (*exec.Cmd, string, error) {
 // cmd loses whatever follows the first line of a read. (Its "call" turns every failure into 1.)
 func (c cmdShell) run(cmd command, last state) ([]string, error) {
 	call := fmt.Sprintf(`%s brief 1>&2 & "%%%s%%" <%s 2>&1`+"\r\n", cmdCallReport, cmdRunVariable, cmp.Or(cmd.stdin, "nul"))
-	return []string{call, cmdEnd}, c.script.write(withCRLF(asBatch(cmd.text, last)))
+	batch := asBatch(cmd.text, last)
+	if !cmd.whole { // in a whole script, it may be a subroutine that ends
+		batch = markExits(batch)
+	}
+	return []string{call, cmdEnd}, c.script.write(withCRLF(batch))
+}
+
+var cmdExit = regexp.MustCompile(`^(?i:exit\s*/b|goto\s*:eof)\b`)
+
+// markExits makes "exit /b" leave a file behind. A redirection does that only if
+// the command runs, and changes neither ERRORLEVEL nor what && and || join.
+func markExits(batch string) string {
+	for _, call := range slices.Backward(classify.OutlineOf(classify.Cmd, batch).Calls) {
+		if at := call[0].Start; cmdExit.MatchString(call[0].In(batch)) {
+			end := at + len(cmdExit.FindString(batch[at:]))
+			batch = batch[:end] + ` >"%` + cmdExitVariable + `%"` + batch[end:]
+		}
+	}
+	return batch
+}
+
+func (c cmdShell) after(_ command, _, now state) state {
+	_, now.cutShort = c.script.takeParting()
+	return now
+}
+
+func (c cmdShell) remains(cmd command, last state, _ int) state {
+	return last.without(c.Syntax, cmd)
 }
 
 func withCRLF(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }

@@ -3,11 +3,14 @@ package shell
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"multichat/engine/plain"
+	"multichat/engine/proc"
 	"multichat/engine/session"
 )
 
@@ -29,6 +32,9 @@ type conversation struct {
 	ended      bool  // no more will arrive
 	queue      []task
 	queued     int // its weight
+	// script is set if the input is known to be written without a look at the replies.
+	script bool
+	halted *stoppage
 
 	// What runs.
 	slot    atomic.Int32 // 0 until the session has one
@@ -40,6 +46,7 @@ type conversation struct {
 	waits   chan struct{}
 	code    int
 	dir     string
+	leaving *ending // while a script's exit trap runs
 
 	// What is to be said.
 	owed     bool
@@ -105,20 +112,50 @@ func (c *conversation) advance(ctx context.Context) (end ending, over bool) {
 		return cutOff(ctx), true
 	case c.current != nil:
 		return ending{}, false
+	case c.halted.flooded():
+		return c.leave(ending{reason: session.Exited, code: c.code})
+	case len(c.queue) == 0 && c.ended:
+		return c.leave(ending{reason: session.EndOfInput, code: c.code})
 	case len(c.queue) == 0:
-		return ending{reason: session.EndOfInput, code: c.code}, c.ended
+		return ending{}, false
 	}
 	t := c.queue[0]
 	c.queue[0] = task{}
 	c.queue, c.queued = c.queue[1:], c.queued-weight(t)
 	if t.verb == verbExit {
-		return ending{reason: session.Exited, code: t.number}, true
+		return c.leave(ending{reason: session.Exited, code: c.codeOfExit(t)})
 	}
+	t.ofScript, t.unchecked = c.script, c.script || c.status != ""
 	c.sayStatus()
 	if c.ended {
 		c.screen.reply("", "") // a script gets each result as it comes
 	}
 	c.begin(c.runner.life, t, func(ctx context.Context) result { return c.runner.do(ctx, t) })
+	return ending{}, false
+}
+
+// codeOfExit is the code that an exit line asks for. In a script, as in its
+// shell, one with no number passes on the last command's.
+func (c *conversation) codeOfExit(t task) int {
+	bare := strings.HasPrefix(t.text, "exit") && !exitNumber.MatchString(t.text)
+	if c.halted != nil || c.script && bare && c.runner.main.state.posix.flavour != "" {
+		return c.code
+	}
+	return t.number
+}
+
+// leave ends the conversation. A script's exit trap is the last of its commands:
+// it sees the exit code, may change it, and takes as long as it needs.
+func (c *conversation) leave(end ending) (ending, bool) {
+	d := c.runner.main
+	if !c.script || d.live == nil || d.died() || !d.state.posix.hasExitTrap() {
+		return end, true
+	}
+	c.leaving = &end
+	c.begin(c.runner.life, task{}, func(ctx context.Context) result {
+		how, err := d.run(ctx, command{text: fmt.Sprintf("exit %d\n", end.code&0xff)}, proc.Now())
+		return result{code: how.code, err: err}
+	})
 	return ending{}, false
 }
 
@@ -150,14 +187,18 @@ func (c *conversation) conclude(ctx context.Context, res result) (end ending, ov
 		return cutOff(ctx), true
 	case res.err != nil:
 		return ending{reason: session.Failed, err: res.err}, true
+	case c.leaving != nil && ctx.Err() != nil:
+		return cutOff(ctx), true
+	case c.leaving != nil:
+		return ending{reason: c.leaving.reason, code: res.code}, true
 	case res.hasCode:
 		c.code = res.code
 	}
 	if was.feed != nil {
 		c.out.noteDropped(was.feed.takeUnread())
 	}
-	if res.sequel != goOn {
-		c.dropQueue()
+	if res.sequel == halt {
+		c.halt(res.cause)
 	}
 	c.started, c.dir = true, res.dir
 	c.status = c.readyLine(res)
@@ -165,7 +206,7 @@ func (c *conversation) conclude(ctx context.Context, res result) (end ending, ov
 	if res.sequel == release {
 		return ending{reason: session.Exited, code: res.code}, true
 	}
-	if !c.greeted { // input that came early gets a reply of its own
+	if !c.greeted && c.halted == nil { // input that came early gets a reply of its own
 		c.reply()
 		if len(c.queue) > 0 || c.framer.unfinished() {
 			c.owe()

@@ -19,11 +19,15 @@ type dialect interface {
 	run(c command, last state) (requests []string, err error)
 	// parse reads the report of launch or run.
 	parse(report string) state
+	// after completes now, the state that c reported, with what a report cannot tell.
+	after(c command, last, now state) state
+	// remains is what can be had of a shell that has ended during c, or before any.
+	remains(c command, last state, code int) state
 	// variable is the request whose report is "=" and a variable's value, or
 	// empty if it is not set. A dialect that reports env needs none.
 	variable(name string) string
-	// definitions is the request whose report is a script that sets the
-	// variables and functions that are not in the environment.
+	// definitions is the request whose report is a script that sets what is too
+	// dear to report after each command. A dialect that reports it all needs none.
 	definitions() string
 	// stop is how a running command is aborted.
 	stop() stopping
@@ -41,18 +45,26 @@ type wiring struct {
 type command struct {
 	text  string
 	stdin string // the path of a named pipe; by default there is no input
+	// lasting is set if another shell takes over should the command end this one.
+	lasting  bool
+	ofScript bool
+	whole    bool // it is a whole script, and no line of one
 }
 
 // A state is what a shell reported last: enough to start another like it.
 type state struct {
-	code    int
-	dir     string
-	exitRan bool     // the command ran PowerShell's exit
-	path    string   // its PATH
-	serial  string   // the exported ANDROID_SERIAL
-	flags   string   // a POSIX shell's $-
-	env     []string // where it is reported as a list
-	script  string   // what else restores it
+	code int
+	dir  string
+	// cutShort is set if the command stopped where a script would have ended,
+	// in a shell that lives on. exitRan is set too if that was by exit.
+	cutShort, exitRan bool
+
+	path   string   // its PATH
+	serial string   // the exported ANDROID_SERIAL
+	env    []string // where it is reported as a list
+	script string   // what else restores PowerShell
+	posix  posixState
+	lost   loss
 }
 
 type stopping int

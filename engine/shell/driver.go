@@ -29,7 +29,7 @@ type site struct {
 }
 
 // A driver keeps one shell alive and runs commands in it, one at a time. A
-// shell that ends is replaced, in its folder and with its environment.
+// shell that ends is replaced by one in the same state.
 type driver struct {
 	site
 	dialect dialect
@@ -76,7 +76,7 @@ func (d *driver) retire() {
 	}
 	d.live = nil
 	for !exists(d.state.dir) && d.state.dir != filepath.Dir(d.state.dir) {
-		d.state.dir = filepath.Dir(d.state.dir)
+		d.state.dir, d.state.lost.folder = filepath.Dir(d.state.dir), true
 	}
 }
 
@@ -112,9 +112,9 @@ func (d *driver) start(ctx context.Context) error {
 		live.send(request)
 		var report string
 		if report, err = live.await(ctx); err == nil {
-			code := d.state.code
-			d.live, d.state = live, d.dialect.parse(report)
-			d.state.code = code
+			last := d.state
+			d.live, d.state = live, d.dialect.after(command{}, last, d.dialect.parse(report))
+			d.state.code, d.state.posix.flags = last.code, last.posix.flags
 			return nil
 		}
 	}
@@ -131,7 +131,8 @@ type outcome struct {
 	code        int
 	interrupted bool
 	shellEnded  bool
-	exitRan     bool // in a shell that outlives its exit statement
+	cutShort    bool // these two are as in a state
+	exitRan     bool
 }
 
 // run runs a command in a ready shell, from the moment since. Ending ctx aborts it.
@@ -152,10 +153,11 @@ func (d *driver) run(ctx context.Context, c command, since proc.Moment) (outcome
 	}
 	d.pump.drain()
 	if end.shellEnded = err != nil; end.shellEnded {
-		d.state.code, d.state.flags = d.live.code, ""
+		d.state = d.dialect.remains(c, d.state, d.live.code)
+		d.state.code = d.live.code
 	} else {
-		d.state = d.dialect.parse(report)
-		end.exitRan = d.state.exitRan
+		d.state = d.dialect.after(c, d.state, d.dialect.parse(report))
+		end.cutShort, end.exitRan = d.state.cutShort, d.state.exitRan
 	}
 	if end.interrupted {
 		d.state.code = interruptedCode
@@ -187,11 +189,11 @@ func (d *driver) variable(name string) (string, bool) {
 	return strings.CutPrefix(d.ask(d.dialect.variable(name)), "=")
 }
 
-// snapshot is the state of a ready shell, with its own variables and functions.
+// snapshot is the state of a ready shell as a copy gets it. As in a subshell, that has no traps.
 func (d *driver) snapshot() state {
 	s := d.state
-	s.script += "\n" + d.ask(d.dialect.definitions())
-	s.code, s.flags = 0, ""
+	s.script = d.ask(d.dialect.definitions()) + "\n" + s.script
+	s.code, s.posix.flags, s.posix.traps = 0, "", ""
 	return s
 }
 

@@ -52,7 +52,7 @@ func FuzzReport(f *testing.F) {
 		if strings.Contains(noise+dir+rest, token) || strings.Contains(dir, "\x00") {
 			return
 		}
-		posix, pwsh := fmt.Sprintf("%d\x00hB\x00\x00/bin\x00%s\n\x00%s", code, dir, rest), fmt.Sprintf("%d\x00%s\x00%s", code, dir, rest)
+		posix, pwsh := fmt.Sprintf("\x00sh\x00%d\x00\x00hB\x00\x00/bin\x00%s\n\x00%s", code, dir, rest), fmt.Sprintf("%d\x00%s\x00%s", code, dir, rest)
 		p := &process{reports: make(chan string, 4)}
 		p.read(io.NopCloser(iotest.HalfReader(strings.NewReader(strings.Join([]string{noise, posix, noise, pwsh, noise}, token)))), []byte(token))
 		if len(p.reports) != 2 {

@@ -14,6 +14,7 @@ func (c *conversation) hear(in input) {
 		return
 	}
 	c.lastInput = time.Now()
+	c.script = c.script || !c.greeted && !c.live && in.text != ""
 	switch {
 	case in.interrupt:
 		c.pressInterrupt()
@@ -50,10 +51,12 @@ func (c *conversation) afterLull() {
 	}
 }
 
+const inputTooLong fault.Code = "INPUT_TOO_LONG"
+
 func (c *conversation) refuseLongInput() {
 	c.discarding = false
 	c.framer.clear()
-	c.enqueue(refusal("(too long)", fault.Invalid("INPUT_TOO_LONG", "a command may have at most %d MiB, so it and what came with it were dropped", maxInput>>20).
+	c.enqueue(refusal("(too long)", fault.Invalid(inputTooLong, "a command may have at most %d MiB, so it and what came with it were dropped", maxInput>>20).
 		Next("Send it in smaller parts, appending each to a file.")))
 	c.owe()
 }
@@ -67,7 +70,7 @@ func (c *conversation) endInput() {
 	}
 	c.frame(true)
 	if c.framer.unfinished() {
-		c.enqueue(task{verb: verbCancel, text: c.framer.lines})
+		c.enqueue(task{verb: verbCancel, text: c.framer.lines, number: syntaxErrorCode(c.framer.syntax)})
 		c.framer.clear()
 	}
 	c.endFeed()
@@ -117,8 +120,13 @@ func (c *conversation) accept(t task) {
 	// behind a command that is known to be slow, unless it needs the shell.
 	outOfTurn := c.started && c.current != nil && (c.live || !c.owed)
 	c.owe()
+	if c.halted != nil && c.takeWhileHalted(t) {
+		return
+	}
 	switch t.verb {
 	case verbNothing:
+	case verbContinue:
+		c.out.note("no failure holds commands back.")
 	case verbWait:
 		if c.patient = true; t.wait >= 0 {
 			c.deadline = time.Now().Add(t.wait)
@@ -152,6 +160,11 @@ func (c *conversation) accept(t task) {
 }
 
 func (c *conversation) enqueue(t task) {
+	// After a failure a script's exit still ends the session, as the failure would have ended its shell.
+	if c.halted != nil && (t.verb != verbExit || !c.script) {
+		c.halted.drop(t)
+		return
+	}
 	c.queue, c.queued = append(c.queue, t), c.queued+weight(t)
 }
 
@@ -175,10 +188,14 @@ func (c *conversation) interrupt() {
 }
 
 func (c *conversation) dropQueue() {
-	if len(c.queue) > 0 {
-		c.out.note("dropped %s: %s", plain.Count(len(c.queue), "queued command"), list(c.queue))
-	}
+	c.noteDropped(c.queue, len(c.queue))
 	c.queue, c.queued = nil, 0
+}
+
+func (c *conversation) noteDropped(first []task, count int) {
+	if count > 0 {
+		c.out.note("dropped %s: %s", plain.Count(count, "queued command"), listSome(first, count))
+	}
 }
 
 func (c *conversation) endFeed() {

@@ -3,10 +3,9 @@ package shell
 import (
 	_ "embed"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -32,9 +31,11 @@ type posixShell struct {
 // report has a line of its own, since an error may discard the rest of one.
 const (
 	// Tracing is off between commands, or it would show the requests.
-	posixEnd = `{ __mc_last=$? __mc_flags=$-; set +xv; [ -z "$__mc_aborted" ] || eval "$__mc_settle"; __mc_end; } 2>/dev/null` + "\n"
+	posixEnd = `{ __mc_last=$? __mc_flags=$-; set +xv; [ -z "$__mc_aborted" ] || eval "$__mc_settle"; ` +
+		`__mc_pause >&8; \trap >&8; __mc_end "$@" >&8 || :; } >/dev/null 2>&1` + "\n"
 	// A command that ends in "false && x" must not fail the "." under set -e.
-	posixTrailer = "\n{ __mc_code=$?; } 2>/dev/null\n"
+	// One that does not get this far has been cut short.
+	posixTrailer = "\n{ __mc_code=$?%s; } 2>/dev/null\n"
 )
 
 func (p posixShell) launch(w wiring, from state) (*exec.Cmd, string, error) {
@@ -54,33 +55,28 @@ func (p posixShell) launch(w wiring, from state) (*exec.Cmd, string, error) {
 	if p.Syntax == classify.Zsh {
 		request.WriteString(zshFunctions)
 	}
-	if from.script != "" {
-		request.WriteString("{\n")
-		for _, entry := range w.env { // what the last shell had unset stays unset
-			if name, _, _ := strings.Cut(entry, "="); syntax.ValidName(name) {
-				fmt.Fprintf(&request, "unset %s\n", name)
-			}
-		}
-		fmt.Fprintf(&request, "eval %s\n[ . -ef \"$PWD\" ] || cd -P .\n} 2>/dev/null\n", singleQuoted(from.script))
+	if from.posix.flavour != "" {
+		request.WriteString(from.posix.restoration(w.env))
 	}
 	fmt.Fprintf(&request, "__mc_file=%s\n%s", singleQuoted(filepath.ToSlash(p.script.path)), posixEnd)
 	return cmd, request.String(), nil
 }
 
 func (p posixShell) run(c command, last state) ([]string, error) {
-	text := c.text
+	text, before := p.adapt(c, last.posix)
 	for _, flag := range "vx" {
-		if strings.ContainsRune(last.flags, flag) {
+		if strings.ContainsRune(last.posix.flags, flag) {
 			text = fmt.Sprintf("set -%c; %s", flag, text)
 		}
 	}
+	_ = os.Remove(p.script.partingPath()) // a trap that EXIT shares with a signal may have left one
 	stdin := "/dev/null"
 	if c.stdin != "" {
 		stdin = singleQuoted(filepath.ToSlash(c.stdin))
 	}
 	source := fmt.Sprintf(`. "$__mc_file" <%s 8>&-`, stdin)
-	begin := fmt.Sprintf("__mc_begin %d && :;", last.code&0xff)
-	var request string
+	begin := fmt.Sprintf("__mc_begin %d && :;", last.code&0xff) + last.posix.replayPipeline(c.text, last.code)
+	var request, pipes string
 	switch {
 	case p.Syntax == classify.Zsh:
 		request = fmt.Sprintf("{ %s %s } always { { TRY_BLOCK_ERROR=0 TRY_BLOCK_INTERRUPT=0 } 2>/dev/null }", begin, source)
@@ -89,19 +85,10 @@ func (p posixShell) run(c command, last state) ([]string, error) {
 	default: // without "command", a syntax error ends sh
 		request = begin + "command " + source
 	}
-	return []string{request + "\n" + posixEnd}, p.script.write(strings.TrimSuffix(text, "\n") + posixTrailer)
-}
-
-var exportsSerial = regexp.MustCompile(`(?m)^(declare -\w+|export( -\w+)?) ANDROID_SERIAL=`)
-
-func (posixShell) parse(report string) state {
-	fields := append(strings.SplitN(report, "\x00", 6), "", "", "", "", "")
-	s := state{flags: fields[1], path: fields[3], dir: filepath.FromSlash(strings.TrimSuffix(fields[4], "\n")), script: fields[5]}
-	s.code, _ = strconv.Atoi(fields[0])
-	if fields[2] != "" && exportsSerial.MatchString(s.script) {
-		s.serial = fields[2]
+	if name := last.posix.flavour.pipeStatus(); name != "" {
+		pipes = ` __mc_pipes=("${` + name + `[@]}")`
 	}
-	return s
+	return []string{before + request + "\n" + posixEnd}, p.script.write(strings.TrimSuffix(text, "\n") + fmt.Sprintf(posixTrailer, pipes))
 }
 
 func (posixShell) variable(name string) string {
@@ -111,7 +98,7 @@ func (posixShell) variable(name string) string {
 	return fmt.Sprintf(`__mc_say __mc_value "${%s+=}${%[1]s-}"`+"\n", name)
 }
 
-func (posixShell) definitions() string { return "__mc_say __mc_definitions 2>/dev/null || :\n" }
+func (posixShell) definitions() string { return "" }
 
 func (posixShell) stop() stopping {
 	if proc.CanInterrupt {

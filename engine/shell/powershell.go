@@ -12,6 +12,9 @@ import (
 //go:embed powershell.ps1
 var powerShellLoop string
 
+//go:embed powershell_saving.ps1
+var powerShellSaving string
+
 //go:embed functions.ps1
 var powerShellFunctions string
 
@@ -41,7 +44,7 @@ func (p powerShell) launch(w wiring, from state) (*exec.Cmd, string, error) {
 	if cmd.Env = from.env; cmd.Env == nil {
 		cmd.Env = w.env
 	}
-	loop := strings.ReplaceAll(powerShellLoop, "@TOKEN@", w.token)
+	loop := powerShellSaving + strings.ReplaceAll(powerShellLoop, "@TOKEN@", w.token)
 	return cmd, encoded(loop) + "restore " + encoded(powerShellFunctions+from.script), nil
 }
 
@@ -50,15 +53,21 @@ func (powerShell) run(c command, _ state) ([]string, error) {
 }
 
 func (powerShell) parse(report string) state {
-	code, rest, _ := strings.Cut(report, "\x00")
-	fields := strings.Split(rest, "\x00")
-	s := state{dir: fields[0], env: fields[1:]}
-	code, s.exitRan = strings.CutSuffix(code, " exit")
+	const fixed = 4 // the fields before the environment
+	fields := strings.Split(report, "\x00")
+	fields = append(fields, make([]string, max(fixed-len(fields), 0))...)
+	code, how, _ := strings.Cut(fields[0], " ")
+	s := state{dir: fields[1], script: fields[2], env: fields[fixed:], cutShort: how != "", exitRan: how == "exit"}
+	s.lost.names = strings.Fields(fields[3])
 	s.code, _ = strconv.Atoi(code)
 	s.path, _ = lookupEnv(s.env, "PATH")
 	s.serial, _ = lookupEnv(s.env, "ANDROID_SERIAL")
 	return s
 }
+
+func (powerShell) after(_ command, _, now state) state { return now }
+
+func (p powerShell) remains(c command, last state, _ int) state { return last.without(p.Syntax, c) }
 
 func (powerShell) variable(string) string { return "" }
 func (powerShell) definitions() string    { return "definitions\n" }

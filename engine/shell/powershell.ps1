@@ -20,10 +20,13 @@ function Send-Report([string]$text) {
     $reports.Flush()
 }
 
+# A command that did not reach its last line met exit, return or a terminating error.
 function Send-State([int]$code) {
     $fields = [Collections.Generic.List[string]]::new()
-    $fields.Add("$code" + $(if ($null -ne $proxy.GetVariable('__mc_exit')) { ' exit' }))
+    $how = if ($null -ne $proxy.GetVariable('__mc_exit')) { ' exit' } elseif ($null -eq $proxy.GetVariable('__mc_ok')) { ' stop' }
+    $fields.Add("$code$how")
     $fields.Add($proxy.Path.CurrentFileSystemLocation.ProviderPath)
+    $fields.AddRange([string[]](Get-Saved))
     foreach ($entry in [Environment]::GetEnvironmentVariables().GetEnumerator()) { $fields.Add($entry.Key + '=' + $entry.Value) }
     Send-Report ($fields -join [char]0)
 }
@@ -99,20 +102,7 @@ function Invoke-Line([string]$text) {
     1
 }
 
-function Get-Definitions {
-    foreach ($variable in Invoke-Quietly 'Microsoft.PowerShell.Utility\Get-Variable -Scope Global') {
-        if ($builtIn -contains $variable.Name -or $variable.Name -notmatch '^(?!__mc_)\w+$') { continue }
-        $xml = [Management.Automation.PSSerializer]::Serialize($variable.Value, 2)
-        '${0} = [Management.Automation.PSSerializer]::Deserialize(''{1}'')' -f $variable.Name,
-            [Management.Automation.Language.CodeGeneration]::EscapeSingleQuotedStringContent($xml)
-    }
-    foreach ($function in Invoke-Quietly 'Microsoft.PowerShell.Management\Get-ChildItem function:') {
-        $tree = $function.ScriptBlock.Ast
-        if (-not $function.Module -and $tree -is [Management.Automation.Language.FunctionDefinitionAst]) { $tree.Extent.Text }
-    }
-}
-
-$builtIn = (Invoke-Quietly '$ExecutionContext.InvokeProvider.ChildItem.GetNames(''variable:'', 0, $false)') + 'LASTEXITCODE', 'Matches'
+Initialize-Saving
 $next = $requests.ReadLineAsync()
 while ($null -ne ($request = $next.Result)) {
     $next = $requests.ReadLineAsync()
@@ -121,7 +111,7 @@ while ($null -ne ($request = $next.Result)) {
     switch ($verb) {
         'restore' { if ($argument) { try { [void](New-Pipeline $argument).Invoke() } catch {} }; Send-State 0 }
         'run' { Send-State (Invoke-Line $argument) }
-        'definitions' { Send-Report ((Get-Definitions) -join "`n") }
+        'definitions' { Send-Report ((Get-Copies) -join "`n") }
     }
 }
 [Environment]::Exit(0)

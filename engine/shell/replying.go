@@ -63,6 +63,8 @@ func (c *conversation) replyIfDue() (wake time.Time) {
 // due is when the reply that is owed must be given, if nothing happens before.
 func (c *conversation) due() time.Time {
 	switch {
+	case c.current == nil && c.halted != nil:
+		return c.quietAt()
 	case c.current == nil && c.framer.size() > 0:
 		return c.lastInput.Add(grace)
 	case c.current == nil:
@@ -80,6 +82,9 @@ func (c *conversation) due() time.Time {
 func (c *conversation) reply() {
 	var status string
 	prompt := c.paint(promptFor(c.name()))
+	if c.halted != nil && c.current == nil {
+		c.tellHalt()
+	}
 	switch {
 	case c.current != nil:
 		if len(c.queue) > 0 {

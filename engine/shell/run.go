@@ -3,7 +3,6 @@ package shell
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
@@ -18,7 +17,7 @@ func (r *runner) run(ctx context.Context, t task) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	d, c := r.main, command{text: t.text}
+	d, c := r.main, command{text: t.text, lasting: true, ofScript: t.ofScript, whole: t.ofTool}
 	if t.feed != nil {
 		var done func()
 		if d, c.stdin, done, err = r.connect(ctx, t.feed); err != nil {
@@ -31,7 +30,6 @@ func (r *runner) run(ctx context.Context, t task) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	flags := d.state.flags
 	end, err := d.run(ctx, c, since)
 	if len(needs.Resources) > 0 {
 		r.releaseAfter(hold, needs.Resources, group, since)
@@ -40,11 +38,8 @@ func (r *runner) run(ctx context.Context, t task) (result, error) {
 	if d != r.main || errors.Is(context.Cause(ctx), errClosing) {
 		return res, err
 	}
-	if res.sequel = sequelOf(t.text, flags, end); res.sequel == release && t.ofTool {
-		res.sequel = goOn
-	}
-	if end.shellEnded && res.sequel != release {
-		r.noteRestart(end.interrupted)
+	if res.sequel = sequelOf(t, end); res.sequel == halt && end.shellEnded {
+		res.cause = r.bury(end.interrupted)
 	}
 	return res, err
 }
@@ -65,28 +60,14 @@ func (r *runner) examine(ctx context.Context, text string) (classify.Result, err
 		r.show(found.Activity, text)
 	}
 	if found.Stash {
-		r.out.note("warning: every worktree of this repository shares one stash, so another chat may pop yours. Commit instead.")
+		r.out.note("warning: every worktree of this repository shares one stash, so the user or another program may pop yours. Commit instead.")
+	}
+	if err := r.guardStash(ctx, text, found); err != nil {
+		return classify.Result{}, err
 	}
 	var err error
 	found.Resources, err = r.Broker.Needs(ctx, found)
 	return found, errors.Join(err, ctx.Err())
-}
-
-// revive replaces a shell that has ended since the last command.
-func (r *runner) revive(ctx context.Context) error {
-	if r.main.died() {
-		r.noteRestart(false)
-	}
-	return r.main.ready(ctx)
-}
-
-func (r *runner) noteRestart(interrupted bool) {
-	why := fmt.Sprintf("the shell ended with exit code %d", r.main.live.code)
-	if interrupted {
-		why = "the shell had to be ended to stop the command"
-	}
-	r.main.retire()
-	r.out.note("%s, and is restarted in %s with its environment. Its other variables, functions and options are gone.", why, r.main.state.dir)
 }
 
 // sideShell starts a copy of the session's shell.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"multichat/engine/classify"
+	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/session"
 )
@@ -30,6 +31,7 @@ type runner struct {
 
 	kept        kept
 	shimmedPath string // the last PATH on which the shims were known to come first
+	guardedPath string // likewise for the shim of git
 
 	mu       sync.Mutex
 	activity session.Activity
@@ -42,6 +44,7 @@ type result struct {
 	hasCode bool
 	dir     string
 	sequel  sequel
+	cause   cause // of a halt
 	err     error // the session cannot go on
 	owner   *session.Owner
 }
@@ -75,34 +78,47 @@ func (r *runner) open(ctx context.Context) result {
 		r.shimmedPath = r.main.state.path
 	}
 	r.show(classify.Ready, "")
-	return result{code: setup, hasCode: setup != 0, dir: at.dir, err: err}
+	res := result{code: setup, hasCode: setup != 0, dir: at.dir, err: err}
+	if setup != 0 {
+		res.sequel, res.cause.what = halt, fmt.Sprintf("the project's setup failed with exit code %d", setup)
+	}
+	return res
 }
 
 // do carries out a task. Ending ctx interrupts it.
 func (r *runner) do(ctx context.Context, t task) (res result) {
 	r.out.record(promptFor(r.record.Slot.String()) + plain.Text(t.String()))
-	var err error
-	switch t.verb {
-	case verbRun, verbInteractive:
-		res, err = r.run(ctx, t)
-	case verbBackground:
-		res, err = exited(0), r.startJob(ctx, t.text)
-	case verbHold:
-		res, err = exited(0), r.hold(ctx, t.text)
-	case verbRelease:
-		res, err = exited(0), r.release(ctx, t.text)
-	default:
-		res, err = r.tell(t)
-	}
+	res, err := r.dispatch(ctx, t)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		res = exited(interruptedCode)
 	case err != nil:
 		res = exited(r.out.fail(err))
+		// The shell has not seen this failure, so neither a guard nor set -e can act on it.
+		if t.verb.takesCommand() || t.verb == verbHold || fault.Is(err, inputTooLong) || r.main.state.posix.exitsOnError() {
+			res.sequel = halt
+		}
 	}
 	r.show(classify.Ready, "")
 	res.dir = r.main.state.dir
 	return res
+}
+
+func (r *runner) dispatch(ctx context.Context, t task) (result, error) {
+	if res, held := r.holdBack(t); held {
+		return res, nil
+	}
+	switch t.verb {
+	case verbRun, verbInteractive:
+		return r.run(ctx, t)
+	case verbBackground:
+		return exited(0), r.startJob(ctx, t.text)
+	case verbHold:
+		return exited(0), r.hold(ctx, t.text)
+	case verbRelease:
+		return exited(0), r.release(ctx, t.text)
+	}
+	return r.tell(t)
 }
 
 // tell carries out a task that needs no shell, and so may go beside another.
@@ -115,8 +131,11 @@ func (r *runner) tell(t task) (result, error) {
 	case verbCancel:
 		if t.text == "" {
 			r.out.note("there is no unfinished command.")
-		} else {
-			r.out.note("dropped an unfinished command: %s", brief(t.text))
+			break
+		}
+		r.out.note("dropped an unfinished command: %s", brief(t.text))
+		if t.number != 0 {
+			return exited(t.number), nil
 		}
 	case verbHelp:
 		for _, d := range directives {

@@ -30,8 +30,20 @@ func (s *scriptFile) beside(suffix, text string) (path string, err error) {
 	return path, os.WriteFile(path, []byte(text), 0o600)
 }
 
+// partingPath is the file that a command leaves if it ends before its time.
+func (s *scriptFile) partingPath() string { return s.path + ".parting" }
+
+// takeParting reads and removes that file.
+func (s *scriptFile) takeParting() (text string, found bool) {
+	data, err := os.ReadFile(s.partingPath())
+	if err == nil {
+		_ = os.Remove(s.partingPath())
+	}
+	return string(data), err == nil
+}
+
 func (s *scriptFile) remove() {
-	for _, path := range append(s.others, s.path) {
+	for _, path := range append(s.others, s.path, s.partingPath()) {
 		_ = os.Remove(path)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"multichat/engine/fault"
@@ -35,6 +36,7 @@ type errand struct {
 	done   chan struct{}
 	result result
 	took   time.Duration
+	told   atomic.Bool // an answer has said how it ended
 }
 
 func (e *errand) finished() bool {
@@ -92,6 +94,7 @@ func (s *servant) begin(t task, dir string, do func(context.Context) result) {
 		defer interrupt()
 		e.result = do(ctx)
 		e.took = time.Since(e.since)
+		s.runner.out.noteCause(e.result.cause)
 		if e.result.hasCode {
 			s.runner.out.record(fmt.Sprintf("[%s] exit %d", s.runner.record.Slot, e.result.code))
 		}
@@ -117,6 +120,13 @@ func (s *servant) accept(order Order) (*errand, error) {
 		}
 		return nil, fault.Busy("SESSION_BUSY", "%s is still %s, so the command was not run", s.runner.record.Slot, doing).
 			Next("Wait for that, or interrupt it. Start a server or another endless job with :bg COMMAND.")
+	case latest.result.sequel == halt && !latest.told.Swap(true):
+		what := latest.result.cause.what
+		if what == "" {
+			what = fmt.Sprintf("%s stopped short with exit code %d", list([]task{latest.task}), latest.result.code)
+		}
+		return nil, fault.Failed("UNSEEN_FAILURE", "%s, which no answer had said yet, so the command was not run", what).
+			Next("Wait for the session to get the output. Then send the command again, if it still makes sense.")
 	case latest.result.err == nil:
 		t, err := wholeTask(s.runner.Shell.Syntax, *order.Command)
 		if err != nil {
@@ -169,6 +179,7 @@ func (s *servant) outcome(e *errand) Outcome {
 	took := time.Since(e.since)
 	if e.finished() {
 		o.State, o.Dir, took = Done, e.result.dir, e.took
+		e.told.Store(true)
 		if e.result.hasCode {
 			o.ExitCode = &e.result.code
 		}

@@ -21,14 +21,25 @@ func (r *runner) keepShimsFirst(ctx context.Context) error {
 	dir, err := r.owner.ShimsFor(d.state.path)
 	if err != nil {
 		r.out.note("warning: device tools that a script calls will take no lock: %v", err)
-	} else if dir != "" {
-		code := d.state.code
-		_, err = d.run(context.WithoutCancel(ctx), command{text: prependToPath(r.Shell.Syntax, dir)}, proc.Now())
-		if d.state.code = code; err != nil {
-			return err
-		}
+	} else if err := r.putFirst(ctx, dir); err != nil {
+		return err
 	}
 	r.shimmedPath = d.state.path
+	return nil
+}
+
+// putFirst puts a folder, if there is one, at the front of a ready shell's PATH.
+func (r *runner) putFirst(ctx context.Context, dir string) error {
+	if dir == "" {
+		return nil
+	}
+	d, last := r.main, r.main.state
+	d.state.posix.flags = "" // or set -x would show it
+	_, err := d.run(context.WithoutCancel(ctx), command{text: prependToPath(r.Shell.Syntax, dir)}, proc.Now())
+	d.state.code, d.state.posix.pipes, d.state.posix.flags = last.code, last.posix.pipes, last.posix.flags
+	if err != nil {
+		return err
+	}
 	return d.ready(ctx)
 }
 

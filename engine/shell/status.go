@@ -86,15 +86,19 @@ func (c *conversation) busyLine() string {
 	return c.statusLine(state, plain.Duration(time.Since(c.current.since)), advice)
 }
 
+const mostListed = 10
+
 // list names tasks for a sentence.
-func list(tasks []task) string {
-	const most = 10
+func list(tasks []task) string { return listSome(tasks, len(tasks)) }
+
+// listSome names count tasks by the first of them.
+func listSome(first []task, count int) string {
 	var names []string
-	for _, t := range tasks[:min(len(tasks), most)] {
+	for _, t := range first[:min(len(first), mostListed)] {
 		names = append(names, "`"+brief(t.String())+"`")
 	}
-	if len(tasks) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(tasks)-most))
+	if count > len(names) {
+		names = append(names, fmt.Sprintf("and %d more", count-len(names)))
 	}
 	return strings.Join(names, ", ")
 }

@@ -24,6 +24,7 @@ const (
 	verbWait        verb = ":wait"
 	verbInterrupt   verb = ":interrupt"
 	verbCancel      verb = ":cancel"
+	verbContinue    verb = ":continue"
 	verbHold        verb = ":hold"
 	verbRelease     verb = ":release"
 	verbBackground  verb = ":bg"
@@ -47,6 +48,7 @@ var directives = []directive{
 	{verbWait, "[SECONDS]", "wait for the running command, and show its new output"},
 	{verbInterrupt, "", "abort the running command and drop the queued ones"},
 	{verbCancel, "", "drop an unfinished command (after MORE)"},
+	{verbContinue, "", "run commands again, after a failure has stopped a script"},
 	{verbBackground, "COMMAND", "run a server or other long job in the background, with its own log"},
 	{verbJobs, "", "list the background jobs and their logs"},
 	{verbStop, "N", "stop job N"},
@@ -63,11 +65,15 @@ func (d directive) usage() string { return strings.TrimSpace(string(d.verb) + " 
 type task struct {
 	verb   verb
 	text   string        // the command, or a directive's arguments
-	number int           // of :stop and exit
+	number int           // of :stop and exit; the exit code of input that ends unfinished
 	wait   time.Duration // of :wait, or -1
 	err    error         // why it is refused
 	feed   *feed         // of :interactive
 	ofTool bool          // it came as an order, which cannot end the session
+
+	ofScript bool
+	// unchecked is set if its sender cannot have seen how the task before it went.
+	unchecked bool
 }
 
 // String is the task as it was sent.
@@ -91,6 +97,7 @@ func brief(command string) string {
 
 var (
 	exitLine      = regexp.MustCompile(`^(?i:exit|quit)(?:\s+(-?\d{1,9}))?\s*;?\s*(?:\s#.*)?$`)
+	exitNumber    = regexp.MustCompile(`^\w+\s+-?\d`)
 	directiveLine = regexp.MustCompile(`^\s*(:[A-Za-z][\w-]*)(?:\s+|$)`)
 	labelledLoop  = regexp.MustCompile(`^(?i:for|foreach|while|do|switch)\b`)
 )

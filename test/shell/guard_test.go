@@ -17,8 +17,6 @@ func TestAGuardStopsTheLinesAfterIt(t *testing.T) {
 		rig.Equal(t, "the file is there", c.w.Exists("shop/sub dir/keep"), true)
 
 		c.says("true || exit 1\necho next", 0, "\nnext\n")
-		c.says("set -e\nfalse\necho next", 0, "restarted", "\nnext\n")
-		c.says("exec true\nkill $$\necho next", 0, "restarted", "\nnext\n")
 	})
 }
 

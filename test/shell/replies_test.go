@@ -127,8 +127,8 @@ func TestExitCodes(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
 	for input, code := range map[string]int{
-		"": 0, "false\n": 1, "false\ntrue\n": 0, "false\nexit\n": 0, "exit 7\ntouch never\n": 7, "quit\n": 0,
-		"(exit 5)\n:jobs\n\n": 5, "(exit 6)\ntouch never; echo 'open\n": 6, ":bg sleep 300\n": 0,
+		"": 0, "false\n": 1, "false\ntrue\n": 0, "false\nexit\n": 1, "false\nquit\n": 0, "exit 7\ntouch never\n": 7, "quit\n": 0,
+		"(exit 5)\n:jobs\n\n": 5, "(exit 6)\ntouch never; echo 'open\n": 2, ":bg sleep 300\n": 0,
 		"sleep 300; touch never\n:interrupt\n(exit 8)\n": 8, "trap 'touch trapped' EXIT\n": 0,
 	} {
 		if out := script(w, "bash", input).Exits(code).Stdout; !strings.HasSuffix(out, "\nProcess finished\n") {

@@ -4,10 +4,11 @@ import (
 	"context"
 
 	"multichat/engine"
+	"multichat/engine/session"
 	"multichat/remote/restricted"
 )
 
-// shim is what this executable does when it is called by a device tool's name.
+// shim is what this executable does when it is called by a device tool's name, or git's.
 // Every argument is the tool's, and a wrong setting does not stop it.
 func (a *app) shim(tool string, args []string) error {
 	e, err := engine.Open("", a.defaults)
@@ -15,5 +16,9 @@ func (a *app) shim(tool string, args []string) error {
 		return err
 	}
 	restricted.Share(e)
-	return passOn(e.Shim(context.Background(), append([]string{tool}, args...), a.announceWaits()))
+	argv := append([]string{tool}, args...)
+	if tool == session.GitTool {
+		return passOn(e.GitShim(context.Background(), argv))
+	}
+	return passOn(e.Shim(context.Background(), argv, a.announceWaits()))
 }

@@ -1,0 +1,134 @@
+package shell
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"multichat/engine/classify"
+)
+
+// exitHook goes in front of the user's EXIT trap, since a shell has only one.
+const exitHook = `'{ eval "$__mc_leave"; } 2>/dev/null && :; '`
+
+// zsh lists a trap in a layout of its own.
+var onlyHook = regexp.MustCompile(`^[^&]*__mc_leave[^&]*&& :;? ?'$`)
+
+// exitTrap is the EXIT trap as one quoted word, or "".
+func (s posixState) exitTrap() string {
+	for _, trap := range statements(s.traps) {
+		if action, found := strings.CutSuffix(trap, " EXIT"); found && strings.HasPrefix(action, "trap -- ") {
+			return strings.TrimPrefix(action, "trap -- ")
+		}
+	}
+	return ""
+}
+
+// hasExitFunction reports zsh's other form of the trap, which setting ours would remove.
+func (s posixState) hasExitFunction() bool { return strings.Contains(s.traps, "TRAPEXIT () {") }
+
+// hasExitTrap reports whether the user has set one.
+func (s posixState) hasExitTrap() bool {
+	trap := s.exitTrap()
+	return trap != "" && !onlyHook.MatchString(trap) || s.hasExitFunction()
+}
+
+// outline spares most commands the parser.
+func (p posixShell) outline(c command, last posixState) classify.Outline {
+	if last.flavour != flavourSh && !c.ofScript && !strings.Contains(c.text, "trap") {
+		return classify.Outline{}
+	}
+	return classify.OutlineOf(p.Syntax, c.text)
+}
+
+// adapt returns the text to source for a command, and what to run before it.
+func (p posixShell) adapt(c command, last posixState) (text, before string) {
+	if !c.lasting {
+		return c.text, ""
+	}
+	if trap := last.exitTrap(); !strings.Contains(trap, "__mc_leave") && !last.hasExitFunction() {
+		before = `\trap -- ` + exitHook + trap + " EXIT; "
+	}
+	outline := p.outline(c, last)
+	if last.flavour == flavourSh {
+		var probes string
+		for _, name := range slices.Sorted(maps.Keys(last.sourcesWith(outline))) {
+			probes += "command -v " + name + ";"
+		}
+		before += "__mc_functions=" + singleQuoted(probes) + "; "
+	}
+	if c.ofScript && outline.Unreadable && last.flavour == flavourBash {
+		// A syntax error fails the ".", but sets off no trap in a script.
+		before += `"$BASH" -O extglob -n "$__mc_file" 2>/dev/null || \trap - ERR; `
+	}
+	text = c.text
+	for _, call := range slices.Backward(outline.Calls) {
+		switch name := call[0]; name.In(c.text) {
+		case "trap":
+			text = hookTrap(text, call[1:])
+		case "return":
+			if c.ofScript {
+				text = text[:name.Start] + last.flavour.strayReturn() + text[name.End:]
+			}
+		}
+	}
+	return text, before
+}
+
+// strayReturn does what return does outside any function of a script. Here it
+// would only end the sourced file.
+func (f flavour) strayReturn() string {
+	if f == flavourBash {
+		return "__mc_stray"
+	}
+	return "exit"
+}
+
+// hookTrap keeps the hook in an EXIT trap that is set with these arguments.
+func hookTrap(text string, args []classify.Span) string {
+	if len(args) > 0 && args[0].In(text) == "--" {
+		args = args[1:]
+	}
+	isExit := func(word classify.Span) bool { return word.In(text) == "0" || strings.EqualFold(word.In(text), "EXIT") }
+	if len(args) < 2 || !slices.ContainsFunc(args[1:], isExit) {
+		return text
+	}
+	action := args[0]
+	_, err := strconv.Atoi(action.In(text))
+	switch word := action.In(text); {
+	case word == "-" && len(args) == 2:
+		return text[:action.Start] + exitHook + text[action.End:]
+	case err == nil, word == "''", word == `""`, word[0] == '-', word[0] == '$', word[0] == '~', strings.HasPrefix(word, `"$`):
+		return text // it is, or may expand to, something other than a command
+	}
+	return text[:action.Start] + exitHook + text[action.Start:]
+}
+
+// replayPipeline gives a command that asks for them the codes of the last
+// command's pipeline, which the requests in between have overwritten.
+func (s posixState) replayPipeline(text string, code int) string {
+	if len(s.pipes) < 2 || !strings.Contains(text, s.flavour.pipeStatus()) {
+		return ""
+	}
+	result := s.pipes[len(s.pipes)-1]
+	var stages []string
+	for _, stage := range s.pipes {
+		if stage != "0" && strings.Contains(s.options, "pipefail") {
+			result = stage
+		}
+		stages = append(stages, "(exit "+stage+")")
+	}
+	pipeline := strings.Join(stages, " | ")
+	switch {
+	case result == strconv.Itoa(code) && code == 0:
+		return fmt.Sprintf(" %s;", pipeline)
+	case result == strconv.Itoa(code):
+		return fmt.Sprintf(" %s && :;", pipeline)
+	case result == "0" && code == 1, result != "0" && code == 0:
+		return fmt.Sprintf(" ! %s;", pipeline)
+	}
+	return ""
+}
