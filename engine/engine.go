@@ -3,6 +3,10 @@
 package engine
 
 import (
+	"context"
+	"errors"
+	"time"
+
 	"multichat/engine/cleanup"
 	"multichat/engine/config"
 	"multichat/engine/lease"
@@ -42,5 +46,14 @@ func Open(dir string, defaults []byte) (*Engine, error) {
 	e.Broker = resource.New(e.Sessions, e.leases)
 	e.Cleanup = cleanup.New(e.Sessions)
 	e.Rooms = room.NewStore(home, e.Settings, e.detachRunner)
+	e.join()
 	return e, nil
+}
+
+// join shows the user's other homes what this one holds. If it cannot, a look
+// still works, and whatever claims a port or a resource says why.
+func (e *Engine) join() {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	_ = e.Home.Join(ctx, func() error { return errors.Join(e.Sessions.ClaimPorts(), e.leases.ClaimResources()) })
 }

@@ -41,7 +41,7 @@ func (d *desk) openBackends() tea.Cmd {
 	p.table = table[row]{key: func(r row) string { return r.Name }, open: p.enter, columns: []column[row]{
 		{title: "Backend", least: 10, share: 2, cell: func(r row) line { return strong.of(r.Name) }},
 		{title: "State", cell: backendState},
-		{title: "Address", least: 20, share: 3, cell: func(r row) line { return text.of(r.URL) }},
+		{title: "Address", least: 20, share: 3, cell: func(r row) line { return text.of(r.Masked().URL) }},
 		{title: "Detail", share: 3, cell: func(r row) line {
 			if r.offer != nil {
 				return muted.of(r.offer.Summary())

@@ -22,8 +22,8 @@ func newProjectsPage(r *remoteItem) *projectsPage {
 	type row = config.Project
 	return &projectsPage{desk: r.desk, door: r.door, table: table[row]{key: func(p row) string { return p.Path }, columns: []column[row]{
 		{title: "Project", least: 20, share: 3, cell: func(p row) line { return strong.of(p.Path) }},
-		{title: "Setup", share: 1, cell: func(p row) line { return muted.of(p.Setup) }},
-		{title: "Teardown", share: 1, cell: func(p row) line { return muted.of(p.Teardown) }},
+		{title: "Setup", share: 1, cell: func(p row) line { return muted.of(p.Masked().Setup) }},
+		{title: "Teardown", share: 1, cell: func(p row) line { return muted.of(p.Masked().Teardown) }},
 	}}}
 }
 

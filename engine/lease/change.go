@@ -3,6 +3,7 @@ package lease
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -110,7 +111,7 @@ func (s *Store) create(record Record) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	if err := save(dir, record); err != nil {
+	if err := errors.Join(s.saveClaim(record), save(dir, record)); err != nil {
 		return err
 	}
 	if err := state.Rename(dir, s.path(string(record.ID))); err != nil {
@@ -158,8 +159,11 @@ func (s *Store) update(ctx context.Context, name string, edit func(*Record)) (le
 				Next("It cannot be renewed. Take a new lease, then run multichat lease close %s.", lease.ID)
 		}
 		lease.Heartbeat = time.Now()
-		edit(&lease.Record)
-		if err := save(s.path(string(lease.ID)), lease.Record); err != nil {
+		held := len(lease.Resources)
+		if edit(&lease.Record); len(lease.Resources) > held {
+			err = s.saveClaim(lease.Record)
+		}
+		if err := errors.Join(err, save(s.path(string(lease.ID)), lease.Record)); err != nil {
 			return fmt.Errorf("saving %s: %w", lease.ID, err)
 		}
 		lease, err = s.Find(string(lease.ID))
@@ -178,10 +182,14 @@ func (s *Store) Close(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
+		if err := s.dropStranded(lease.ID); err != nil || lease.stranded {
+			return err
+		}
 		if err := state.Rename(s.path(string(lease.ID)), s.path(asidePrefix+string(lease.ID))); err != nil {
 			return fmt.Errorf("closing %s: %w", lease.ID, err)
 		}
 		s.sweep()
+		s.sweepClaims()
 		return nil
 	})
 	if err == nil {

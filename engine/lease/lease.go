@@ -48,6 +48,9 @@ type Lease struct {
 	State   session.LeaseState `json:"state"`
 	Reason  string             `json:"reason"` // why it is not ACTIVE
 	Expires time.Time          `json:"expiresAt,omitzero"`
+	Home    string             `json:"-"` // set for the lease of another home
+
+	stranded bool // its home is gone, and only its claim is left
 }
 
 // Trouble says in a sentence why the lease is not ACTIVE.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/session"
 	"multichat/engine/state"
 	"multichat/locks"
@@ -52,8 +53,20 @@ func (s *Store) ids() ([]ID, error) {
 	return ids, nil
 }
 
-// List is every lease, oldest first.
-func (s *Store) List() ([]Lease, error) { return s.matching(func(markers) bool { return true }) }
+func (s *Store) own() ([]Lease, error) { return s.matching(func(markers) bool { return true }) }
+
+// All is this home's leases, oldest first, and then those that hold resources in other homes.
+func (s *Store) All() ([]Lease, error) {
+	own, err := s.own()
+	others, othersErr := s.elsewhere()
+	return append(own, others...), errors.Join(err, othersErr)
+}
+
+// List is the leases that can be closed here: this home's, and those whose home is gone.
+func (s *Store) List() ([]Lease, error) {
+	all, err := s.All()
+	return slices.DeleteFunc(all, func(l Lease) bool { return l.Home != "" }), err
+}
 
 // Of lists the leases that protect a session. One whose session cannot be told
 // protects them all.
@@ -92,7 +105,16 @@ func (s *Store) Find(name string) (Lease, error) {
 			return lease, nil
 		}
 	}
-	return Lease{}, fault.Invalid("LEASE_NOT_FOUND", "no lease is called %q", name).Next("It may have been closed: multichat lease list shows the open ones.")
+	missing := fault.Invalid("LEASE_NOT_FOUND", "no lease is called %q", name).Next("It may have been closed: multichat lease list shows the open ones.")
+	others, _ := s.elsewhere()
+	for _, lease := range others {
+		if lease.ID == ID(idPrefix+key) && lease.stranded {
+			return lease, nil
+		} else if lease.ID == ID(idPrefix+key) {
+			return Lease{}, missing.Next("It belongs to another home: pass --home %s.", lease.Home)
+		}
+	}
+	return Lease{}, missing
 }
 
 func (s *Store) matching(wanted func(markers) bool) ([]Lease, error) {
@@ -143,6 +165,7 @@ func (s *Store) load(id ID, m markers) (Lease, bool) {
 		record = Record{ID: id}
 	}
 	lease := Lease{Record: record}
+	lease.Command = plain.Mask(record.Command)
 	lease.Session = cmp.Or(m.session, record.Session)
 	lease.Resources = append(append([]locks.Resource{}, m.resources...), record.Resources...)
 	slices.Sort(lease.Resources)

@@ -6,6 +6,7 @@ package resource
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ const commandWidth = 200
 // maxResources bounds one request. Every waiter compares each of them with each of its own.
 const maxResources = 64
 
-// Broker is the resources of one home.
+// Broker is one home's way to the resources, which all of the user's homes share.
 type Broker struct {
 	Sharing Sharing
 
@@ -42,18 +43,19 @@ type Broker struct {
 // New is the broker for this process, under whatever holds it was started in.
 func New(sessions *session.Store, leases *lease.Store) *Broker {
 	b := &Broker{sessions: sessions, leases: leases}
-	b.table = &locks.Table{Dir: sessions.Home.Path("resources"), Claims: b.claims, Settle: b.settle}
+	b.table = &locks.Table{Dir: sessions.Home.ClaimPath("resources"), Claims: b.claims, Settle: b.settle}
 	for token := range strings.FieldsSeq(os.Getenv(tokenVariable)) {
 		b.within = append(b.within, locks.Token(token))
 	}
 	return b
 }
 
-// Caller is the session that this process runs in. It is empty outside one, and
-// once that session has given its slot back: its name is then only a leftover.
+// Caller is the session that this process runs in, of whichever home. It is empty
+// outside one, and once that session has given its slot back: its name is then only a leftover.
 func (b *Broker) Caller() session.ID {
-	if id, inside := b.sessions.Current(); inside {
-		if presence, _ := b.sessions.Presence(id); presence.Slot != 0 {
+	current, _ := b.sessions.Current()
+	if id, ok := session.ParseID(string(current)); ok {
+		if presence, _ := b.sessions.Of(id).Presence(id); presence.Slot != 0 {
 			return id
 		}
 	}
@@ -65,6 +67,8 @@ type Request struct {
 	Session   session.ID // empty outside a session
 	Resources []locks.Resource
 	Command   string
+	// Program is all that a waiter is told of Command, which may hold a secret.
+	Program string
 	// Lasting is a hold that is kept across commands.
 	Lasting bool
 	// Group is the processes that will use the resources, to be stopped if this one dies.
@@ -80,6 +84,7 @@ type Request struct {
 type note struct {
 	Process proc.Identity `json:"process,omitzero"`
 	Command string        `json:"command,omitempty"`
+	Program string        `json:"program,omitempty"`
 	Lasting bool          `json:"lasting,omitempty"`
 	Group   proc.Group    `json:"group,omitzero"`
 	// Lingering says that the program ended in good order, so what it left
@@ -121,7 +126,7 @@ func (b *Broker) acquire(ctx context.Context, request Request, ticket locks.Tick
 			Next("Let one name stand for the whole set.")
 	}
 	hold := &Hold{note: note{
-		Process: proc.Self(), Command: clip(request.Command), Lasting: request.Lasting, Group: request.Group,
+		Process: proc.Self(), Command: clip(request.Command), Program: clip(request.Program), Lasting: request.Lasting, Group: request.Group,
 	}}
 	ticket.Resources, ticket.Owner, ticket.Within, ticket.Note = request.Resources, string(request.Session), b.within, hold.note.encode()
 	patience := locks.Patience{Deadline: request.Deadline}
@@ -140,7 +145,7 @@ func (b *Broker) acquire(ctx context.Context, request Request, ticket locks.Tick
 }
 
 func clip(command string) string {
-	return plain.Clip(strings.TrimSpace(command[:min(len(command), 8*commandWidth)]), commandWidth)
+	return plain.Clip(plain.Mask(strings.TrimSpace(command[:min(len(command), 8*commandWidth)])), commandWidth)
 }
 
 // Release gives the resources back, once their users have ended. It may be
@@ -162,10 +167,11 @@ func (h *Hold) linger() {
 	h.giveBack()
 }
 
-// claims presents the leases to the queue.
+// claims presents what is held without a ticket to the queue.
 func (b *Broker) claims() ([]locks.Ticket, error) {
-	leases, err := b.leases.List()
-	claims := b.guestClaims()
+	leases, err := b.leases.All()
+	earlier, earlierErr := b.earlierClaims()
+	claims := append(b.guestClaims(), earlier...)
 	for _, l := range slices.DeleteFunc(leases, func(l lease.Lease) bool { return len(l.Resources) == 0 }) {
 		claim := locks.Ticket{
 			Token: locks.Token(l.ID), Claim: string(l.ID), Owner: string(l.Session), Resources: l.Resources,
@@ -176,5 +182,5 @@ func (b *Broker) claims() ([]locks.Ticket, error) {
 		}
 		claims = append(claims, claim)
 	}
-	return claims, err
+	return claims, errors.Join(err, earlierErr)
 }

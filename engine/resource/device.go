@@ -58,7 +58,7 @@ func (b *Broker) Devices(ctx context.Context) ([]Device, error) {
 func (b *Broker) Device(ctx context.Context, id session.ID, serial string) (string, *Hold, error) {
 	take := func(resource locks.Resource, wait time.Duration) (*Hold, error) {
 		return b.Acquire(ctx, Request{
-			Session: id, Resources: []locks.Resource{resource}, Command: "session --device", Lasting: true, Deadline: time.Now().Add(wait),
+			Session: id, Resources: []locks.Resource{resource}, Command: "session --device", Program: "session --device", Lasting: true, Deadline: time.Now().Add(wait),
 		})
 	}
 	if serial = strings.TrimSpace(serial); !strings.EqualFold(serial, "any") {

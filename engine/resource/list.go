@@ -58,13 +58,15 @@ func (b *Broker) List(ctx context.Context) ([]Lock, error) {
 
 // tickets is the table, without the orphans that have no process left. Looking
 // never stops anything.
-func (b *Broker) tickets(ctx context.Context) (locks.Tickets, error) {
-	all, err := b.table.List(ctx)
+func (b *Broker) tickets(ctx context.Context) (locks.Tickets, error) { return b.read(ctx, b.table) }
+
+func (b *Broker) read(ctx context.Context, table *locks.Table) (locks.Tickets, error) {
+	all, err := table.List(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("reading the locks: %w", err)
 	}
 	return slices.DeleteFunc(all, func(ticket locks.Ticket) bool {
-		return ticket.Orphaned && ticket.Stage != locks.Unreadable && !isGuest(ticket) && deserted(b.processesOf(ticket)) && b.table.Forget(ctx, ticket) == nil
+		return ticket.Orphaned && ticket.Stage != locks.Unreadable && !isGuest(ticket) && deserted(b.processesOf(ticket)) && table.Forget(ctx, ticket) == nil
 	}), nil
 }
 

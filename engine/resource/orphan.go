@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"errors"
 	"time"
 
 	"multichat/engine/fault"
@@ -23,7 +24,9 @@ func (b *Broker) settle(orphan locks.Ticket) (gone bool, err error) {
 		return deserted(find), nil
 	}
 	if orphan.Stage == locks.Unreadable {
-		err = b.sessions.StopOrphans() // it may have been any dead session's
+		for _, sessions := range append(b.sessions.Neighbours(), b.sessions) {
+			err = errors.Join(err, sessions.StopOrphans()) // it may have been any dead session's
+		}
 	}
 	if (orphan.Wraps || orphan.Stage == locks.Unreadable) && n.Group.Leader.PID == 0 && err == nil {
 		// Killed while it started its program, which only the mark can find.
@@ -62,7 +65,7 @@ func (b *Broker) processesOf(orphan locks.Ticket) proc.Finder {
 	}
 	// A session's own hold covers every shell and job that it has started since.
 	if id, ok := session.ParseID(orphan.Owner); ok && !orphan.Wraps && !n.Lingering {
-		switch record, err := b.sessions.Read(id); {
+		switch record, err := b.sessions.Of(id).Read(id); {
 		case err != nil:
 			groups = append(groups, proc.Marked(id.Key()))
 		case record.Owner == n.Process:

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -67,7 +68,7 @@ func (b *Broker) prepare(ctx context.Context, request Request, cmd *exec.Cmd, cl
 	}
 	p := &program{cmd: cmd, token: locks.NewToken()}
 	p.group = proc.NewGroup(string(p.token))
-	request.Group = p.group
+	request.Group, request.Program = p.group, filepath.Base(cmd.Args[0])
 	if request.Command == "" {
 		request.Command = commandLine(cmd.Args)
 	}

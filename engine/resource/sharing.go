@@ -36,6 +36,7 @@ type Loan struct {
 	Session   session.ID       `json:"session,omitempty"`
 	Resources []locks.Resource `json:"resources"`
 	Command   string           `json:"command,omitempty"`
+	Program   string           `json:"program,omitempty"`
 	Lasting   bool             `json:"lasting,omitempty"`
 	Since     time.Time        `json:"since,omitzero"`
 	Deadline  time.Time        `json:"deadline,omitzero"`
@@ -50,7 +51,7 @@ func loanOf(ticket locks.Ticket, deadline time.Time) Loan {
 	n := noteOf(ticket)
 	return Loan{
 		Token: ticket.Token, Within: ticket.Within, Wraps: ticket.Wraps, Claim: ticket.Claim, Stuck: ticket.Stage == locks.Stuck,
-		Session: session.ID(ticket.Owner), Resources: ticket.Resources, Command: n.Command, Lasting: n.Lasting,
+		Session: session.ID(ticket.Owner), Resources: ticket.Resources, Command: n.Command, Program: n.Program, Lasting: n.Lasting,
 		Since: ticket.Since, Deadline: deadline,
 	}
 }
@@ -60,7 +61,7 @@ func (b *Broker) ticketFor(loan Loan) (locks.Ticket, bool) {
 	claim := cmp.Or(loan.Claim, string(loan.Token))
 	ticket := locks.Ticket{
 		Token: guestPrefix + loan.Token, Claim: guestPrefix + claim, Wraps: loan.Wraps, Owner: string(loan.Session),
-		Resources: loan.Resources, Since: loan.Since, Note: note{Command: clip(loan.Command), Lasting: loan.Lasting}.encode(),
+		Resources: loan.Resources, Since: loan.Since, Note: note{Command: clip(loan.Command), Program: clip(loan.Program), Lasting: loan.Lasting}.encode(),
 	}
 	ok := isName(string(loan.Token)) && isName(claim) && len(loan.Resources) > 0 && len(loan.Resources)+len(loan.Within) <= maxLoanNames
 	for _, token := range loan.Within {
@@ -72,7 +73,7 @@ func (b *Broker) ticketFor(loan Loan) (locks.Ticket, bool) {
 	}
 	if loan.Session != "" {
 		_, whole := session.ParseID(string(loan.Session))
-		ok = ok && whole && !b.sessions.Knows(loan.Session)
+		ok = ok && whole && !b.sessions.Of(loan.Session).Knows(loan.Session)
 	}
 	return ticket, ok
 }
@@ -146,7 +147,7 @@ func (b *Broker) borrow(ctx context.Context, ticket locks.Ticket, request Reques
 
 func (b *Broker) guestParty(ticket locks.Ticket) Party {
 	n := noteOf(ticket)
-	p := Party{Name: "the restricted account", State: Holding, Session: session.ID(ticket.Owner), Command: n.Command, Lasting: n.Lasting, Since: ticket.Since}
+	p := Party{Name: "the restricted account", State: Holding, Session: session.ID(ticket.Owner), Command: n.Command, Program: n.Program, Lasting: n.Lasting, Since: ticket.Since}
 	guests := b.sessions.Guests()
 	if i := slices.IndexFunc(guests, func(v session.View) bool { return v.ID == p.Session }); i >= 0 {
 		p.Slot, p.Name = guests[i].Slot, guests[i].Label()

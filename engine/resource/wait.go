@@ -36,6 +36,8 @@ type Party struct {
 	PID     int          `json:"pid"`
 	Lease   lease.ID     `json:"lease"`
 	Command string       `json:"command"`
+	Program string       `json:"program"`
+	Home    string       `json:"home"` // empty unless it is another of the user's
 	Lasting bool         `json:"lasting"`
 	Since   time.Time    `json:"since,omitzero"`
 }
@@ -47,12 +49,19 @@ func (b *Broker) party(ticket locks.Ticket) Party {
 	n := noteOf(ticket)
 	p := Party{
 		Name: fmt.Sprintf("PID %d", n.Process.PID), State: Holding, Session: session.ID(ticket.Owner), PID: n.Process.PID,
-		Lease: lease.ID(ticket.Claim), Command: n.Command, Lasting: n.Lasting, Since: ticket.Since,
+		Command: plain.Mask(n.Command), Program: n.Program, Lasting: n.Lasting, Since: ticket.Since,
+	}
+	if !strings.HasPrefix(ticket.Claim, earlierPrefix) {
+		p.Lease = lease.ID(ticket.Claim)
 	}
 	if p.Session != "" {
 		p.Name = string(p.Session)
-		if presence, _ := b.sessions.Presence(p.Session); presence.Slot != 0 {
+		sessions := b.sessions.Of(p.Session)
+		if presence, _ := sessions.Presence(p.Session); presence.Slot != 0 {
 			p.Slot, p.Name = presence.Slot, presence.Slot.String()
+		}
+		if sessions != b.sessions {
+			p.Home = sessions.Home.Dir
 		}
 	}
 	if p.Lease != "" {
@@ -60,6 +69,9 @@ func (b *Broker) party(ticket locks.Ticket) Party {
 		if p.Slot != 0 {
 			p.Name += " of " + p.Slot.String()
 		}
+	}
+	if p.Home != "" {
+		p.Name += " in " + p.Home
 	}
 	switch {
 	case ticket.Stage == locks.Waiting:
@@ -78,12 +90,12 @@ func (b *Broker) party(ticket locks.Ticket) Party {
 	return p
 }
 
-// String is the party and what it runs.
+// String is the party and the program that it runs. That is all another chat is told.
 func (p Party) String() string {
-	if p.Command == "" {
+	if p.Program == "" {
 		return plain.Line(p.Name)
 	}
-	return fmt.Sprintf("%s (%s)", plain.Line(p.Name), plain.Clip(p.Command, 60))
+	return fmt.Sprintf("%s (%s)", plain.Line(p.Name), plain.Clip(p.Program, 60))
 }
 
 // Wait is the first thing that stands between a request and its resources.
@@ -122,12 +134,17 @@ func (b *Broker) refusal(ticket locks.Ticket, err error) error {
 			return fault.Busy("LEASE_BLOCKS", "a lease of %s on %s may never end", b.party(stuck.Claim).Name, locks.Join(stuck.Claim.Contested(ticket))).
 				Next("Have that chat close it, or end all of the restricted account's work with multichat remote off.")
 		}
-		why := stuck.Claim.Claim + " was not ACTIVE"
-		if l, err := b.leases.Find(stuck.Claim.Claim); err == nil && l.State != session.LeaseActive {
-			why = l.Trouble()
+		why, home := stuck.Claim.Claim+" was not ACTIVE", ""
+		leases, _ := b.leases.All()
+		for _, l := range leases {
+			if string(l.ID) == stuck.Claim.Claim && l.State != session.LeaseActive {
+				if why = l.Trouble(); l.Home != "" {
+					home = " --home " + l.Home
+				}
+			}
 		}
 		return fault.Busy("LEASE_BLOCKS", "the lease on %s may never end: %s", locks.Join(stuck.Claim.Contested(ticket)), why).
-			Next("If its executor has finished, run multichat lease close %s.", stuck.Claim.Claim)
+			Next("If its executor has finished, run multichat lease close %s%s.", stuck.Claim.Claim, home)
 	}
 	if cycle, ok := errors.AsType[*locks.CycleError](err); ok {
 		return fault.Busy("DEADLOCK", "this wait could never end: %s", b.describeRing(cycle.Ring)).

@@ -19,7 +19,7 @@ const allocatorLock = "allocator"
 // allocate claims the lowest free slot and port. The caller holds the session's
 // Lock, so that nobody takes the new claim for a dead one before it is locked.
 func (s *Store) allocate(ctx context.Context, id ID) (claim, locks.Release, error) {
-	release, err := s.Home.Lock(ctx, allocatorLock)
+	release, err := s.lockAllocation(ctx)
 	if err != nil {
 		return claim{}, nil, err
 	}
@@ -39,11 +39,33 @@ func (s *Store) allocate(ctx context.Context, id ID) (claim, locks.Release, erro
 	if err := os.MkdirAll(s.Home.Path("slots"), 0o700); err != nil {
 		return claim{}, nil, err
 	}
-	own, err := locks.Take(ctx, s.claimPath(c))
-	return c, own, err
+	port, err := locks.Take(ctx, s.portClaimPath(c))
+	if err != nil {
+		return claim{}, nil, err
+	}
+	slot, err := locks.Take(ctx, s.claimPath(c))
+	if err != nil {
+		port()
+		return claim{}, nil, err
+	}
+	return c, func() { port(); slot() }, nil
 }
 
-// vacancy is the lowest free slot and port. The caller holds the allocator's lock.
+// lockAllocation takes the turn for this home's slots, and then for the user's ports.
+func (s *Store) lockAllocation(ctx context.Context) (locks.Release, error) {
+	slots, err := s.Home.Lock(ctx, allocatorLock)
+	if err != nil {
+		return nil, err
+	}
+	ports, err := s.Home.LockClaims(ctx)
+	if err != nil {
+		slots()
+		return nil, err
+	}
+	return func() { ports(); slots() }, nil
+}
+
+// vacancy is the lowest free slot and port. The caller has called lockAllocation.
 func (s *Store) vacancy() (claim, error) {
 	settings, err := s.Settings.Load() // under the lock, as a shrink is
 	if err != nil {
@@ -64,7 +86,10 @@ func (s *Store) vacancy() (claim, error) {
 		}
 		return claim{}, fault.Busy("NO_FREE_SLOT", "all %d slots are taken:%s", settings.MaxSlots, s.describe(taken)).Next("%s.", hint)
 	}
-	c.port, err = freePort(settings, taken)
+	claimed, err := s.claimedPorts()
+	if err == nil {
+		c.port, err = freePort(settings, append(taken, claimed...))
+	}
 	return c, err
 }
 

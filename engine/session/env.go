@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"multichat/engine/config"
+	"multichat/engine/state"
 	"multichat/gitops"
 )
 
@@ -42,7 +43,8 @@ func (s *Store) Env(record Record) ([]string, error) {
 	env = withVariable(env, "PORT", port)
 	env = withVariable(env, "COMPOSE_PROJECT_NAME", "multichat-"+record.ID.Key())
 	env = withVariable(env, "PWD", w.Dir())
-	for _, pair := range s.Home.Env() {
+	env = withVariable(env, state.ClaimsVariable, s.Home.Claims) // a script may change HOME
+	for _, pair := range slices.Concat(s.Home.Env(), w.GitEnv()) {
 		name, value, _ := strings.Cut(pair, "=")
 		env = withVariable(env, name, value)
 	}

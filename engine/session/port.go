@@ -16,7 +16,7 @@ func freePort(settings config.Settings, taken []claim) (int, error) {
 		}
 	}
 	return 0, fault.Busy("NO_FREE_PORT", "every port from %d to %d is in use", first, last).
-		Next("Stop a server, or change portRangeStart or portRangeCount with multichat config set.")
+		Next("Stop a server or a session, in any home of yours, or change portRangeStart or portRangeCount with multichat config set.")
 }
 
 // CountFreePorts counts the ports of the range that nothing listens on, up to one for each slot.

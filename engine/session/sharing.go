@@ -41,7 +41,7 @@ func (s *Store) Knows(id ID) bool { return state.Exists(s.Folder(id)) }
 // Lend finds a slot and a port for a guest. Nobody else is given them before
 // note returns, by when Guests must list them.
 func (s *Store) Lend(ctx context.Context, note func(Slot, int) error) error {
-	release, err := s.Home.Lock(ctx, allocatorLock)
+	release, err := s.lockAllocation(ctx)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"multichat/engine/classify"
 	"multichat/engine/config"
+	"multichat/engine/plain"
 	"multichat/engine/state"
 	"multichat/engine/workspace"
 	"multichat/gitops"
@@ -47,7 +48,7 @@ type Facts struct {
 func (r Record) Facts() Facts {
 	w := r.Workspace
 	return Facts{
-		ID: r.ID, Slot: r.Slot, Project: w.Project, ProjectName: w.Name(), Task: r.Task, Kind: r.Kind, Program: r.Program,
+		ID: r.ID, Slot: r.Slot, Project: w.Project, ProjectName: w.Name(), Task: r.Task, Kind: r.Kind, Program: plain.Mask(r.Program),
 		Workspace: w.Path, Worktree: w.Worktree, Branch: w.Branch, BaseRef: w.Base.Name, BaseSHA: w.Base.SHA,
 		CanonicalRef: w.CanonicalRef, Port: r.Port, Started: r.Started,
 	}
@@ -119,8 +120,10 @@ func (s *Store) view(c claim, owned bool, settings config.Settings) View {
 	}
 	if owned {
 		a := now.Activity
-		view.PID, view.Activity, view.Command, view.Waiting, view.NeedsUser = now.Record.Owner.PID, a.Class, a.Command, a.Waiting, a.NeedsUser
-		view.Jobs = append(view.Jobs, a.Jobs...)
+		view.PID, view.Activity, view.Command, view.Waiting, view.NeedsUser = now.Record.Owner.PID, a.Class, plain.Mask(a.Command), plain.Mask(a.Waiting), a.NeedsUser
+		for _, job := range a.Jobs {
+			view.Jobs = append(view.Jobs, plain.Mask(job))
+		}
 	} else if view.Lease == LeaseNone {
 		view.Activity, view.Command = classify.Run, "ending"
 	}

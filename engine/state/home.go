@@ -27,9 +27,10 @@ const (
 
 // Home is where one installation keeps everything. Its paths are absolute.
 type Home struct {
-	Dir        string
-	State      string
-	Workspaces string
+	Dir        string `json:"dir"`
+	State      string `json:"state"`
+	Workspaces string `json:"workspaces"`
+	Claims     string `json:"-"` // shared with the user's other homes
 }
 
 // Locate finds the home without touching it: dir if given, else the variable,
@@ -49,7 +50,8 @@ func Locate(dir string) (Home, error) {
 		State:      cmp.Or(os.Getenv(stateVariable), filepath.Join(dir, "state")),
 		Workspaces: cmp.Or(os.Getenv(workspacesVariable), filepath.Join(dir, "workspaces")),
 	}
-	for _, path := range []*string{&home.Dir, &home.State, &home.Workspaces} {
+	home.Claims = cmp.Or(os.Getenv(ClaimsVariable), usualClaims(), home.Path("claims"))
+	for _, path := range []*string{&home.Dir, &home.State, &home.Workspaces, &home.Claims} {
 		abs, err := filepath.Abs(ExpandTilde(*path))
 		if err != nil {
 			return Home{}, fmt.Errorf("locating the home: %w", err)
@@ -91,6 +93,9 @@ func (h Home) Env() []string {
 	}
 	if h.Workspaces != filepath.Join(h.Dir, "workspaces") {
 		env = append(env, workspacesVariable+"="+h.Workspaces)
+	}
+	if h.Claims != usualClaims() {
+		env = append(env, ClaimsVariable+"="+h.Claims)
 	}
 	return env
 }

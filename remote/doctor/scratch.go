@@ -15,9 +15,10 @@ import (
 
 	"multichat/engine/config"
 	"multichat/engine/proc"
+	"multichat/engine/state"
 )
 
-// scratch is a home of its own, which knows nothing of the user's sessions or Git settings.
+// scratch is a home of its own, which knows nothing of the user's sessions, claims or Git settings.
 type scratch struct {
 	ctx    context.Context
 	dir    string
@@ -49,7 +50,7 @@ func (s *scratch) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(s.ctx, again.Path, args...)
 	cmd.Args[0], cmd.Dir = again.Args[0], s.dir
 	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(strings.ToUpper(pair), "MULTICHAT_") })
-	cmd.Env = slices.Concat(inherited, s.gitEnv, []string{"MULTICHAT_HOME=" + s.dir})
+	cmd.Env = slices.Concat(inherited, s.gitEnv, []string{"MULTICHAT_HOME=" + s.dir, state.ClaimsVariable + "=" + filepath.Join(s.dir, "claims")})
 	return cmd
 }
 

@@ -108,6 +108,9 @@ func (s server) quote(text string) string {
 	if s.key != "" {
 		text = strings.ReplaceAll(text, s.key, "[key]")
 	}
+	if address, err := url.Parse(s.URL); err == nil && address.RawQuery != "" {
+		text = strings.ReplaceAll(text, "?"+address.RawQuery, plain.Mask("?"+address.RawQuery))
+	}
 	return plain.Clip(strings.TrimSpace(text), 400)
 }
 
@@ -118,7 +121,7 @@ func (s server) unreachable(ctx context.Context, err error) error {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
 	}
-	failure := fault.Failed(noAnswer, "cannot reach %s at %s: %s", s.Name, s.URL, s.quote(err.Error()))
+	failure := fault.Failed(noAnswer, "cannot reach %s at %s: %s", s.Name, plain.Mask(s.URL), s.quote(err.Error()))
 	if s.Managed() {
 		return failure.Next("Start it: multichat backend start %s", s.Name)
 	}
@@ -126,12 +129,12 @@ func (s server) unreachable(ctx context.Context, err error) error {
 }
 
 func (s server) silent() error {
-	return fault.Failed(noAnswer, "%s at %s did not answer within %s", s.Name, s.URL, plain.Duration(askWait)).
+	return fault.Failed(noAnswer, "%s at %s did not answer within %s", s.Name, plain.Mask(s.URL), plain.Duration(askWait)).
 		Next("Check that the server is running, then try again.")
 }
 
 func (s server) foreign() error {
-	return fault.Failed("BACKEND_UNRECOGNISED", "what %s answers at %s is not the %s API", s.Name, s.URL, s.Kind).Next("Check the backend's url and kind.")
+	return fault.Failed("BACKEND_UNRECOGNISED", "what %s answers at %s is not the %s API", s.Name, plain.Mask(s.URL), s.Kind).Next("Check the backend's url and kind.")
 }
 
 func (s server) broken(ctx context.Context, why string) error {

@@ -84,7 +84,7 @@ func (b *Backends) Statuses(ctx context.Context, backends []config.Backend) []St
 func (b *Backends) StatusOf(ctx context.Context, backend config.Backend) Status {
 	s := b.service(backend.Name)
 	r, err := s.look()
-	status := Status{Backend: backend.Name, Kind: backend.Kind, URL: backend.URL, State: Failed, Managed: backend.Managed(), Ours: r.alive, Models: []room.ModelName{}}
+	status := Status{Backend: backend.Name, Kind: backend.Kind, URL: plain.Mask(backend.URL), State: Failed, Managed: backend.Managed(), Ours: r.alive, Models: []room.ModelName{}}
 	if r.alive {
 		status.PID, status.Since = r.Group.Leader.PID, r.Started
 	}

@@ -38,6 +38,7 @@ type host struct {
 	starting map[session.ID]session.View // lent a slot, and in no snapshot yet
 	lent     map[locks.Token]bool
 	shown    table
+	ports    map[session.ID]locks.Release // claimed against the user's other homes
 }
 
 func (r *Remote) hostLock() string { return r.path("host.lock") }
@@ -102,7 +103,7 @@ func (r *Remote) Host(ctx context.Context, tether io.Reader, out io.Writer) erro
 		return send(out, answer{Problem: fault.Pack(err)})
 	}
 	defer release()
-	h := &host{Remote: r, rec: rec, starting: map[session.ID]session.View{}, lent: map[locks.Token]bool{}}
+	h := &host{Remote: r, rec: rec, starting: map[session.ID]session.View{}, lent: map[locks.Token]bool{}, ports: map[session.ID]locks.Release{}}
 	desk, err := h.openDesk()
 	if err == nil {
 		defer desk.Close()
@@ -181,6 +182,26 @@ func (h *host) change(edit func()) error {
 		return err
 	}
 	h.shown = next
+	return h.claimPorts()
+}
+
+// claimPorts holds a claim for the port of each session that is shown.
+func (h *host) claimPorts() error {
+	for id, release := range h.ports {
+		if !h.shown.has(id) {
+			release()
+			delete(h.ports, id)
+		}
+	}
+	for _, v := range h.shown.Views {
+		if h.ports[v.ID] == nil {
+			release, err := h.e.Sessions.ClaimGuestPort(context.Background(), v.Facts)
+			if err != nil {
+				return err
+			}
+			h.ports[v.ID] = release
+		}
+	}
 	return nil
 }
 

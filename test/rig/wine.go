@@ -18,7 +18,7 @@ func (w *World) Wine() *World {
 	Must(w.T, err)
 	prefix := filepath.Join(cache, "multichat-test", "wine")
 	view := w.With("WINEPREFIX="+prefix, "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=",
-		"MULTICHAT_HOME="+WindowsPath(w.Home))
+		"MULTICHAT_HOME="+WindowsPath(w.Home), "MULTICHAT_CLAIMS_ROOT="+WindowsPath(w.Claims())) // the prefix has one profile for all tests
 	view.env = slices.DeleteFunc(view.env, func(v string) bool { return strings.HasPrefix(v, "SHELL=") })
 	view.bootWine(wine, prefix)
 	view.program = []string{wine, built(w.T, windowsBinary)}

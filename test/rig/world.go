@@ -112,6 +112,11 @@ func (w *World) Path(parts ...string) string {
 // SettingsFile is the home's config.json.
 func (w *World) SettingsFile() string { return filepath.Join(w.Home, "config.json") }
 
+// Claims is where the user's homes claim ports and resources.
+func (w *World) Claims() string {
+	return filepath.Join(w.User, ".local", "state", "multichat", "claims")
+}
+
 // Set writes one setting, unchecked, as an editor would.
 func (w *World) Set(key string, value any) {
 	w.T.Helper()

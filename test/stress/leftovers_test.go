@@ -42,7 +42,7 @@ func TestADeadHoldersProgramIsStoppedThoughItsTicketIsCutShort(t *testing.T) {
 			holder := w.Spawn("lock", "x", "--", witnessProgram(t), w.Root, "holder", "1h", "x")
 			holder.AwaitOutput("witnessed")
 			holder.Kill()
-			ticket := glob(w.Home, "state", "resources", "*.jsonl")[0]
+			ticket := glob(w.Claims(), "resources", "*.jsonl")[0]
 			rig.Must(t, os.Truncate(ticket, int64(keep(strings.Index(w.Read(ticket), "\n")))))
 			w.Run("lock", "x", "--", witnessProgram(t), w.Root, "next", "0s", "x").OK()
 			rig.Equal(t, "the number of clashes", len(glob(w.Root, "clash-*")), 0)

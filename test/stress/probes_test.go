@@ -63,7 +63,7 @@ func (s *storm) probeQueue() {
 func (s *storm) probeCost() {
 	s.awaitRest()
 	s.Run("locks").OK() // a dead holder's ticket goes at the first look, and with no session status takes none
-	for _, left := range append(glob(s.state("slots", "*")), glob(s.state("resources", "*.[tj]*"))...) {
+	for _, left := range append(glob(s.state("slots", "*")), glob(s.Claims(), "resources", "*.[tj]*")...) {
 		s.breach(9, "%s is left, and every refresh passes it: %s", left, s.Read(left))
 	}
 	events, err := syscall.InotifyInit1(syscall.IN_NONBLOCK | syscall.IN_CLOEXEC)

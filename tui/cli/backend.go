@@ -44,6 +44,7 @@ func (a *app) completeBackends(*cobra.Command, []string, string) ([]string, cobr
 func (a *app) listBackends(context.Context, *engine.Engine, []string) error {
 	backends := slices.Clone(a.backends.List())
 	for i, backend := range backends {
+		backends[i] = backend.Masked()
 		backends[i].Parallel, backends[i].Timeout = backend.Turns(), config.Seconds(backend.Patience().Seconds())
 	}
 	return a.report(backends, func() {
@@ -104,7 +105,7 @@ func (a *app) backendRemoveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.report(backend, func() {
+			return a.report(backend.Masked(), func() {
 				a.say("Removed %s.", backend.Name)
 				if backend.Keychain && !deleteKey {
 					a.say("Its key stays in the keychain, under the service multichat.")

@@ -43,7 +43,7 @@ func (a *app) backendAddCommand() *cobra.Command {
 			if err := a.backends.Add(ctx, backend); err != nil {
 				return err
 			}
-			return a.report(backend, func() {
+			return a.report(backend.Masked(), func() {
 				if backend.Managed() {
 					a.say("Added %s. It starts when a chat needs it, or now with: multichat backend start %[1]s", backend.Name)
 				} else {

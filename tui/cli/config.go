@@ -21,7 +21,7 @@ func (a *app) configCommand() *cobra.Command {
 	}
 	return parent("config", "Show or change the settings",
 		a.reports(&cobra.Command{
-			Use: "show", Short: "Print every setting in force", Args: cobra.NoArgs,
+			Use: "show", Short: "Print every setting in force, with secrets masked", Args: cobra.NoArgs,
 			RunE: a.run(a.showSettings),
 		}),
 		a.reports(&cobra.Command{
@@ -50,7 +50,7 @@ func (a *app) showSettings(_ context.Context, e *engine.Engine, _ []string) erro
 	for _, ignored := range e.Settings.Ignored() {
 		fmt.Fprintln(a.errOut, "multichat:", ignored)
 	}
-	settings := e.Settings.Current()
+	settings := e.Settings.Current().Masked()
 	return a.report(settings, func() {
 		for _, name := range config.Names() {
 			value, _ := settings.Get(name)

@@ -19,7 +19,7 @@ func (a *app) holdCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.MinimumNArgs(1),
 		RunE: a.run(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
-			request := resource.Request{Command: "Invoke-WithChatResource", Lasting: true, Waiting: a.announceWaits()}
+			request := resource.Request{Command: "Invoke-WithChatResource", Program: "Invoke-WithChatResource", Lasting: true, Waiting: a.announceWaits()}
 			if request.Resources, err = resourceNames(args); err != nil {
 				return err
 			}

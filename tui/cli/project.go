@@ -22,6 +22,7 @@ type listedProject struct {
 }
 
 func listProject(project config.Project) listedProject {
+	project = project.Masked()
 	info, err := os.Stat(project.Folder())
 	return listedProject{project.Folder(), project.Setup, project.Teardown, err == nil && info.IsDir()}
 }

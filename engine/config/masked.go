@@ -1,0 +1,34 @@
+package config
+
+import "multichat/engine/plain"
+
+// Masked is the settings for a listing, which must never be saved or run.
+func (s Settings) Masked() Settings {
+	s.Projects, s.Agents, s.Backends = each(s.Projects, Project.Masked), each(s.Agents, Agent.masked), each(s.Backends, Backend.Masked)
+	return s
+}
+
+// Masked is the project for a listing.
+func (p Project) Masked() Project {
+	p.Setup, p.Teardown = plain.Mask(p.Setup), plain.Mask(p.Teardown)
+	return p
+}
+
+// Masked is the backend for a listing.
+func (b Backend) Masked() Backend {
+	b.URL, b.Start = plain.Mask(b.URL), Launch{plain.Mask(b.Start.Line), plain.MaskWords(b.Start.Words)}
+	return b
+}
+
+func (a Agent) masked() Agent {
+	a.Command = plain.MaskWords(a.Command)
+	return a
+}
+
+func each[T any](list []T, change func(T) T) []T {
+	changed := make([]T, len(list))
+	for i, entry := range list {
+		changed[i] = change(entry)
+	}
+	return changed
+}
