@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"engine/state"},
 	{"engine/config", "engine/launcher"},
 	{"engine/proc"},
-	{"engine/classify"},
+	{"engine/classify", "engine/advance", "engine/intake"},
 	{"engine/workspace"},
 	{"engine/session"},
 	{"engine/lease"},

@@ -47,15 +47,18 @@ func (h Home) ClaimPath(parts ...string) string {
 	return filepath.Join(h.Claims, filepath.Join(parts...))
 }
 
-// LockClaims takes the turn, among all homes, to claim a port.
-func (h Home) LockClaims(ctx context.Context) (locks.Release, error) {
-	for _, dir := range []string{"homes", "ports", "leases"} {
+// LockClaims takes the turn to claim a port.
+func (h Home) LockClaims(ctx context.Context) (locks.Release, error) { return h.LockAll(ctx, "claims") }
+
+// LockAll waits for a named lock that all of the user's homes share.
+func (h Home) LockAll(ctx context.Context, name string) (locks.Release, error) {
+	for _, dir := range []string{"homes", "ports", "leases", "locks"} {
 		if err := os.MkdirAll(h.ClaimPath(dir), 0o700); err != nil {
 			return nil, fault.Failed("CLAIMS_UNUSABLE", "cannot keep claims on ports and resources: %w", err).
 				Next("Make that folder writable, or set %s to one other folder for all of your homes.", ClaimsVariable)
 		}
 	}
-	return locks.Take(ctx, h.ClaimPath("claims.lock"))
+	return locks.Take(ctx, h.ClaimPath("locks", name+".lock"))
 }
 
 func (h Home) entryPath(key HomeKey) string { return h.ClaimPath("homes", string(key)+".json") }

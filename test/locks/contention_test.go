@@ -108,7 +108,7 @@ func TestThirtyTwoContendersWithRandomKills(t *testing.T) {
 		overlaps, _ := filepath.Glob(s.Path("*.overlap"))
 		rig.Equal(t, "two users at once", strings.Join(overlaps, " "), "")
 		rig.Equal(t, "locks left", len(s.locks()), 0)
-		rig.Equal(t, "tickets left", strings.Join(append(s.stateFiles("resources/*.ticket"), s.stateFiles("resources/*.jsonl")...), " "), "")
+		rig.Equal(t, "tickets left", strings.Join(append(s.tickets("*.ticket"), s.tickets("*.jsonl")...), " "), "")
 	})
 }
 

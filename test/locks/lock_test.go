@@ -133,7 +133,7 @@ func TestAProgramThatIsOnlyJustStartingIsNoticed(t *testing.T) {
 func TestAnUnreadableTicketBlocksUntilItsProcessesAreGone(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *stage) {
 		damaged := s.holding("x", "never")
-		record := s.stateFiles("resources/*.jsonl")[0]
+		record := s.tickets("*.jsonl")[0]
 		rig.Eventually(t, "the program to be on record", func() bool { return strings.Contains(s.Read(record), "leader") })
 		other := s.holding("y", "gate")
 		s.Write(record, "\x00\x00garbage")

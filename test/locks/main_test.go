@@ -111,3 +111,9 @@ func exitOf(t *testing.T, term *rig.Terminal) int {
 	term.Tmux("run-shell", "true")
 	return term.Wait()
 }
+
+func (s *stage) tickets(pattern string) []string {
+	files, err := filepath.Glob(filepath.Join(s.Claims(), "resources", pattern))
+	rig.Must(s.T, err)
+	return files
+}

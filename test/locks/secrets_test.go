@@ -17,19 +17,21 @@ func TestASecretInACommandReachesNoOtherChatAndNoListing(t *testing.T) {
 	w.Set("resourceRules", []map[string]string{{"name": "prod", "pattern": `^deploy\b`}})
 	w.Set("replyAfterSeconds", 0.3)
 	deploy := w.Script(filepath.Join(w.Root, "deploy"), "exec sleep 1000")
+	done := filepath.Join(w.Root, "done")
+	migrate := w.Script(filepath.Join(w.Root, "migrate"), "until [ -e "+done+" ]; do sleep 0.2; done")
 	holder, waiter := w.Session(), w.Session()
-	holder.Do(":bg multichat lease run --owner robot --resource db -- " + deploy + " --token hush1")
-	holder.Do(":bg multichat lock cache -- " + deploy + " https://me:hush2@example.invalid/?key=hush3")
+	holder.Do(":bg multichat lease run --owner robot --resource db -- " + migrate + " --token hush1")
+	holder.Do(":bg multichat lock cache -- " + migrate + " https://me:hush2@example.invalid/?key=hush3")
 	holder.Send("cd . && API_KEY=hush4 " + deploy + " bare --password=hush5")
 	w.Run("session", "--detach", "--", deploy, "--api-key=hush6").OK()
 	w.AwaitRow(holder.ID, func(row rig.Row) bool { return strings.Join(row.Resources, " ") == "cache db prod" })
 
-	for _, line := range []string{deploy, "multichat lock cache -- true", "multichat lock db -- true"} {
+	for line, program := range map[string]string{deploy: "deploy", "multichat lock cache -- true": "migrate", "multichat lock db -- true": "migrate"} {
 		reply := waiter.Send(line)
 		for reply.State == "RUNNING" {
 			reply = waiter.Send(":wait")
 		}
-		rig.Contains(t, reply.Status, "CHAT-1 (deploy)")
+		rig.Contains(t, reply.Status, "CHAT-1 ("+program+")")
 		waiter.Finish(waiter.Send(":interrupt"))
 	}
 	rig.Omits(t, waiter.Stdout()+w.Run("logs", waiter.ID).OK().Stdout, "hush", "bare")
@@ -43,5 +45,6 @@ func TestASecretInACommandReachesNoOtherChatAndNoListing(t *testing.T) {
 		rig.Contains(t, data.Stdout, "***")
 	}
 	rig.Contains(t, w.Run("config", "get", "backends").OK().Stdout, "hush7", "hush8")
-	w.Run("lease", "close", strings.Fields(strings.Split(w.Run("lease", "list").Stdout, "\n")[1])[0]).OK()
+	w.Write(done, "")
+	w.AwaitRow(holder.ID, func(row rig.Row) bool { return row.Lease == "NONE" })
 }
