@@ -57,14 +57,18 @@ func (c *Cleaner) isOutdated(e *entry) bool {
 		return false
 	case e.moved || isStranded != e.Stranded:
 		return true
-	case e.Days == nil:
-		_, known := c.sessions.Settings.TrashPromise()
-		return known
+	case e.Days == nil && c.canPromise():
+		return true
 	case isStranded || e.wasAsked() || !hasPassed(e.Tried, maxPause):
 		return false
 	}
 	deadline, _ := c.deadline(e)
 	return e.Checked.IsZero() || e.Checked.Before(deadline) && c.isOverdue(e)
+}
+
+func (c *Cleaner) canPromise() bool {
+	_, known := c.sessions.Settings.TrashPromise()
+	return known
 }
 
 // update brings what an entry says of its future up to date, and deletes nothing.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"multichat/engine/state"
 	"multichat/engine/workspace"
 	"multichat/gitops"
 )
@@ -114,6 +115,7 @@ func (s *survey) folder(ctx context.Context, c *checkout, dir string, inOutput b
 	}
 	only, output := len(s.only), len(s.output)
 	gitDir, isCheckout := gitops.GitDirOf(full)
+	isCheckout = isCheckout || s.wasCheckout(name)
 	_, tracked := c.index[path.Join(dir, "HEAD")] // such as a test's fixture
 	switch {
 	case !isCheckout && (tracked || !gitops.IsBare(full)):
@@ -142,6 +144,19 @@ func (s *survey) folder(ctx context.Context, c *checkout, dir string, inOutput b
 func (s *survey) moduleDir(dir string) (string, bool) {
 	rest, ok := linkIntoAdmin(dir, s.w)
 	return filepath.Join(s.adminDir, rest), ok && rest != ""
+}
+
+// wasCheckout reports whether the move to the trash is all that broke a folder's .git link.
+func (s *survey) wasCheckout(name string) bool {
+	link, ok := gitops.ReadLink(filepath.Join(s.root, name))
+	if !ok {
+		return false
+	}
+	gitDir := gitops.From(filepath.Join(s.w.Path, name), link)
+	if rest, inside := strings.CutPrefix(gitDir, s.w.Path); inside {
+		gitDir = s.root + rest
+	}
+	return state.Exists(filepath.Join(gitDir, "HEAD"))
 }
 
 // hasWork notes a repository that cloning again would not bring back. In doubt it is one.
