@@ -18,10 +18,8 @@ type SessionOptions struct {
 
 // StartSession makes this process a session's owner. If it fails, nothing is left behind.
 func (e *Engine) StartSession(ctx context.Context, options SessionOptions) (*session.Owner, error) {
-	if options.Resume != "" && e.inTrash(options.Resume) {
-		if _, err := e.Restore(ctx, options.Resume); err != nil {
-			return nil, err
-		}
+	if err := e.readyToResume(ctx, options.Request); err != nil {
+		return nil, err
 	}
 	var serial string
 	var device *resource.Hold
@@ -44,7 +42,7 @@ func (e *Engine) StartSession(ctx context.Context, options SessionOptions) (*ses
 	return owner, nil
 }
 
-// Prepare runs the project's setup command. Its failure is written to out, and keeps the session.
+// Prepare runs the project's setup command. Its failure is written to out, and kept in the record.
 func (e *Engine) Prepare(ctx context.Context, owner *session.Owner, options SessionOptions, out io.Writer) (exitCode int) {
 	return shell.SetUp(ctx, owner, e.Sessions.Project(owner.Record()), options.Resume != "", out)
 }

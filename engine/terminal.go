@@ -29,8 +29,8 @@ type HostRequest struct {
 // Agents lists the programs to offer for a new session.
 func (e *Engine) Agents() []config.Agent { return terminal.Agents(e.Settings.Current()) }
 
-// StartDetached starts a session in a process of its own. It does not wait for
-// the project's setup command, which shows on the session's screen.
+// StartDetached starts a session in a process of its own. It waits only a moment
+// for the project's setup command, which shows on the session's screen.
 func (e *Engine) StartDetached(ctx context.Context, request HostRequest) (terminal.Started, error) {
 	host := proc.Again("host")
 	host.Env = append(os.Environ(), e.Home.Env()...)
@@ -77,9 +77,7 @@ func (e *Engine) startHosted(ctx context.Context, request HostRequest) (*session
 	}
 	options := terminal.Options{Program: program, Size: request.Size, AwaitViewer: request.AwaitViewer}
 	if e.Sessions.Project(owner.Record()).Setup != "" {
-		options.SetUp = func(ctx context.Context, out io.Writer) {
-			_ = e.Prepare(ctx, owner, request.Options, out) // a failure is on the screen, and keeps the session
-		}
+		options.SetUp = func(ctx context.Context, out io.Writer) int { return e.Prepare(ctx, owner, request.Options, out) }
 	}
 	return owner, options, nil
 }

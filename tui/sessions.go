@@ -112,10 +112,14 @@ func (d *desk) closeSession(v session.View) tea.Cmd {
 	closeIt := func() tea.Cmd {
 		return d.work("Closing "+v.Slot.String(), func(ctx context.Context) (string, error) {
 			lease, err := d.engine.Sessions.Close(ctx, v.ID)
-			if lease != session.LeaseNone {
-				return fmt.Sprintf("Closed %s. Its %s lease keeps the slot until that is closed too.", v.Slot, lease), err
+			closed := "Closed " + v.Slot.String()
+			if killed := d.engine.Sessions.Killed(v.ID); len(killed) > 0 {
+				closed += " and " + killed.String()
 			}
-			return fmt.Sprintf("Closed %s.", v.Slot), err
+			if lease != session.LeaseNone {
+				return fmt.Sprintf("%s. Its %s lease keeps the slot until that is closed too.", closed, lease), err
+			}
+			return closed + ".", err
 		})
 	}
 	return d.confirm(fmt.Sprintf("Close %s?", v.Slot), "Close", closeIt,

@@ -130,6 +130,8 @@ func briefWarningCell(v session.View, width int) line {
 		return warningCell(v)
 	case v.Lease != session.LeaseNone && v.Lease != session.LeaseActive:
 		word = strings.ToLower(string(v.Lease))
+	case strings.Contains(all, "setup failed"):
+		word = "setup"
 	case strings.Contains(all, "works in place"):
 		word = "shared"
 	case strings.Contains(all, "also changed"):

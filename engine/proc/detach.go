@@ -35,6 +35,7 @@ func Detach(cmd *exec.Cmd) error {
 // Relay is Detach's other half, and must run first in main. In the go-between
 // it starts the real process and exits, which cuts the line of descent.
 func Relay() {
+	askConsoles()
 	if os.Getenv(relayVariable) == "" {
 		return
 	}

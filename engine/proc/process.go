@@ -23,7 +23,17 @@ type Process struct {
 	Identity
 	Name      string
 	parent    int
-	osSession int //nolint:unused,nolintlint // the Unix session, which Windows has not
+	osSession int      //nolint:unused,nolintlint // the Unix session, which Windows has not
+	standing  standing //nolint:unused,nolintlint // nor this
+}
+
+// standing is how a process stands to a Unix terminal.
+//
+//nolint:unused,nolintlint
+type standing struct {
+	onTerminal bool
+	foreground bool
+	forked     bool // it is a copy of its parent, as a subshell is
 }
 
 func (p Process) String() string { return fmt.Sprintf("%s (PID %d)", p.Name, p.PID) }

@@ -6,50 +6,193 @@ import (
 	"time"
 )
 
-// killWait is how long a killed process may take to go, as when it is stuck on
-// a disk.
-const killWait = 3 * time.Second
+const (
+	// killWait is how long a killed process may take to go, as when it is stuck on a disk.
+	killWait = 3 * time.Second
+	// hangUpWait is what a shell has to end in, when its programs have used up the grace.
+	hangUpWait = time.Second
+)
 
 // Finder lists the processes to stop. It is asked again and again, since they
 // may start others meanwhile.
 type Finder func() ([]Process, error)
 
-// Stop asks processes to end, kills those that are left after grace, and
-// returns once none is left.
-func Stop(find Finder, grace time.Duration) error { return stop(find, terminate, grace) }
+// A Stopper asks processes to end, and kills those that are left after Grace.
+type Stopper struct {
+	Grace time.Duration
+	// Ledger, if set, is shared with all who may stop the same processes.
+	Ledger Ledger
+	// Bystanders may hear the request too. On Windows it goes to a whole console.
+	Bystanders Finder
+}
+
+// Stop returns once none is left, and names those that it had to kill.
+func (s Stopper) Stop(find Finder) (Killed, error) { return s.stop(find, terminate) }
+
+// Interrupt is Stop, asking with what Ctrl-C would send.
+func (s Stopper) Interrupt(find Finder) (Killed, error) { return s.stop(find, interrupt) }
+
+// Stop is for processes that hold nothing of the user's, whose kill needs no report.
+func Stop(find Finder, grace time.Duration) error {
+	_, err := Stopper{Grace: grace}.Stop(find)
+	return err
+}
 
 // Interrupt is Stop, beginning with what Ctrl-C would send.
-func Interrupt(find Finder, grace time.Duration) error { return stop(find, interrupt, grace) }
+func Interrupt(find Finder, grace time.Duration) error {
+	left := Nudge(find, grace)
+	return Stop(Including(left, find), 0)
+}
 
-func stop(find Finder, ask signal, grace time.Duration) error {
-	began := time.Now()
-	var left []Process
-	for first, pause := true, time.Millisecond; ; first, pause = false, min(2*pause, 25*time.Millisecond) {
+// Including is find, with known ones that it may have lost sight of.
+func Including(known []Process, find Finder) Finder {
+	return func() ([]Process, error) {
 		found, err := find()
-		if err != nil {
-			return fmt.Errorf("listing processes: %w", err)
+		return append(slices.DeleteFunc(slices.Clone(known), func(p Process) bool { return !p.Alive() }), found...), err
+	}
+}
+
+// Nudge sends what Ctrl-C would, and returns those that are left after
+// patience. Where there is nothing to send, that is all of them at once.
+func Nudge(find Finder, patience time.Duration) (left []Process) {
+	for began, first := time.Now(), true; ; first = false {
+		if left, _ = refresh(left, find); len(left) == 0 || !CanInterrupt || time.Since(began) >= patience {
+			return left
 		}
-		// One that was found stays a target, though its parent's death may
-		// take it out of the list.
-		left = slices.DeleteFunc(left, func(p Process) bool { return !p.Alive() })
-		for _, p := range found {
-			if !slices.ContainsFunc(left, func(known Process) bool { return known.Identity == p.Identity }) {
-				left = append(left, p)
+		if first {
+			sendAll(left, interrupt)
+		}
+		rest(began)
+	}
+}
+
+// refresh keeps one that was found as a target, though its parent's death may
+// take it out of the list.
+func refresh(left []Process, find Finder) ([]Process, error) {
+	found, err := find()
+	left = slices.DeleteFunc(left, func(p Process) bool { return !p.Alive() })
+	for _, p := range found {
+		if i := slices.IndexFunc(left, func(known Process) bool { return known.Identity == p.Identity }); i >= 0 {
+			left[i] = p
+		} else {
+			left = append(left, p)
+		}
+	}
+	return left, err
+}
+
+// rest notices a quick end at once, and spends little on a slow one.
+func rest(began time.Time) {
+	time.Sleep(min(time.Millisecond+time.Since(began)/8, 100*time.Millisecond))
+}
+
+// A stopping is one call's progress.
+type stopping struct {
+	Stopper
+	how      signal
+	asked    map[Identity]bool
+	deadline time.Time
+	killed   Killed
+}
+
+func (s Stopper) stop(find Finder, how signal) (Killed, error) {
+	run := stopping{Stopper: s, how: how, asked: map[Identity]bool{}}
+	var left []Process
+	var firstKill time.Time
+	for began := time.Now(); ; rest(began) {
+		var err error
+		if left, err = refresh(left, find); err != nil {
+			return run.killed, fmt.Errorf("listing processes: %w", err)
+		}
+		if len(left) == 0 {
+			if len(run.asked) > 0 {
+				s.Ledger.tidy()
+			}
+			return run.killed, nil
+		}
+		targets := left
+		if s.Grace > 0 {
+			if targets = run.ask(left); time.Now().Before(run.deadline) {
+				firstKill = time.Time{}
+				continue
 			}
 		}
-		waited := time.Since(began)
-		switch {
-		case len(left) == 0:
-			return nil
-		case waited > grace+killWait:
-			return fmt.Errorf("cannot stop %s", Describe(left))
-		case waited >= grace:
-			sendAll(left, kill)
-		case first:
-			sendAll(left, ask)
+		if firstKill.IsZero() {
+			firstKill = time.Now()
+		} else if time.Since(firstKill) > killWait {
+			return run.killed, fmt.Errorf("cannot stop %s", Describe(left))
 		}
-		time.Sleep(pause)
+		run.kill(targets)
 	}
+}
+
+// ask asks those whose turn it is, and returns the ones that are waited for.
+// Whatever upholds a terminal comes last, since its end hangs up on the others.
+func (s *stopping) ask(left []Process) []Process {
+	programs := slices.DeleteFunc(slices.Clone(left), Process.upholdsTerminal)
+	if len(programs) == 0 {
+		if fresh := slices.DeleteFunc(slices.Clone(left), s.hasAsked); len(fresh) > 0 {
+			if s.deadline.IsZero() {
+				s.deadline = time.Now().Add(s.Grace)
+			}
+			s.deadline = later(s.deadline, time.Now().Add(hangUpWait))
+			for _, p := range fresh {
+				s.asked[p.Identity] = true
+			}
+			sendAll(fresh, hangUp)
+		}
+		return left
+	}
+	first := s.deadline.IsZero()
+	if first {
+		pauseShells(left)
+	}
+	var askedBefore []Process
+	for _, p := range left {
+		if at, ok := s.Ledger.read(p.Identity); ok && !s.hasAsked(p) {
+			if s.asked[p.Identity] = true; first {
+				s.deadline = later(s.deadline, at.Add(s.Grace+courtesy))
+			}
+		}
+		if s.hasAsked(p) {
+			askedBefore = append(askedBefore, p)
+		}
+	}
+	// What a process starts after it was asked is part of its saving.
+	saving := descend(askedBefore, left)
+	var fresh []Process
+	for _, p := range programs {
+		if !slices.Contains(saving, p) {
+			if s.asked[p.Identity] = true; s.Ledger.enter(p.Identity) {
+				fresh = append(fresh, p)
+			}
+		}
+	}
+	if first && (len(fresh) > 0 || s.deadline.IsZero()) {
+		s.deadline = time.Now().Add(s.Grace)
+	}
+	if len(fresh) > 0 {
+		s.kill(request(fresh, s.how, s.Bystanders))
+	}
+	return programs
+}
+
+func (s *stopping) hasAsked(p Process) bool { return s.asked[p.Identity] }
+
+func (s *stopping) kill(processes []Process) {
+	for _, p := range processes {
+		if p.Alive() && !p.upholdsTerminal() {
+			s.killed = s.killed.With(Killed{{Program: p.program(), PID: p.PID}})
+		}
+	}
+	sendAll(processes, kill)
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
 }
 
 // sendAll goes oldest first, so that no parent lives to act on a child's end.

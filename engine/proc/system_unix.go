@@ -20,6 +20,8 @@ type signal = syscall.Signal
 const (
 	interrupt = syscall.SIGINT
 	terminate = syscall.SIGTERM
+	hangUp    = syscall.SIGHUP
+	pause     = syscall.SIGSTOP
 	kill      = syscall.SIGKILL
 )
 
@@ -36,7 +38,7 @@ func (id Identity) send(s signal) error {
 	if !id.Alive() {
 		return nil
 	}
-	if err := p.Signal(s); err != nil {
+	if err := p.Signal(s); err != nil || s == pause {
 		return err
 	}
 	_ = p.Signal(syscall.SIGCONT) // a paused process hears nothing

@@ -17,6 +17,7 @@ type signal uint32
 const (
 	interrupt signal = 130
 	terminate signal = 143
+	hangUp    signal = 129
 	kill      signal = 137
 )
 

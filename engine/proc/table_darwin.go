@@ -26,7 +26,7 @@ func lookup(pid int) (Process, bool) {
 }
 
 func fromInfo(info *unix.KinfoProc) (Process, bool) {
-	const zombie = 5 // SZOMB in sys/proc.h
+	const zombie, execed = 5, 0x4000 // SZOMB and P_EXEC in sys/proc.h
 	pid := int(info.Proc.P_pid)
 	session, err := unix.Getsid(pid)
 	return Process{
@@ -34,6 +34,9 @@ func fromInfo(info *unix.KinfoProc) (Process, bool) {
 		Name:      unix.ByteSliceToString(info.Proc.P_comm[:]),
 		parent:    int(info.Eproc.Ppid),
 		osSession: session,
+		standing: standing{
+			onTerminal: info.Eproc.Tdev != -1, foreground: info.Eproc.Pgid == info.Eproc.Tpgid, forked: info.Proc.P_flag&execed == 0,
+		},
 	}, err == nil && pid != 0 && info.Proc.P_stat != zombie
 }
 

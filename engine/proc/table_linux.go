@@ -55,6 +55,9 @@ func lookup(pid int) (Process, bool) {
 	p.parent, _ = strconv.Atoi(fields[1])
 	p.osSession, _ = strconv.Atoi(fields[3])
 	p.Start, _ = strconv.ParseInt(fields[19], 10, 64)
+	const forkedWithoutExec = 0x40 // PF_FORKNOEXEC
+	flags, _ := strconv.ParseUint(fields[6], 10, 64)
+	p.standing = standing{onTerminal: fields[4] != "0", foreground: fields[2] == fields[5], forked: flags&forkedWithoutExec != 0}
 	return p, true
 }
 

@@ -10,9 +10,10 @@ import (
 	"multichat/engine/fault"
 	"multichat/engine/proc"
 	"multichat/engine/state"
+	"multichat/locks"
 )
 
-// closeWait is how long an owner gets to end its session by itself.
+// closeWait is how long an owner gets to begin its session's end.
 const closeWait = 3 * time.Second
 
 // CloseWarning is what a user should read before they close a session.
@@ -20,7 +21,7 @@ const CloseWarning = "Its shell and everything running in it will be stopped. A 
 
 func (s *Store) closingPath(id ID) string { return filepath.Join(s.Folder(id), "closing") }
 
-// Close ends a live session. A lease keeps its slot and port all the same, and
+// Close ends a live session, and waits for its processes. A lease keeps its slot and port all the same, and
 // the returned state says so.
 func (s *Store) Close(ctx context.Context, id ID) (LeaseState, error) {
 	c, claimed, err := s.claimOf(id)
@@ -36,7 +37,13 @@ func (s *Store) Close(ctx context.Context, id ID) (LeaseState, error) {
 				Next("Try again, as the user who started it.")
 		}
 	}
-	return s.Leases(id), s.recover(ctx, c, false)
+	return s.Leases(id), s.recover(ctx, c, true)
+}
+
+// Killed is what had to be killed at a session's end.
+func (s *Store) Killed(id ID) proc.Killed {
+	record, _ := s.Read(id) // a damaged one names none
+	return record.End.Killed.With(nil)
 }
 
 func (s *Store) stopOwner(ctx context.Context, c claim) error {
@@ -45,18 +52,18 @@ func (s *Store) stopOwner(ctx context.Context, c claim) error {
 		return err
 	}
 	_ = mark(s.closingPath(c.id)) // it only tells the history why
-	ended := func() error {
-		wait, cancel := context.WithTimeout(ctx, closeWait)
+	ended := func(limit time.Duration) error {
+		wait, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()
-		return s.Await(wait, c.id)
+		return locks.Await(wait, s.claimPath(c))
 	}
-	if owner.AskToStop() == nil && ended() == nil {
+	if owner.AskToStop() == nil && (ended(closeWait) == nil || state.Exists(s.endPath(c.id)) && ended(s.endLimit()) == nil) {
 		return nil
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if err := errors.Join(owner.Kill(), ended()); err != nil && s.isOwned(c) {
+	if err := errors.Join(owner.Kill(), ended(closeWait)); err != nil && s.isOwned(c) {
 		return fmt.Errorf("PID %d: %w", owner.PID, err)
 	}
 	return nil

@@ -25,6 +25,8 @@ type Owner struct {
 
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
+	gone     context.Context
+	markGone context.CancelFunc
 	watchers sync.WaitGroup
 	live     *publisher
 	changed  chan struct{}
@@ -32,6 +34,8 @@ type Owner struct {
 	mu     sync.Mutex
 	record Record
 	atEnd  []func()
+	end    End         // once it has begun
+	slow   *time.Timer // set with end
 }
 
 // own makes a session live.
@@ -53,6 +57,7 @@ func (s *Store) own(ctx context.Context, record Record, c claim, own locks.Relea
 	o := &Owner{store: s, claim: c, own: own, notes: notes, env: env, log: log, record: record, changed: make(chan struct{}, 1)}
 	o.live = s.newPublisher(record, record.Workspace.FirstSummary(isFresh))
 	o.ctx, o.cancel = context.WithCancelCause(ctx)
+	o.gone, o.markGone = context.WithCancel(context.Background())
 	o.watchers.Go(o.expireWhenIdle)
 	if record.Workspace.Repository != "" {
 		o.watchers.Go(func() { record.Workspace.Watch(o.ctx, o.noteChange) })
@@ -122,6 +127,21 @@ func (o *Owner) Track(group proc.Group) error {
 	return o.store.Save(o.record)
 }
 
+// SetUpEnded records the exit code of the project's setup command, for every face to show.
+func (o *Owner) SetUpEnded(exitCode int) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.record.SetupExit == exitCode {
+		return nil
+	}
+	o.record.SetupExit = exitCode
+	o.live.mu.Lock()
+	o.live.now.Record.SetupExit = exitCode
+	o.live.write()
+	o.live.mu.Unlock()
+	return o.store.Save(o.record)
+}
+
 // Forget drops a group that has no member left. The next save takes it out of the record.
 func (o *Owner) Forget(group proc.Group) {
 	o.mu.Lock()
@@ -134,35 +154,4 @@ func (o *Owner) AtEnd(release func()) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.atEnd = append(o.atEnd, release)
-}
-
-// Finish stops the session's processes, records its end, and gives its slot and
-// port back unless a lease protects them. exitCode is kept only for the reasons
-// Exited and EndOfInput, and only those wait for the project's teardown command.
-func (o *Owner) Finish(reason Reason, exitCode int) error {
-	o.cancel(nil)
-	o.live.stop()
-	defer o.own()
-	defer o.log.Close()
-	record := o.Record()
-	record.End = End{At: time.Now(), Reason: reason}
-	inGoodTime := reason == Exited || reason == EndOfInput
-	if inGoodTime {
-		record.End.ExitCode = &exitCode
-	}
-	ctx := context.WithoutCancel(o.ctx)
-	unlock, err := o.store.Lock(ctx, record.ID)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	record, err = o.store.finish(ctx, record)
-	o.watchers.Wait() // on Windows they keep the worktree open
-	if err != nil {
-		return err
-	}
-	for _, release := range o.atEnd {
-		release()
-	}
-	return o.store.release(ctx, record, o.claim, o.own, inGoodTime)
 }

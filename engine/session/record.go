@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"multichat/engine/plain"
 	"multichat/engine/proc"
 	"multichat/engine/state"
 	"multichat/engine/workspace"
@@ -63,8 +64,10 @@ type Record struct {
 	End     End       `json:"end,omitzero"`
 
 	Owner       proc.Identity `json:"owner"`
-	Groups      []proc.Group  `json:"groups,omitempty"` // none once all have been stopped
+	Groups      []proc.Group  `json:"groups,omitempty"`    // none once all have been stopped
+	SetupExit   int           `json:"setupExit,omitempty"` // of the project's setup command
 	TeardownDue bool          `json:"teardownDue,omitempty"`
+	TearingDown proc.Identity `json:"tearingDown,omitzero"` // the shell that runs the teardown command
 
 	// Removed is when cleanup took the worktree away, and is zero while it is there.
 	Removed  time.Time `json:"removed,omitzero"`
@@ -73,6 +76,22 @@ type Record struct {
 
 // HasWorktree reports whether a worktree of the session's should be in place.
 func (r Record) HasWorktree() bool { return r.Workspace.Worktree && r.Removed.IsZero() }
+
+// SetupFailure says that the project's setup command failed, if it did.
+func (r Record) SetupFailure() string {
+	if r.SetupExit == 0 {
+		return ""
+	}
+	return fmt.Sprintf("setup failed with exit %d", r.SetupExit)
+}
+
+// Outcome is how the session ended, with all that went wrong in it.
+func (r Record) Outcome() string {
+	if r.SetupExit == 0 {
+		return r.End.String()
+	}
+	return r.End.String() + "; " + r.SetupFailure()
+}
 
 // Reason is why a session ended.
 type Reason string
@@ -90,9 +109,18 @@ const (
 
 // End is how a session ended.
 type End struct {
-	At       time.Time `json:"at"`
-	Reason   Reason    `json:"reason"`
-	ExitCode *int      `json:"exitCode,omitempty"`
+	At       time.Time   `json:"at"`
+	Reason   Reason      `json:"reason"`
+	ExitCode *int        `json:"exitCode,omitempty"`
+	Killed   proc.Killed `json:"killed,omitempty"`
+}
+
+// EndBy keeps exitCode only for a session that ended by itself.
+func EndBy(reason Reason, exitCode int) End {
+	if reason == Exited || reason == EndOfInput {
+		return End{Reason: reason, ExitCode: &exitCode}
+	}
+	return End{Reason: reason}
 }
 
 // Abnormal reports whether the session may have been cut off in mid-task.
@@ -119,6 +147,9 @@ func (e End) String() string {
 	}
 	if e.ExitCode != nil {
 		text += fmt.Sprintf(" (exit %d)", *e.ExitCode)
+	}
+	if len(e.Killed) > 0 {
+		text += "; " + plain.Line(e.Killed.String())
 	}
 	return text
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"multichat/engine/classify"
+	"multichat/engine/plain"
 	"multichat/engine/proc"
 	"multichat/engine/session"
 )
@@ -67,14 +69,23 @@ func (c *conversation) finish(ctx context.Context, end ending) (int, error) {
 		return end.code, end.err
 	}
 
-	c.screen.heard()
-	c.sayStatus()
-	c.runner.close(ctx, &c.work)
-	c.detach() // Finish ends the owner's context, which is no reason to hurry
 	if end.reason == session.Signalled {
 		end.reason = c.runner.owner.StopReason()
 	}
-	if err := c.runner.owner.Finish(end.reason, end.code); err != nil || end.err != nil {
+	c.runner.owner.BeginEnd(session.EndBy(end.reason, end.code))
+	c.screen.heard()
+	c.sayStatus()
+	if c.live {
+		slow := time.AfterFunc(time.Second, func() { c.screen.say(notePrefix + "waiting for the session's programs to stop...") })
+		defer slow.Stop()
+	}
+	c.runner.close(ctx, &c.work)
+	c.detach() // Finish ends the owner's context, which is no reason to hurry
+	err := c.runner.owner.Finish(end.reason, end.code)
+	if report := c.runner.owner.Record().End.Killed.Report(); report != "" {
+		c.screen.say(notePrefix + plain.Line(report))
+	}
+	if err != nil || end.err != nil {
 		c.screen.reply(finished, "")
 		return end.code, errors.Join(end.err, err)
 	}
@@ -86,21 +97,34 @@ func (c *conversation) finish(ctx context.Context, end ending) (int, error) {
 	return end.code, nil
 }
 
-// close stops all that the session has started, and then gives up its
-// resources. Until ctx ends, jobs and exit traps get their time.
-func (r *runner) close(ctx context.Context, task *sync.WaitGroup) {
-	defer context.AfterFunc(ctx, r.end)()
-	if ctx.Err() == nil {
-		task.Wait()
-		r.stopJobs()
-		if r.main != nil {
-			r.main.close(ctx)
+// close ends the running command and the shell. Background programs live on, with
+// their output and their resources, until the owner's Finish has stopped them.
+func (r *runner) close(_ context.Context, task *sync.WaitGroup) {
+	if r.owner.Context().Err() != nil {
+		r.owner.BeginEnd(session.End{Reason: r.owner.StopReason()})
+	}
+	task.Wait()
+	r.end()
+	if r.main != nil && r.main.live != nil && r.Shell.Syntax != classify.Cmd { // which has no traps
+		_ = r.main.live.requests.Close()
+		select {
+		case <-r.main.live.ended:
+		case <-time.After(max(r.Settings().StopGrace.Duration(), time.Second)): // Finish stops its exit traps
 		}
 	}
-	r.end()
-	// Finish tries again, and reports whatever is left.
-	_ = proc.Stop(func() ([]proc.Process, error) { return proc.Members(r.owner.Record().Groups) }, closingGrace)
-	task.Wait()
-	r.background.Wait()
-	r.kept.hold.Release()
+	r.owner.AtEnd(func() {
+		if r.main != nil {
+			r.main.close(r.life)
+		}
+		r.background.Wait()
+		r.kept.hold.Release()
+	})
+}
+
+// stop stops some of the session's programs, and says which it had to kill. At
+// the session's end the last reply says that.
+func (r *runner) stop(find proc.Finder) {
+	if killed, ending := r.owner.Stop(find); len(killed) > 0 && !ending {
+		r.out.note("%s", killed.Report())
+	}
 }

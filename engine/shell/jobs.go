@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"multichat/engine/classify"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
@@ -57,7 +58,7 @@ func (r *runner) startJob(ctx context.Context, text string) error {
 	}
 
 	var running context.Context
-	running, j.stop = context.WithCancel(r.life)
+	running, j.stop = context.WithCancel(r.owner.Gone())
 	j.started = time.Now()
 	r.publish(func(*session.Activity) { r.jobs = append(r.jobs, j) })
 	r.out.note("job %d started. Log: %s", j.number, j.log.Path())
@@ -82,14 +83,21 @@ func (r *runner) freeJobLog(number int) string {
 	return path
 }
 
-// runJob runs a job until the last process that it started has ended.
+// runJob runs a job until the last process that it started has ended. Ending ctx stops them.
 func (r *runner) runJob(ctx context.Context, d *driver, text string, since proc.Moment) (outcome, error) {
-	defer d.close(r.life)
-	end, err := d.run(ctx, command{text: text}, since)
-	spawned := func() ([]proc.Process, error) { return d.live.group.Spawned(since, proc.Moment{}) }
-	if awaitNone(ctx, spawned); ctx.Err() != nil {
+	group := d.live.group
+	stopped, markStopped := context.WithCancel(context.Background())
+	defer markStopped()
+	spare := context.AfterFunc(ctx, func() {
+		r.stop(group.Members)
+		markStopped()
+	})
+	end, err := d.run(stopped, command{text: text}, since)
+	awaitNone(stopped, func() ([]proc.Process, error) { return group.Spawned(since, proc.Moment{}) })
+	d.close(stopped)
+	if !spare() {
+		<-stopped.Done()
 		end.interrupted = true
-		err = errors.Join(err, proc.Stop(spawned, interruptGrace))
 	}
 	return end, err
 }
@@ -146,19 +154,18 @@ func (r *runner) stopJob(number int) error {
 	select {
 	case <-j.done:
 		r.out.note("job %d had already ended.", number)
+		return nil
 	default:
-		j.stop()
-		<-j.done
+	}
+	var patience <-chan time.Time
+	if r.doing().Class != classify.Ready { // beside a command, whose replies must go on
+		patience = time.After(interruptGrace)
+	}
+	j.stop()
+	select {
+	case <-j.done:
+	case <-patience:
+		r.out.note("job %d was asked to stop, and is still ending.", number)
 	}
 	return nil
-}
-
-func (r *runner) stopJobs() {
-	jobs := r.allJobs()
-	for _, j := range jobs {
-		j.stop()
-	}
-	for _, j := range jobs {
-		<-j.done
-	}
 }

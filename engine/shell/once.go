@@ -18,6 +18,8 @@ type Once struct {
 	// before the command starts.
 	Group proc.Group
 	Track func(proc.Group) error
+	// Stop stops what the command has started, if that is cut short.
+	Stop func(proc.Finder)
 	// Out gets the output, also of what the command leaves running.
 	Out io.Writer
 }

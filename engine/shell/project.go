@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"time"
+	"slices"
 
 	"multichat/engine/classify"
 	"multichat/engine/config"
@@ -13,26 +13,32 @@ import (
 	"multichat/engine/session"
 )
 
-// teardownLimit bounds how long a session that has ended keeps its slot.
-const teardownLimit = 2 * time.Minute
-
 // SetUp runs a project's setup command in a new worktree, and again in a
-// resumed one if a teardown has undone it.
+// resumed one if it had failed or a teardown has undone it.
 func SetUp(ctx context.Context, owner *session.Owner, project config.Project, resumed bool, out io.Writer) (exitCode int) {
-	if project.Setup == "" || resumed && project.Teardown == "" {
+	if project.Setup == "" || resumed && project.Teardown == "" && owner.Record().SetupExit == 0 {
 		return 0
 	}
+	_ = owner.SetUpEnded(0) // the last one's failure is not this one's
 	owner.SetActivity(session.Activity{Class: classify.Build, Command: "setup: " + project.Setup})
 	defer owner.SetActivity(session.Activity{Class: classify.Ready})
 	once := Once{Command: project.Setup, Dir: owner.Dir(), Env: owner.Env(), Group: owner.NewGroup(), Track: owner.Track, Out: out}
-	if exitCode = runForProject(ctx, "Setup", once); exitCode != 0 {
+	once.Stop = func(find proc.Finder) {
+		if killed, ending := owner.Stop(find); len(killed) > 0 && !ending {
+			fmt.Fprintln(out, notePrefix+plain.Line(killed.Report()))
+		}
+	}
+	exitCode = runForProject(ctx, "Setup", once)
+	_ = owner.SetUpEnded(exitCode) // out has it too
+	if exitCode != 0 && owner.Record().Kind == session.KindShell {
 		fmt.Fprintln(out, "The session is kept: mend the cause and run the command again.")
 	}
 	return exitCode
 }
 
 // TearDown runs a project's teardown command, into the session's log. The
-// session has ended but still holds its slot and port, and the caller its lock.
+// session's background processes still run, and the caller holds its lock. What
+// the command leaves running is in the saved record, for the caller to stop.
 func TearDown(ctx context.Context, store *session.Store, record session.Record) {
 	command := store.Project(record).Teardown
 	if command == "" {
@@ -48,18 +54,20 @@ func TearDown(ctx context.Context, store *session.Store, record session.Record) 
 		fmt.Fprintf(log, "Teardown failed: %v\n", err)
 		return
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, teardownLimit, fmt.Errorf("it was stopped after %s", plain.Duration(teardownLimit)))
+	ctx, cancel := context.WithTimeoutCause(ctx, session.TeardownLimit, fmt.Errorf("it was stopped after %s", plain.Duration(session.TeardownLimit)))
 	defer cancel()
 	runForProject(ctx, "Teardown", Once{
 		Command: command, Dir: record.Workspace.Dir(), Env: env, Group: proc.NewGroup(record.ID.Key()), Out: log,
 		Track: func(group proc.Group) error {
-			record.Groups = append(record.Groups, group)
+			record.Groups, record.TearingDown = append(slices.Clip(record.Groups), group), group.Leader
 			return store.Save(record)
 		},
+		Stop: func(find proc.Finder) {
+			if killed, _ := store.Stopper().Stop(find); len(killed) > 0 {
+				fmt.Fprintln(log, notePrefix+plain.Line(killed.Report()))
+			}
+		},
 	})
-	if members, _ := proc.Members(record.Groups); len(members) > 0 {
-		_ = proc.Stop(func() ([]proc.Process, error) { return proc.Members(record.Groups) }, time.Second)
-	}
 }
 
 // runForProject uses the user's own shell, whichever the session has, since

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -75,7 +76,11 @@ func Launched(ctx context.Context, in io.Reader, out io.Writer, order any, host 
 		settled.Do(func() { _ = json.NewEncoder(out).Encode(report) })
 	}
 	err := host(ctx, func(owner *session.Owner) {
-		tell(startReport{Started: Started{owner.Record().Facts(), append([]string{}, owner.Notes()...)}})
+		record, notes := owner.Record(), append([]string{}, owner.Notes()...)
+		if record.Kind == session.KindTerminal && record.SetupExit != 0 {
+			notes = append(notes, fmt.Sprintf("The project's %s, so the program waits. To retry or start it anyway: multichat attach %s", record.SetupFailure(), record.Slot))
+		}
+		tell(startReport{Started: Started{record.Facts(), notes}})
 	})
 	tell(startReport{Failure: fault.Pack(cmp.Or(err, context.Canceled))})
 	return err

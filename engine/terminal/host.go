@@ -30,9 +30,9 @@ type Options struct {
 	Program Program
 	Size    Size
 	// SetUp, if set, runs before the program, and shows on its screen.
-	SetUp func(context.Context, io.Writer)
+	SetUp func(context.Context, io.Writer) (exitCode int)
 	// Started, if set, is called once the program runs, or earlier if there is
-	// a setup or a viewer to wait for.
+	// a viewer, a slow setup or the user to wait for.
 	Started func()
 	// AwaitViewer holds the program back until someone sees its first output.
 	AwaitViewer bool
@@ -56,7 +56,7 @@ type host struct {
 	log       *bufio.Writer
 	seats     []*seat // the one that was used last comes last
 	pty       *pty
-	stopSetUp context.CancelFunc
+	takeKeys  func(keys []byte) (taken bool) // before the program starts
 	printed   time.Time
 	needsUser bool
 	ending    *ending
@@ -102,8 +102,9 @@ func (h *host) run() (session.End, error) {
 		}
 	}
 	if h.SetUp != nil && h.ctx.Err() == nil {
-		h.Started()
-		h.setUp()
+		if code := h.setUp(); code != 0 {
+			return session.End{Reason: session.Failed, ExitCode: &code}, nil
+		}
 	}
 	if h.ctx.Err() == nil {
 		code, err := h.runProgram()
@@ -114,28 +115,15 @@ func (h *host) run() (session.End, error) {
 			return session.End{Reason: session.Exited, ExitCode: code}, nil
 		}
 	}
+	return h.cutOff(), nil
+}
+
+// cutOff is the end of a session whose context has ended.
+func (h *host) cutOff() session.End {
 	if errors.Is(context.Cause(h.ctx), errReaderGone) {
-		return session.End{Reason: session.ReaderGone}, nil
+		return session.End{Reason: session.ReaderGone}
 	}
-	return session.End{Reason: h.owner.StopReason()}, nil
-}
-
-func (h *host) setUp() {
-	ctx, cancel := context.WithCancel(h.ctx)
-	defer cancel()
-	h.locked(func() { h.stopSetUp = cancel })
-	h.SetUp(ctx, setUpOutput{h})
-	h.locked(func() { h.stopSetUp = nil })
-}
-
-type setUpOutput struct{ *host }
-
-func (h setUpOutput) Write(text []byte) (int, error) {
-	if h.Streams != nil {
-		_, _ = h.Streams.Err.Write(text) // it is in the log too
-	}
-	h.show(bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")), nil)
-	return len(text), nil
+	return session.End{Reason: h.owner.StopReason()}
 }
 
 func (h *host) locked(do func()) {
@@ -186,7 +174,7 @@ func nudge(c chan<- struct{}) {
 // finish tells the viewers last, so that the slot is free when one returns.
 func (h *host) finish(end session.End, err error) (Outcome, error) {
 	record := h.owner.Record()
-	outcome := Outcome{Slot: record.Slot, ID: record.ID, Ended: true, End: end}
+	h.owner.BeginEnd(end)
 	h.locked(func() {
 		if h.screen.Conclude(); err != nil {
 			fmt.Fprintln(h.log, plain.Text(err.Error()))
@@ -195,7 +183,9 @@ func (h *host) finish(end session.End, err error) (Outcome, error) {
 		_ = h.log.Flush()
 		h.log.Reset(io.Discard) // what is being stopped may still print
 	})
-	err = errors.Join(err, h.owner.Finish(end.Reason, outcome.ExitCode()))
+	err = errors.Join(err, h.owner.Finish(end.Reason, 0))
+	end.Killed = h.owner.Record().End.Killed
+	outcome := Outcome{Slot: record.Slot, ID: record.ID, Ended: true, End: end}
 	if h.listener != nil {
 		_ = h.listener.Close()
 	}

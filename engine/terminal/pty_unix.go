@@ -3,6 +3,7 @@
 package terminal
 
 import (
+	"errors"
 	"io"
 	"os/exec"
 	"os/signal"
@@ -20,27 +21,28 @@ const endOfFile = "\x04"
 // A pty is a pseudo-terminal with a program on it.
 type pty struct {
 	*xpty.UnixPty
-	cmd *exec.Cmd
+	*keeper
+	slavePath string
 }
 
 func checkArguments(string, []string) error { return nil }
 
-// startPty makes cmd the leader of group.
-func startPty(cmd *exec.Cmd, size Size, echo bool, group *proc.Group) (*pty, error) {
+// startPty runs cmd under a keeper, which leads group and starts successor if this process dies.
+func startPty(cmd *exec.Cmd, size Size, echo bool, group *proc.Group, successor *exec.Cmd) (*pty, error) {
 	opened, err := xpty.NewUnixPty(size.Columns, size.Rows)
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Slave().Close() // so that the output ends when the program's side is closed
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	p := &pty{UnixPty: opened, slavePath: opened.SlaveName()}
 	if err = configure(int(opened.Slave().Fd()), echo); err == nil {
-		err = opened.Start(cmd)
+		p.keeper, err = startKeeper(cmd, successor, opened.Master(), opened.Slave())
 	}
 	if err != nil {
 		_ = opened.Close()
 		return nil, err
 	}
-	return &pty{opened, cmd}, group.Adopt(cmd.Process.Pid, cmd.Dir)
+	return p, group.Adopt(p.cmd.Process.Pid, cmd.Dir)
 }
 
 func configure(fd int, echo bool) error {
@@ -55,9 +57,6 @@ func configure(fd int, echo bool) error {
 	return unix.IoctlSetTermios(fd, setTermios, settings)
 }
 
-// hangUp is what a closed window does. A shell ends on it, and not on SIGTERM.
-func (p *pty) hangUp() { _ = p.cmd.Process.Signal(syscall.SIGHUP) }
-
 // wake undoes Ctrl-Z. No shell is there to say fg, and a program that has put
 // its screen away waits for that.
 func (p *pty) wake() { _ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGCONT) }
@@ -69,6 +68,19 @@ func (p *pty) readsLines() (lines bool) {
 		lines = err == nil && settings.Lflag&unix.ICANON != 0
 	})
 	return lines
+}
+
+// hasUnread reports whether typed input waits to be read. Only the program's side
+// can tell, and that is open for no longer than it takes to ask.
+func (p *pty) hasUnread() bool {
+	fd, err := unix.Open(p.slavePath, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(fd)
+	poll := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+	_, err = unix.Poll(poll, 0)
+	return errors.Is(err, unix.EINTR) || poll[0].Revents == unix.POLLIN
 }
 
 // readInBackground makes a background job's read of its terminal fail, where it

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"os/exec"
@@ -14,7 +15,10 @@ import (
 	"multichat/engine/proc"
 )
 
-const endOfFile = "\x1a\r"
+const (
+	endOfFile = "\x1a\r"
+	linePart  = 4096
+)
 
 // A pty is a pseudo-console with a program on it.
 type pty struct {
@@ -24,7 +28,7 @@ type pty struct {
 
 // startPty makes cmd the leader of group. It starts paused, so that it is in
 // its job before it can start anything. Echo is the program's affair here.
-func startPty(cmd *exec.Cmd, size Size, _ bool, group *proc.Group) (*pty, error) {
+func startPty(cmd *exec.Cmd, size Size, _ bool, group *proc.Group, _ *exec.Cmd) (*pty, error) {
 	opened, err := xpty.NewConPty(size.Columns, size.Rows)
 	if err != nil {
 		return nil, err
@@ -40,14 +44,23 @@ func startPty(cmd *exec.Cmd, size Size, _ bool, group *proc.Group) (*pty, error)
 	return &pty{opened, cmd}, nil
 }
 
-// hangUp is what a closed window does. It may wait for the output to be read.
-func (p *pty) hangUp() { go p.Close() }
+// wait returns the program's exit code.
+func (p *pty) wait() int {
+	_ = xpty.WaitProcess(context.Background(), p.cmd) // the exit code says it all
+	return proc.ExitCode(p.cmd.ProcessState)
+}
+
+// Keep has nothing to do: a console has no leader whose end would close it.
+func Keep() {}
 
 // Ctrl-Z pauses nothing here.
 func (p *pty) wake() {}
 
 // A console has no limit on a line, and does not tell its mode.
 func (p *pty) readsLines() bool { return false }
+
+// Nor does it tell what has been read.
+func (p *pty) hasUnread() bool { return false }
 
 // A console never pauses a process for reading it.
 func readInBackground() {}

@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/charmbracelet/x/xpty"
-
 	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
@@ -31,10 +29,7 @@ func (h *host) runProgram() (*int, error) {
 	h.Started()
 	nudge(h.stirred)
 	exited := make(chan int, 1)
-	go func() {
-		_ = xpty.WaitProcess(context.Background(), p.cmd) // the exit code says it all
-		exited <- proc.ExitCode(p.cmd.ProcessState)
-	}()
+	go func() { exited <- p.wait() }()
 	go h.writeInput(p)
 	deliver := func(output []byte) { h.show(output, nil) }
 	if h.Streams != nil {
@@ -49,7 +44,9 @@ func (h *host) runProgram() (*int, error) {
 		output.drain(h.ctx)
 		return &code, nil
 	case <-h.ctx.Done():
-		p.hangUp()
+		h.owner.BeginEnd(h.cutOff())
+		h.owner.Stop(proc.Foreground(h.owner.Record().Groups))
+		output.settle()
 		return nil, nil
 	}
 }
@@ -66,7 +63,7 @@ func (h *host) start() (*pty, error) {
 	h.screen.Transcribe(true)
 	fmt.Fprintf(h.log, "[%s] %s\n", h.owner.Record().Slot, plain.Line(h.Program.String()))
 	_ = h.log.Flush()
-	p, err := startPty(cmd, h.screen.Size(), h.Streams == nil, &group)
+	p, err := startPty(cmd, h.screen.Size(), h.Streams == nil, &group, h.owner.Successor())
 	if err != nil {
 		return nil, err
 	}
@@ -138,5 +135,13 @@ func (p *pump) drain(ctx context.Context) {
 			silent = 0
 		}
 		seen = p.count.Load()
+	}
+}
+
+// settle gives the last words of a program that was stopped a moment to arrive.
+func (p *pump) settle() {
+	select {
+	case <-p.ended:
+	case <-time.After(lastOutputWait / 10):
 	}
 }

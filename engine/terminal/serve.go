@@ -138,14 +138,13 @@ func (h *host) follow(s *seat) {
 
 func (h *host) typed(s *seat, keys []byte) {
 	h.mu.Lock()
-	p, stopSetUp := h.pty, h.stopSetUp
+	p, takeKeys := h.pty, h.takeKeys
 	if isTyping(keys) {
 		h.follow(s)
 		h.attend()
 	}
 	h.mu.Unlock()
-	if stopSetUp != nil && isControl(keys, 'c') {
-		stopSetUp()
+	if takeKeys != nil && takeKeys(keys) {
 		return
 	}
 	if h.send(keys); p != nil && isControl(keys, 'z') {

@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"sync"
@@ -10,12 +9,8 @@ import (
 	"multichat/engine/proc"
 )
 
-const (
-	// linePart is less than any terminal's limit on a line.
-	linePart = 256
-	// pipeCheck is how often the end of input is repeated, and the reader looked for.
-	pipeCheck = 500 * time.Millisecond
-)
+// pipeCheck is how often the reader is looked for.
+const pipeCheck = 500 * time.Millisecond
 
 // Streams are the caller's own, when they are not all a terminal.
 type Streams struct{ In, Out, Err *os.File }
@@ -53,34 +48,6 @@ func (h *host) connectStreams(p *pty) (deliver func([]byte), restore func()) {
 		h.locked(func() { farewell = h.screen.Farewell() })
 		write(h.Streams.Out, farewell)
 		undo()
-	}
-}
-
-func (h *host) typeInput(p *pty) {
-	readInBackground()
-	for err := error(nil); err == nil; {
-		keys := make([]byte, linePart)
-		var n int
-		n, err = h.Streams.In.Read(keys)
-		// The key that ends input also hands over part of a line.
-		if keys = asTyped(keys[:n]); n > 0 && !bytes.HasSuffix(keys, []byte("\n")) && p.readsLines() {
-			keys = append(keys, endOfFile...)
-		}
-		if n == 0 {
-			continue
-		}
-		if h.locked(h.attend); !h.send(keys) {
-			return
-		}
-	}
-	// A pipe stays at its end, but each read of a terminal needs the key again.
-	// One that reads keys gets it once, since to it the key may mean more.
-	for toldKeys := false; ; time.Sleep(pipeCheck) {
-		lines := p.readsLines()
-		if (lines || !toldKeys) && !h.send([]byte(endOfFile)) || h.ctx.Err() != nil {
-			return
-		}
-		toldKeys = !lines
 	}
 }
 

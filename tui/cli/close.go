@@ -3,10 +3,14 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"multichat/engine"
+	"multichat/engine/fault"
+	"multichat/engine/plain"
+	"multichat/engine/proc"
 	"multichat/engine/session"
 )
 
@@ -14,6 +18,7 @@ type closed struct {
 	Session  session.ID         `json:"session"`
 	Released bool               `json:"released"`
 	Lease    session.LeaseState `json:"lease"`
+	Killed   proc.Killed        `json:"killed"`
 }
 
 func (a *app) closeCommand() *cobra.Command {
@@ -42,9 +47,12 @@ func (a *app) closeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result := closed{Session: id, Released: lease == session.LeaseNone, Lease: lease}
+			result := closed{Session: id, Released: lease == session.LeaseNone, Lease: lease, Killed: e.Sessions.Killed(id)}
 			return a.report(result, func() {
 				a.say("Closed %s.", name)
+				if report := result.Killed.Report(); report != "" {
+					a.say("Warning: %s", plain.Line(report))
+				}
 				if record.HasWorktree() && record.Phase != session.Creating {
 					a.say("Its worktree is kept: %s", record.Workspace.Path)
 				}
@@ -56,4 +64,21 @@ func (a *app) closeCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")
 	return a.reports(cmd)
+}
+
+// succeedCommand is the process that ends a session in its owner's place.
+func (a *app) succeedCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "succeed SESSION OWNER_PID",
+		Hidden: true,
+		Args:   cobra.ExactArgs(2),
+		RunE: a.runUnchecked(func(ctx context.Context, e *engine.Engine, args []string) error {
+			id, ok := session.ParseID(args[0])
+			owner, err := strconv.Atoi(args[1])
+			if !ok || err != nil {
+				return fault.Invalid("USAGE", "this command is MultiChat's own").Next("To end a session, use multichat close.")
+			}
+			return e.Sessions.Succeed(ctx, id, owner)
+		}),
+	}
 }

@@ -18,6 +18,7 @@ func (a *app) hosted(ctx context.Context, e *engine.Engine, options engine.Sessi
 	request := engine.HostRequest{Options: options, Program: program, Shell: shellName, Size: terminal.SizeOf(a.out)}
 	if onTerminal := isTerminal(a.in) && isTerminal(a.out); !detach && !onTerminal {
 		outcome, err := e.Host(ctx, request, terminal.Streams{In: a.in, Out: a.out, Err: a.errOut}, a.remark)
+		a.remarkOnKills(outcome)
 		return passOn(outcome.ExitCode(), err)
 	}
 	request.AwaitViewer = !detach
@@ -42,10 +43,18 @@ func (a *app) hosted(ctx context.Context, e *engine.Engine, options engine.Sessi
 	viewer.Starts = true
 	err = viewer.Run()
 	outcome := viewer.Outcome()
-	if outcome.End.Reason != session.Exited && (err == nil || errors.Is(err, context.Canceled)) {
+	if outcome.End.Reason == session.Exited {
+		a.remarkOnKills(outcome)
+	} else if err == nil || errors.Is(err, context.Canceled) {
 		return a.concludeViewing(outcome, outcome.ExitCode(), err)
 	}
 	return passOn(outcome.ExitCode(), err)
+}
+
+func (a *app) remarkOnKills(outcome terminal.Outcome) {
+	if report := outcome.End.Killed.Report(); report != "" {
+		a.remark("multichat: " + report)
+	}
 }
 
 // remark is a word to the user beside a program's output.

@@ -16,11 +16,13 @@ import (
 	"multichat/engine/plain"
 	"multichat/engine/proc"
 	"multichat/engine/session"
+	"multichat/engine/terminal"
 )
 
 // Main runs the command line and returns the exit code. defaults is the shipped config.json.
 func Main(defaults []byte) int {
 	proc.Relay()
+	terminal.Keep()
 	a := &app{defaults: defaults, in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
 	if tool, ok := session.ShimName(os.Args[0]); ok {
 		return a.conclude(a.shim(tool, os.Args[1:]))
@@ -120,7 +122,7 @@ type group struct {
 
 func (a *app) sessionsGroup() group {
 	return group{"Sessions", []*cobra.Command{
-		a.sessionCommand(), a.attachCommand(), a.hostCommand(), a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), a.closeCommand(), a.historyCommand(), a.choresCommand(),
+		a.sessionCommand(), a.attachCommand(), a.hostCommand(), a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), a.closeCommand(), a.historyCommand(), a.choresCommand(), a.succeedCommand(),
 	}}
 }
 
