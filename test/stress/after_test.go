@@ -24,7 +24,7 @@ func (s *storm) settle() {
 	var status rig.Status
 	for deadline, dice := time.Now().Add(rig.Patience), rand.New(rand.NewPCG(0, 0)); ; time.Sleep(100 * time.Millisecond) {
 		s.closeLeases(dice)
-		if status = s.Status(); len(status.Sessions) == 0 && len(s.processes()) == 0 {
+		if status = s.Status(); len(status.Sessions)+len(s.other.Status().Sessions) == 0 && len(s.processes()) == 0 {
 			break
 		}
 		if time.Now().After(deadline) {
@@ -163,12 +163,16 @@ func (s *storm) checkRoom() {
 func (s *storm) usersThings() string {
 	for _, repo := range s.repos {
 		s.Write(filepath.Join(repo, "draft.txt"), "mine\n")
+		s.Write(filepath.Join(repo, "src", "0.txt"), "my edit\n")
 		// A git status that may write would now refresh the index.
 		rig.Must(s.T, os.Chtimes(filepath.Join(repo, "README.md"), time.Time{}, time.Now().Add(-time.Hour)))
 		// As on a disk that is not plugged in, which a prune would forget.
 		s.Git(repo, "worktree", "add", "-q", "-b", "mine", s.Path("away"))
 		rig.Must(s.T, os.RemoveAll(s.Path("away")))
 	}
+	s.Write(filepath.Join(s.trunk(), "src", "1.txt"), "staged\n")
+	s.Git(s.trunk(), "add", "src")
+	s.Write(filepath.Join(s.trunk(), "src", "1.txt"), "my edit\n")
 	return s.describeUsersThings()
 }
 
@@ -187,6 +191,15 @@ func (s *storm) describeUsersThings() (text string) {
 func (s *storm) checkUsersThings(before string) {
 	if after := s.describeUsersThings(); after != before {
 		s.breach(8, "the user's own files have changed:\n%s", difference(before, after))
+	}
+	got := s.Git(s.trunk(), "status", "--short", "--branch") + "\n" + s.Git(s.trunk(), "show", ":src/1.txt") + "\n" + s.Read(filepath.Join(s.trunk(), "src", "1.txt"))
+	if got != "## trunk\nMM src/1.txt\nstaged\nmy edit\n" {
+		s.breach(11, "the checkout that took the merges is left as:\n%s", got)
+	}
+	for _, repo := range s.repos {
+		for _, lock := range slices.Concat(glob(repo, ".git", "worktrees", "trunk", "*.lock"), glob(repo, ".git", "refs", "heads", "trunk.lock")) {
+			s.breach(11, "a merge has left %s", lock)
+		}
 	}
 }
 

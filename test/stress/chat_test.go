@@ -59,9 +59,12 @@ func (s *storm) converse(dice *rand.Rand) {
 	_, alive := c.say(fmt.Sprintf(":bg %s %s 1h slot-%d port-%d", s.witness, c.ID, c.Slot, c.Port))
 	for n := dice.IntN(8); n > 0 && alive && s.calm.Err() == nil; n-- {
 		s.rest(dice, 4*time.Second)
-		if inPlace || dice.IntN(5) < 2 {
+		switch {
+		case dice.IntN(10) == 0:
+			alive = c.fail(dice)
+		case inPlace || dice.IntN(5) < 2:
 			alive = c.compete(dice)
-		} else {
+		default:
 			alive = c.work(dice)
 		}
 	}
@@ -69,6 +72,35 @@ func (s *storm) converse(dice *rand.Rand) {
 	if dice.IntN(6) == 0 {
 		s.try(nil, "close", c.ID, "--yes")
 	}
+}
+
+// visit is a session of the user's other home, which wants the same ports and resources.
+func (s *storm) visit(dice *rand.Rand) {
+	c := &chat{storm: s}
+	defer c.end()
+	if !c.start([]string{"--home", s.Path("other"), "--project", s.repos[0], "--no-worktree"}) {
+		s.rest(dice, 4*time.Second)
+		return
+	}
+	_, alive := c.say(":bg %s %s 1h port-%d", s.witness, c.ID, c.Port)
+	for n := dice.IntN(8); n > 0 && alive && s.calm.Err() == nil; n-- {
+		s.rest(dice, 4*time.Second)
+		var reply rig.Reply
+		if reply, alive = c.say("multichat lock r%d -- %s %s 200ms r%[1]d", dice.IntN(8), s.witness, c.ID); strings.Contains(reply.Output, "witnessed") {
+			s.count("done: lock in the other home")
+		}
+	}
+}
+
+// fail sends a script whose first line ends the shell, unless a kill does so sooner.
+func (c *chat) fail(dice *rand.Rand) bool {
+	end := pick(dice, []string{"false", "cd nowhere || exit 1", "kill -9 $$", ": ${NOTHING:?}"})
+	_, alive := c.say("set -e; sleep 0.2; %s\n: > %s/ran-on-%s", end, rig.Quote(c.witnesses), c.ID)
+	if alive {
+		c.count("done: failure")
+		_, alive = c.say("set +e")
+	}
+	return alive
 }
 
 // someSession is one that has had a worktree, and most often a finished one.
@@ -163,6 +195,7 @@ func (c *chat) work(dice *rand.Rand) bool {
 		}
 		if match := committed.FindStringSubmatch(reply.Output); match != nil {
 			c.promise.commits = append(c.promise.commits, match[1])
+			c.promise.inGit = append(c.promise.inGit, name)
 			c.tally["done: commit"]++
 		}
 	})

@@ -205,6 +205,9 @@ var records = []string{
 func (s *storm) truncate(dice *rand.Rand) {
 	pattern := pick(dice, append([]string{"resources/*.jsonl", records[0]}, records...))
 	paths := glob(s.state(pattern))
+	if strings.HasPrefix(pattern, "resources") {
+		paths = glob(s.Claims(), pattern)
+	}
 	if len(paths) == 0 {
 		return
 	}

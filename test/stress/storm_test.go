@@ -33,6 +33,7 @@ var witnessProgram = rig.Program("", "./test/stress/testdata/witness", "witness"
 // A storm is one world under load and faults, with an account of what it was promised.
 type storm struct {
 	*rig.World
+	other     *rig.World // a second home of the same user
 	disk      *disk
 	repos     []string
 	witnesses string // a folder that is not on the disk
@@ -55,7 +56,9 @@ type promise struct {
 	id, repo string
 	files    map[string]string
 	commits  []string
-	live     *chat // until its owner is known to be going
+	inGit    []string // the files that a commit is known to hold
+	merged   int      // how many of those a merge is known to have taken in
+	live     *chat    // until its owner is known to be going
 }
 
 func TestStorm(t *testing.T) {
@@ -79,8 +82,11 @@ func TestStorm(t *testing.T) {
 	s.settle()
 
 	s.checkWitnesses()
+	s.checkNothingRanOn()
 	s.checkNothingIsHalfDone()
 	s.checkPromises()
+	s.checkMerges()
+	s.checkExpiry()
 	s.checkRoom()
 	s.checkUsersThings(users)
 	s.probeIdentity()
@@ -98,9 +104,13 @@ func (s *storm) furnish() {
 		}
 		s.Git(repo, "add", ".")
 		s.Commit(repo, ".gitignore", "*.local\n")
-		s.Git(repo, "branch", "trunk") // merges go there, so nothing has a reason to touch the checkout
+		s.Git(repo, "branch", "trunk") // merges go there, so nothing has a reason to touch the main checkout
 		s.repos = append(s.repos, repo)
 	}
+	// One trunk is checked out, and the other repository has the setting that sends a checkout astray.
+	s.Git(s.repos[0], "worktree", "add", "-q", s.trunk(), "trunk")
+	s.Git(s.repos[1], "config", "core.worktree", s.repos[1])
+	s.Git(s.repos[1], "config", "extensions.worktreeConfig", "true")
 	models := rig.NewModelServer(s.T, func(turn *rig.Turn) {
 		turn.Stream("re: ")
 		time.Sleep(400 * time.Millisecond) // for a kill to land in mid-answer
@@ -111,8 +121,13 @@ func (s *storm) furnish() {
 	s.Set("maxSlots", chats)
 	s.Set("cleanupScanSeconds", 2)
 	s.Set("spareWorktrees", "on")
+	s.Set("stopGraceSeconds", 0.4) // no witness goes when it is asked to
+	s.other = s.With("MULTICHAT_HOME=" + s.Path("other"))
+	s.Write(s.Path("other", "config.json"), s.Read(s.SettingsFile()))
 	s.Run("room", "create", "r", "--model", "s/alpha", "--model", "s/beta").OK()
 }
+
+func (s *storm) trunk() string { return s.Path("trunk") }
 
 // blow runs the work and the faults side by side, until the kills are done.
 func (s *storm) blow() {
@@ -121,7 +136,7 @@ func (s *storm) blow() {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	defer stop()
-	jobs := []func(*rand.Rand){s.tidy, s.tidy, s.tidy, s.tidy, s.resize, s.prompt, s.closeLeases, s.watchSlots, s.watchRecords}
+	jobs := []func(*rand.Rand){s.visit, s.visit, s.tidy, s.tidy, s.tidy, s.tidy, s.resize, s.prompt, s.closeLeases, s.watchSlots, s.watchRecords}
 	for range chats {
 		jobs = append(jobs, s.converse)
 	}

@@ -26,7 +26,11 @@ func (s *storm) tidy(dice *rand.Rand) {
 		{{"restore", id}},
 		{{"history"}, {"trash", "list"}},
 	}) {
-		s.try(nil, args...)
+		var committed int
+		s.locked(func() { committed = len(s.sessions[id].inGit) })
+		if s.try(nil, args...) && args[0] == "merge" {
+			s.locked(func() { s.sessions[id].merged = max(s.sessions[id].merged, committed) })
+		}
 	}
 }
 
