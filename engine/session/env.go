@@ -21,11 +21,7 @@ func (s *Store) Env(record Record) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	env := withVariable(gitops.CleanEnv(os.Environ()), "PATH", path)
-	for _, backend := range s.Settings.Current().Backends {
-		env = withoutVariable(env, backend.KeyEnv) // a chat must not read a model's key
-	}
-	env = withoutVariable(env, config.TokenVariable)
+	env := withVariable(s.WithoutKeys(gitops.CleanEnv(os.Environ())), "PATH", path)
 	w, port := record.Workspace, strconv.Itoa(record.Port)
 	for _, variable := range []struct{ name, value string }{
 		{"SESSION_ID", string(record.ID)},
@@ -49,6 +45,14 @@ func (s *Store) Env(record Record) ([]string, error) {
 		env = withVariable(env, name, value)
 	}
 	return env, nil
+}
+
+// WithoutKeys drops the models' keys and the server's token, which no chat may read.
+func (s *Store) WithoutKeys(env []string) []string {
+	for _, backend := range s.Settings.Current().Backends {
+		env = withoutVariable(env, backend.KeyEnv)
+	}
+	return withoutVariable(env, config.TokenVariable)
 }
 
 func withVariable(env []string, name, value string) []string {

@@ -69,12 +69,12 @@ func (s *Switch) EmergencyStop(ctx context.Context, dryRun bool, progress func(S
 		}
 	}
 	if dryRun {
-		s.emergency(ctx, true, note)
+		s.stopAll(ctx, true, note)
 		return steps, nil
 	}
 	input, output, err := s.detach("remote", "stop-everything")
 	if err != nil {
-		s.emergency(ctx, false, note) // better here than not at all
+		s.stopAll(ctx, false, note) // better here than not at all
 		return steps, verdict(steps)
 	}
 	defer output.Close()
@@ -93,7 +93,7 @@ func (s *Switch) EmergencyStop(ctx context.Context, dryRun bool, progress func(S
 // StopEverything is the process that EmergencyStop starts. An empty step ends its output.
 func (s *Switch) StopEverything(ctx context.Context, out io.Writer) {
 	write := func(step Step) { _ = json.NewEncoder(out).Encode(step) } // it goes on with no reader
-	s.emergency(context.WithoutCancel(ctx), false, write)
+	s.stopAll(context.WithoutCancel(ctx), false, write)
 	write(Step{})
 }
 

@@ -24,6 +24,8 @@ import (
 const defaultBlocklist = `mkfs format mount umount fdisk dd parted diskpart sudo su passwd adduser useradd usermod
 groupadd chsh visudo shutdown reboot halt poweroff init iptables firewall netsh sfc bcdedit reg net sc runas cipher takeown`
 
+const originalSuffix = ".before-multichat"
+
 // harden makes Desktop Commander's folders private and its settings strict. It
 // reports whether the settings had to change.
 func (h home) harden(ctx context.Context, allowed []string) (bool, error) {
@@ -48,7 +50,14 @@ func (h home) harden(ctx context.Context, allowed []string) (bool, error) {
 	if text == nil {
 		return false, err
 	}
-	if err := state.WriteFile(state.Resolved(h.configFile()), text); err != nil {
+	// The first change replaces the user's own list of folders, which has no other copy.
+	if saved, _ := readSmall(h.configFile()); !state.Exists(h.configFile() + originalSuffix) {
+		err = state.WriteFile(h.configFile()+originalSuffix, saved)
+	}
+	if err == nil {
+		err = state.WriteFile(state.Resolved(h.configFile()), text)
+	}
+	if err != nil {
 		return false, fmt.Errorf("saving %s: %w", h.configFile(), err)
 	}
 	return true, nil

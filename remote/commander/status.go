@@ -112,7 +112,11 @@ func (s *Switch) Status(ctx context.Context) (Status, error) {
 			r, err = s.settle(ctx, SupervisorDied, diedDetail)
 		}
 	}
-	return r.status(), err
+	status := r.status()
+	for _, other := range s.elsewhere() {
+		status.Warnings = append(status.Warnings, "A chat can reach this machine: "+other.onThere()+".")
+	}
+	return status, err
 }
 
 // Await is Status once there is news for whoever switched it on: it is online,

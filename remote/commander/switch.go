@@ -83,6 +83,9 @@ func (s *Switch) On(ctx context.Context) (*Tether, error) {
 	} else if r.On {
 		_ = s.awaitOff(ctx, offPatience) // if it is stuck, the status says so
 	}
+	if others := s.elsewhere(); len(others) > 0 {
+		return nil, fault.Busy("REMOTE_ALREADY_ON", "%s", others[0].onThere()).Next("Use it there, or run multichat remote off first.")
+	}
 	if _, err := s.harden(ctx, jobPrepare); err != nil {
 		return nil, err
 	}
@@ -124,7 +127,7 @@ func (s *Switch) detach(args ...string) (input, output *os.File, err error) {
 	}
 	defer theirOutput.Close()
 	cmd := proc.Again(args...)
-	cmd.Dir, cmd.Env = s.e.Home.State, append(os.Environ(), s.e.Home.Env()...)
+	cmd.Dir, cmd.Env = s.e.Home.State, append(s.e.Sessions.WithoutKeys(os.Environ()), s.e.Home.Env()...) // a chat's commands inherit it
 	cmd.Stdin, cmd.Stdout = theirInput, theirOutput
 	if err := proc.Detach(cmd); err != nil {
 		return nil, nil, errors.Join(err, input.Close(), output.Close())
@@ -146,9 +149,7 @@ func (s *Switch) Sessions(ctx context.Context) ([]Session, error) {
 	return append([]Session{}, sessions...), err
 }
 
-// Off returns once nothing of Desktop Commander runs. wasOn tells whether the
-// status's Ended is this call's doing.
-func (s *Switch) Off(ctx context.Context) (status Status, wasOn bool, err error) {
+func (s *Switch) off(ctx context.Context) (status Status, wasOn bool, err error) {
 	release, err := s.takeTurn(ctx)
 	if err != nil {
 		return Status{}, false, err

@@ -210,7 +210,7 @@ func (h *host) claimPorts() error {
 func (r *Remote) sharedSettings() map[string]json.RawMessage {
 	settings, shared := r.e.Settings.Current(), map[string]json.RawMessage{}
 	for _, name := range []string{
-		"idleAfterMinutes", "autoExpireIdleSessions", "cleanExpireMinutes", "dirtyExpireMinutes", "replyAfterSeconds",
+		"idleAfterMinutes", "autoExpireIdleSessions", "cleanExpireMinutes", "dirtyExpireMinutes", "replyAfterSeconds", "stopGraceSeconds",
 		"defaultLeaseTtlMinutes", "resourceRules", "cleanupScanSeconds", "autoCleanSafeWorktrees", "trashDays",
 	} {
 		value, _ := settings.Get(name)

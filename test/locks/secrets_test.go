@@ -46,5 +46,5 @@ func TestASecretInACommandReachesNoOtherChatAndNoListing(t *testing.T) {
 	}
 	rig.Contains(t, w.Run("config", "get", "backends").OK().Stdout, "hush7", "hush8")
 	w.Write(done, "")
-	w.AwaitRow(holder.ID, func(row rig.Row) bool { return row.Lease == "NONE" })
+	w.AwaitRow(holder.ID, func(row rig.Row) bool { return string(row.Lease) == `"NONE"` })
 }

@@ -83,6 +83,35 @@ func TestTheShutdownToolSwitchesOff(t *testing.T) {
 	rig.Equal(t, "history files", d.history(), 0)
 }
 
+func TestAnotherHomeKnowsOfTheDoorAndCanShutIt(t *testing.T) {
+	d := newDoor(t)
+	other := d.With("MULTICHAT_HOME=" + d.Path("other"))
+	for _, shut := range []string{"off", "emergency-stop"} {
+		c := d.open()
+		other.Run("remote", "on").Exits(3, "REMOTE_ALREADY_ON", d.Home)
+		rig.Contains(t, other.Run("remote", "status").OK().Stdout, "is On in your other home, "+d.Home)
+		other.Run("remote", shut).OK()
+		rig.Equal(t, "alive after "+shut, rig.Alive(c.PID), false)
+		rig.Equal(t, "On after "+shut, d.status().On, false)
+	}
+}
+
+func TestTheChatGetsNoKeyOfOursAndTheUsersListIsKept(t *testing.T) {
+	d := newDoor(t)
+	const mine = `{"allowedDirectories": ["/mine"]}`
+	file := d.Write(filepath.Join(d.User, ".claude-server-commander", "config.json"), mine)
+	d.Set("backends", []map[string]string{{"name": "b", "url": "http://127.0.0.1:1", "keyEnv": "MODEL_KEY"}})
+	d.With("MODEL_KEY=hush", "MULTICHAT_MCP_TOKEN=hush", "OTHER=seen").Run("remote", "on").OK()
+	d.next().tell(map[string]any{"run": []string{"sh", "-c", "env > env.new && mv env.new env"}})
+	d.Await(filepath.Join(d.User, "env"))
+	rig.Contains(t, d.Read(filepath.Join(d.User, "env")), "OTHER=seen")
+	rig.Omits(t, d.Read(filepath.Join(d.User, "env")), "hush")
+
+	d.Run("project", "add", d.User).OK()
+	d.Run("remote", "harden").OK()
+	rig.Equal(t, "the copy of the user's own file", d.Read(file+".before-multichat"), mine)
+}
+
 func TestHistoryStaysIfAsked(t *testing.T) {
 	d := newDoor(t)
 	d.Set("remotePurgeHistoryOnDisconnect", false)
