@@ -136,7 +136,7 @@ func TestACopyCannotSlipInThroughALink(t *testing.T) {
 func TestOtherSessionsFilesAreNotIncluded(t *testing.T) {
 	s := withSecret(t)
 	s.Commit(s.project, ".gitignore", "secrets.json\n/workspaces\n")
-	s.World = s.With("MULTICHAT_WORKSPACES_DIR=" + s.Path("shop/workspaces"))
+	s.World = s.With("MULTICHAT_WORKSPACE_ROOT=" + s.Path("shop/workspaces"))
 	first := s.start()
 	rig.Contains(t, first.Workspace, s.Path("shop/workspaces"))
 	first.Exit().OK()

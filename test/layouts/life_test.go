@@ -3,11 +3,14 @@
 package layouts
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gofrs/flock"
 
 	"multichat/test/rig"
 )
@@ -52,9 +55,7 @@ func live(t *testing.T, layout trait, habits []trait) {
 	s.unchanged("a session", before)
 
 	if layout.name != "sparse" { // which gets no spare
-		rig.Eventually(t, "a spare", func() bool { return s.spareIsReady() })
-		files, _ := filepath.Glob(filepath.Join(s.Home, "workspaces", ".spares", "*", "files"))
-		spare, err := os.Stat(files[0])
+		spare, err := os.Stat(s.awaitSpare())
 		rig.Must(t, err)
 		second := w.Session("--project", s.project)
 		w.Set("spareWorktrees", "off")
@@ -105,12 +106,21 @@ func (s *site) showsTheWork(w *rig.World, id string) {
 	rig.Equal(s.T, "the files in the diff", strings.Count(patch, "diff --git"), 3)
 }
 
-func (s *site) spareIsReady() bool {
-	records, _ := filepath.Glob(filepath.Join(s.Home, "state", "spares", "*.json"))
-	return slices.ContainsFunc(records, func(record string) bool {
-		text, _ := os.ReadFile(record)
-		return strings.Contains(string(text), `"rules"`)
+// awaitSpare returns the folder of the spare, once that is ready and nobody has its lock.
+func (s *site) awaitSpare() string {
+	s.T.Helper()
+	rig.Eventually(s.T, "a spare", func() bool {
+		records, _ := filepath.Glob(filepath.Join(s.Home, "state", "spares", "*.json"))
+		return slices.ContainsFunc(records, func(record string) bool {
+			text, _ := os.ReadFile(record)
+			return strings.Contains(string(text), `"rules"`)
+		})
 	})
+	held, _ := filepath.Glob(filepath.Join(s.Home, "state", "locks", "spare-*"))
+	lock := flock.New(held[0])
+	rig.Must(s.T, errors.Join(lock.RLock(), lock.Unlock()))
+	files, _ := filepath.Glob(filepath.Join(s.Home, "workspaces", ".spares", "*", "files"))
+	return files[0]
 }
 
 // merges checks that a merge brings the session's file to the user's checkout, and no file to anywhere else.

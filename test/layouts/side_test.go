@@ -3,6 +3,8 @@
 package layouts
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"multichat/test/rig"
@@ -38,4 +40,24 @@ func TestRemovingABranchThatIsAnAliasLeavesTheOtherBranch(t *testing.T) {
 	chat.Exit().OK()
 	s.Run("discard", "--yes", chat.ID).OK()
 	s.unchanged("the discard", before)
+}
+
+func TestASpareIsKeptIfWrittenInThoughItsRepositoryIsGone(t *testing.T) {
+	for name, kept := range map[string]int{"untouched": 0, "written in": 1} {
+		t.Run(name, func(t *testing.T) {
+			s := plain(t)
+			s.Set("spareWorktrees", "on")
+			s.start().Exit().OK()
+			spare := s.awaitSpare()
+			if kept > 0 {
+				s.Write(spare+"/lib/code.txt", "work\n")
+			}
+			rig.Must(t, os.Rename(s.project, s.Path("moved")))
+			s.Set("spareWorktrees", "off")
+			s.Session("--project", s.Path("origin"))
+			rig.Eventually(t, "the spare to go", func() bool { return !s.Exists(spare) })
+			edits, _ := filepath.Glob(filepath.Join(s.Home, "workspaces", "edited-spare-*", "lib", "code.txt"))
+			rig.Equal(t, "the spares that were kept", len(edits), kept)
+		})
+	}
 }
