@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
+	"time"
 
 	"multichat/engine/fault"
 	"multichat/engine/plain"
@@ -20,6 +22,17 @@ func (w Workspace) settle(ctx context.Context) error {
 		return fmt.Errorf("the repository's settings make Git in %s work on the files in %s", w.Path, other)
 	}
 	return nil
+}
+
+func (w Workspace) settingsFile() string { return filepath.Join(w.Repository, "config") }
+
+// settingsTime is when the settings that a worktree shares with the others last changed.
+func (w Workspace) settingsTime() time.Time {
+	info, err := os.Stat(w.settingsFile())
+	if err != nil || !w.Worktree {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // astray is the other folder that Git works on when it is run in the worktree, if

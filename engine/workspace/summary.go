@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"multichat/engine/plain"
 	"multichat/gitops"
@@ -106,16 +107,17 @@ type Inspector struct {
 	head, canonical gitops.SHA
 	ahead, behind   int
 	committed       []string
+	settings        time.Time // of the repository's config, as last followed
 }
 
 // Inspector has looked at nothing yet.
-func (w Workspace) Inspector() *Inspector { return &Inspector{workspace: w, git: w.git()} }
+func (w Workspace) Inspector() *Inspector {
+	return &Inspector{workspace: w, git: w.git()}
+}
 
 // Inspect returns the summary, and the files that differ from the base, sorted.
 func (i *Inspector) Inspect(ctx context.Context) (Summary, []string) {
-	if w := i.workspace; w.Worktree {
-		_ = i.git.RenewWithheld(ctx, w.AdminDir) // the rules that were written last still hold
-	}
+	i.followSettings(ctx)
 	status, err := i.git.WithEnv(i.workspace.GitEnv()...).Status(ctx)
 	if err == nil {
 		err = i.countCommits(ctx, status.Head)
@@ -136,8 +138,25 @@ func (i *Inspector) Inspect(ctx context.Context) (Summary, []string) {
 	return summary.withText(), slices.Clone(files[:min(len(files), maxFiles)])
 }
 
-// Moved reports, cheaply, whether the canonical ref has moved since Inspect.
-func (i *Inspector) Moved(ctx context.Context) bool { return i.canonicalTip(ctx) != i.canonical }
+// Moved reports, cheaply, whether the canonical ref or the repository's settings have changed since Inspect.
+func (i *Inspector) Moved(ctx context.Context) bool {
+	return i.canonicalTip(ctx) != i.canonical || !i.workspace.settingsTime().Equal(i.settings)
+}
+
+// followSettings keeps up with what the user sets while the session is live.
+// After a failure, what was written last still holds.
+func (i *Inspector) followSettings(ctx context.Context) {
+	w := i.workspace
+	if !w.Worktree {
+		return
+	}
+	if now := w.settingsTime(); !now.Equal(i.settings) {
+		if _, err := gitops.Anchor(ctx, w.Repository, w.AdminDir, w.Path); err == nil {
+			i.settings = now
+		}
+	}
+	_ = i.git.RenewWithheld(ctx, w.AdminDir)
+}
 
 func (i *Inspector) canonicalTip(ctx context.Context) gitops.SHA {
 	w := i.workspace

@@ -23,6 +23,7 @@ func (w Workspace) Watch(ctx context.Context, changed func()) {
 	// inotify's watches are shared with the user's editor, and kqueue spends a
 	// descriptor on every file.
 	if runtime.GOOS == "linux" && w.Worktree {
+		_ = watcher.Add(w.Repository) // for its settings
 		const maxFolders = 500
 		folders, _ := w.git().Folders(ctx)
 		for _, folder := range folders[:min(len(folders), maxFolders)] {
@@ -32,7 +33,8 @@ func (w Workspace) Watch(ctx context.Context, changed func()) {
 	for {
 		select {
 		case event := <-watcher.Events:
-			if event.Op != fsnotify.Chmod { // git status itself touches a split index
+			isOthers := w.Worktree && filepath.Dir(event.Name) == w.Repository && event.Name != w.settingsFile()
+			if event.Op != fsnotify.Chmod && !isOthers { // git status itself touches a split index
 				changed()
 			}
 		case <-watcher.Errors:

@@ -46,6 +46,13 @@ func TestTurningTheExtensionOnLeavesALiveSessionAlone(t *testing.T) {
 	s.unchanged("the chat's Git", before)
 }
 
+func TestALiveSessionFollowsANewCoreWorktree(t *testing.T) {
+	s := plain(t)
+	chat := s.start()
+	s.config(perWorktree, "core.worktree="+s.project)
+	rig.Eventually(t, "Git to find the workspace", func() bool { return s.Git(chat.Workspace, "rev-parse", "--show-toplevel") == chat.Workspace })
+}
+
 // An earlier release left such a worktree: its checkout went to the user's folder.
 func TestAWorktreeThatWasNeverFilledIsFilledOnResume(t *testing.T) {
 	s := plain(t)
