@@ -16,9 +16,9 @@ import (
 	"multichat/locks"
 )
 
-// LockRepository takes the turn to add or remove a worktree of one repository.
+// LockRepository takes the turn to add or remove a worktree of one repository, among all of the user's homes.
 func LockRepository(ctx context.Context, home state.Home, commonDir string) (locks.Release, error) {
-	return home.Lock(ctx, "repository-"+repositoryKey(commonDir))
+	return home.LockAll(ctx, "repository-"+repositoryKey(commonDir))
 }
 
 func repositoryKey(commonDir string) string {

@@ -68,7 +68,7 @@ func TestACopyStaysIgnoredWhenItsRuleGoes(t *testing.T) {
 	chat := s.With("GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=user.name", "GIT_CONFIG_VALUE_0=Inherited").Session("--project", s.project)
 	rig.Equal(t, "the copy", chat.Do("cat secrets.json"), secret)
 	rig.Equal(t, "the inherited setting", chat.Do("git config user.name"), "Inherited")
-	rig.Equal(t, "what is added", chat.Do("echo dist > .gitignore && touch keys*/other 'keys [1]/za b\\ ' && git add -A && git diff --cached --name-only | wc -l | tr -d ' '"), "3")
+	rig.Equal(t, "what is added", chat.Do("echo dist > .gitignore && touch 'keys [1]/other' 'keys [1]/za b\\ ' && git add -A && git diff --cached --name-only | wc -l | tr -d ' '"), "3")
 	rig.Equal(t, "another repository", chat.Do("(cd \"$(mktemp -d "+s.Home+"/other.XXX)\" && git init -q && touch secrets.json && git status --porcelain)"), "?? secrets.json")
 	chat.Exit().OK()
 

@@ -76,7 +76,7 @@ func (s *site) start(args ...string) *rig.Session {
 	return s.Session(append([]string{"--project", s.project}, args...)...)
 }
 
-// A snapshot describes each file outside the home, and each ref, by name.
+// A snapshot describes each file outside MultiChat's own folders, and each ref, by name.
 type snapshot map[string]string
 
 var (
@@ -92,7 +92,7 @@ func (s *site) snapshot() snapshot {
 	found := snapshot{}
 	rig.Must(s.T, filepath.WalkDir(s.Root, func(path string, entry fs.DirEntry, err error) error {
 		inner, inGit := strings.CutPrefix(path, s.gitDir+"/")
-		if path == s.Home || inGit && own.MatchString(inner) {
+		if path == s.Home || path == filepath.Join(s.User, ".local") || inGit && own.MatchString(inner) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
