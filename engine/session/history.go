@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"multichat/engine/proc"
 	"multichat/engine/state"
 )
 
@@ -20,12 +21,13 @@ const retention = 30 * 24 * time.Hour
 // Entry is one finished session in the history.
 type Entry struct {
 	Facts
-	Ended    time.Time `json:"endedAt"`
-	Reason   Reason    `json:"reason"`
-	Outcome  string    `json:"outcome"` // the reason and exit code in words
-	ExitCode *int      `json:"exitCode"`
-	Removed  bool      `json:"removed"` // cleanup took its worktree
-	Resume   string    `json:"resume"`  // the command that continues it, if one can
+	Ended    time.Time   `json:"endedAt"`
+	Reason   Reason      `json:"reason"`
+	Outcome  string      `json:"outcome"` // the reason and exit code in words
+	ExitCode *int        `json:"exitCode"`
+	Killed   proc.Killed `json:"killed"`  // what did not stop in time
+	Removed  bool        `json:"removed"` // cleanup took its worktree
+	Resume   string      `json:"resume"`  // the command that continues it, if one can
 }
 
 // The history index is empty files whose names sort by time, so listing it
@@ -68,7 +70,7 @@ func (s *Store) History(limit int, inTrash func(ID) bool) ([]Entry, error) {
 		seen[m.id] = true
 		record, err := s.Read(m.id)
 		if err != nil {
-			entries = append(entries, Entry{Facts: record.Facts(), Ended: m.at, Reason: "unknown", Outcome: "its record is unreadable"})
+			entries = append(entries, Entry{Facts: record.Facts(), Ended: m.at, Reason: "unknown", Outcome: "its record is unreadable", Killed: proc.Killed{}})
 		} else if record.Phase == Finished {
 			entries = append(entries, record.entry(inTrash))
 		}
@@ -78,8 +80,8 @@ func (s *Store) History(limit int, inTrash func(ID) bool) ([]Entry, error) {
 
 func (r Record) entry(inTrash func(ID) bool) Entry {
 	entry := Entry{
-		Facts: r.Facts(), Ended: r.End.At, Reason: r.End.Reason, Outcome: r.End.String(), ExitCode: r.End.ExitCode,
-		Removed: !r.Removed.IsZero(),
+		Facts: r.Facts(), Ended: r.End.At, Reason: r.End.Reason, Outcome: r.Outcome(), ExitCode: r.End.ExitCode,
+		Killed: r.End.Killed.With(nil), Removed: !r.Removed.IsZero(),
 	}
 	if r.HasWorktree() && state.Exists(r.Workspace.Path) || entry.Removed && inTrash(r.ID) {
 		entry.Resume = "multichat session --resume " + string(r.ID)

@@ -31,7 +31,7 @@ type Store struct {
 	// Leases tells how a session's leases stand, giving the one that most needs
 	// attention. It must not take Lock.
 	Leases func(ID) LeaseState
-	// Teardown runs the project's teardown command for a session that has ended,
+	// Teardown runs the project's teardown command for a session that is ending,
 	// under its Lock.
 	Teardown func(context.Context, Record)
 	// Postpone has another process call Settle soon.

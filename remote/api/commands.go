@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"multichat/engine"
+	"multichat/engine/proc"
 	"multichat/engine/session"
 	"multichat/engine/shell"
 	"multichat/engine/terminal"
@@ -45,6 +46,7 @@ type closed struct {
 	Session  session.ID         `json:"session"`
 	Released bool               `json:"released" jsonschema:"False while a lease keeps its slot."`
 	Lease    session.LeaseState `json:"lease"`
+	Killed   proc.Killed        `json:"killed" jsonschema:"Programs that did not stop in time, and may not have saved."`
 }
 
 func commandOperations(e *engine.Engine) []operation {
@@ -73,7 +75,7 @@ func commandOperations(e *engine.Engine) []operation {
 					return closed{}, err
 				}
 				lease, err := e.Sessions.Close(ctx, id)
-				return closed{id, lease == session.LeaseNone, lease}, err
+				return closed{id, lease == session.LeaseNone, lease, e.Sessions.Killed(id)}, err
 			}),
 	}
 }
