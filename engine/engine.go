@@ -40,7 +40,7 @@ func Open(dir string, defaults []byte) (*Engine, error) {
 	}
 	e := &Engine{Home: home, Settings: config.NewFile(home, defaults)}
 	e.Sessions = session.NewStore(home, e.Settings)
-	e.Sessions.Postpone, e.Sessions.Teardown = e.detachChores, e.tearDown
+	e.Sessions.Teardown = e.tearDown
 	e.leases = lease.NewStore(e.Sessions)
 	e.Sessions.Leases = e.leases.StateOf
 	e.Broker = resource.New(e.Sessions, e.leases)

@@ -45,7 +45,7 @@ func (v *supervisor) runOnce(ctx context.Context, changed <-chan struct{}) error
 	}
 	close(orders)
 	// The guard gets its time to stop the tree in good order.
-	for patience, waiting := time.After(stopGrace+5*time.Second), true; waiting; {
+	for patience, waiting := time.After(stopGrace+5*time.Second+v.sessionsPatience()), true; waiting; {
 		select {
 		case _, waiting = <-reports:
 		case <-patience:

@@ -162,7 +162,7 @@ func (s *Switch) off(ctx context.Context) (status Status, wasOn bool, err error)
 	reason, detail := SupervisorDied, diedDetail
 	if wasOn = r.On; wasOn {
 		reason, detail = SwitchedOff, switchedOffDetail
-		if r.Supervisor.AskToStop() != nil || s.awaitOff(ctx, offPatience) != nil {
+		if r.Supervisor.AskToStop() != nil || s.awaitOff(ctx, offPatience+s.sessionsPatience()) != nil {
 			if err := s.killSupervisor(ctx, r); err != nil {
 				return r.status(), true, err
 			}
@@ -178,6 +178,11 @@ const (
 	switchedOffDetail = "it was switched off"
 	offPatience       = 15 * time.Second
 )
+
+// sessionsPatience is the time to save that a session's command gets, and then the rest of its processes.
+func (s *Switch) sessionsPatience() time.Duration {
+	return 2 * s.e.Settings.Current().StopGrace.Duration()
+}
 
 func (s *Switch) awaitOff(ctx context.Context, patience time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
