@@ -34,8 +34,6 @@ type Store struct {
 	// Teardown runs the project's teardown command for a session that is ending,
 	// under its Lock.
 	Teardown func(context.Context, Record)
-	// Postpone has another process call Settle soon.
-	Postpone func()
 
 	Sharing Sharing
 
@@ -49,7 +47,6 @@ func NewStore(home state.Home, settings *config.File) *Store {
 		Home: home, Settings: settings,
 		Leases:   func(ID) LeaseState { return LeaseNone },
 		Teardown: func(context.Context, Record) {},
-		Postpone: func() {},
 	}
 }
 
