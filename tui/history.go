@@ -31,7 +31,7 @@ func newHistoryPane(d *desk) *historyPane {
 }
 
 func outcome(e session.Entry) line {
-	if (session.End{Reason: e.Reason}).Abnormal() || e.ExitCode != nil && *e.ExitCode != 0 {
+	if (session.End{Reason: e.Reason}).Abnormal() || e.ExitCode != nil && *e.ExitCode != 0 || e.SetupExit != 0 {
 		return warn.of(e.Outcome)
 	}
 	return text.of(e.Outcome)

@@ -23,7 +23,7 @@ func askConsoles() {}
 // upholdsTerminal reports whether p's end would send SIGHUP to other programs.
 func (p Process) upholdsTerminal() bool {
 	if p.standing.onTerminal && p.PID == p.osSession {
-		if args, _ := p.details().CmdlineSlice(); len(args) > 0 && args[0] == KeeperName {
+		if args := p.Args(); len(args) > 0 && args[0] == KeeperName {
 			return true
 		}
 	}
@@ -35,7 +35,7 @@ func (p Process) isInteractiveShell() bool {
 	if !p.standing.onTerminal || p.standing.forked || !slices.Contains(shells, p.Name) {
 		return false
 	}
-	args, _ := p.details().CmdlineSlice()
+	args := p.Args()
 	for i := 1; i < len(args); i++ {
 		switch arg := args[i]; {
 		case slices.Contains([]string{"-o", "+o", "-O", "+O", "--rcfile", "--init-file"}, arg):

@@ -30,6 +30,12 @@ func (p Process) Getenv(name string) string {
 	return ""
 }
 
+// Args is p's command line, where the system tells.
+func (p Process) Args() []string {
+	args, _ := p.details().CmdlineSlice()
+	return args
+}
+
 // Includes reports whether p, which may be this process, is in the group in
 // its own right and not merely by descent.
 func (g Group) Includes(p Process) bool {

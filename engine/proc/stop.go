@@ -44,6 +44,15 @@ func Interrupt(find Finder, grace time.Duration) error {
 	return Stop(Including(left, find), 0)
 }
 
+// Except is find, without the spared and all that they have started.
+func Except(find Finder, spared func(Process) bool) Finder {
+	return func() ([]Process, error) {
+		found, err := find()
+		left := descend(slices.DeleteFunc(slices.Clone(found), func(p Process) bool { return !spared(p) }), found)
+		return slices.DeleteFunc(found, func(p Process) bool { return slices.Contains(left, p) }), err
+	}
+}
+
 // Including is find, with known ones that it may have lost sight of.
 func Including(known []Process, find Finder) Finder {
 	return func() ([]Process, error) {

@@ -1,17 +1,19 @@
 package resource
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"io"
+	"os"
 	"time"
 
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/proc"
 	"multichat/engine/session"
 	"multichat/locks"
 )
-
-// orphanGrace is how long a dead holder's processes get to end by themselves.
-const orphanGrace = 2 * time.Second
 
 // settle sees to it that nothing of a dead holder's still uses its resources.
 func (b *Broker) settle(orphan locks.Ticket) (gone bool, err error) {
@@ -23,6 +25,22 @@ func (b *Broker) settle(orphan locks.Ticket) (gone bool, err error) {
 	if n.Lingering {
 		return deserted(find), nil
 	}
+	// A dead session's own end stops them, after its teardown.
+	id, ofSession := session.ParseID(orphan.Owner)
+	if ofSession && b.sessions.IsEnding(context.Background(), id) {
+		return deserted(find), nil
+	}
+	sessions := b.sessions
+	if ofSession {
+		sessions = sessions.Of(id)
+	}
+	stop := func() error {
+		killed, err := sessions.Stopper().Stop(find)
+		if reportKilled(os.Stderr, killed); ofSession {
+			sessions.LogKilled(id, killed)
+		}
+		return err
+	}
 	if orphan.Stage == locks.Unreadable {
 		for _, sessions := range append(b.sessions.Neighbours(), b.sessions) {
 			err = errors.Join(err, sessions.StopOrphans()) // it may have been any dead session's
@@ -30,17 +48,23 @@ func (b *Broker) settle(orphan locks.Ticket) (gone bool, err error) {
 	}
 	if (orphan.Wraps || orphan.Stage == locks.Unreadable) && n.Group.Leader.PID == 0 && err == nil {
 		// Killed while it started its program, which only the mark can find.
-		err = proc.Stop(find, orphanGrace)
+		err = stop()
 		time.Sleep(proc.ExecWindow)
 	}
 	if err == nil {
-		err = proc.Stop(find, orphanGrace)
+		err = stop()
 	}
 	if err != nil {
 		return false, fault.Busy("ORPHAN_RUNNING", "%s has died, and what it started may still use its resources: %w", b.party(orphan).Name, err).
 			Next("End those processes yourself, then try again.")
 	}
 	return true, nil
+}
+
+func reportKilled(out io.Writer, killed proc.Killed) {
+	if len(killed) > 0 {
+		fmt.Fprintln(out, "multichat:", plain.Line(killed.Report()))
+	}
 }
 
 // deserted is false in doubt. It looks twice, since a mark can hide for an instant.

@@ -10,15 +10,11 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"multichat/engine/fault"
 	"multichat/engine/proc"
 	"multichat/locks"
 )
-
-// stopGrace is how long a wrapped program gets to end once it is asked to.
-const stopGrace = 10 * time.Second
 
 // A program is a command and all that it starts, under one hold.
 type program struct {
@@ -47,7 +43,7 @@ func (b *Broker) Run(ctx context.Context, request Request, cmd *exec.Cmd) (int, 
 		case code := <-ended:
 			return code, nil
 		case s := <-signals:
-			p.pass(s)
+			p.pass(s, b.sessions.Stopper())
 		}
 	}
 }
@@ -123,10 +119,11 @@ func (p *program) wait() <-chan int {
 
 // pass hands a signal on. What an interrupt means is the program's affair: a
 // debugger or adb shell lives through many.
-func (p *program) pass(s os.Signal) {
+func (p *program) pass(s os.Signal, stopper proc.Stopper) {
 	switch {
 	case s == syscall.SIGTERM || s == syscall.SIGHUP:
-		_ = proc.Stop(p.group.Members, stopGrace) // a survivor keeps the resources
+		killed, _ := stopper.Stop(p.group.Members) // a survivor keeps the resources
+		reportKilled(os.Stderr, killed)
 	case !inForeground(): // else the terminal has sent it to the program too
 		members, _ := p.group.Members()
 		for _, member := range members {

@@ -95,7 +95,10 @@ func (b *Broker) runLeased(ctx context.Context, request LeaseRequest, cmd *exec.
 	if err := p.start(ctx, p.group.StartIsolated); err != nil {
 		return 0, err
 	}
-	stop := sync.OnceFunc(func() { _ = proc.Interrupt(p.group.Members, stopGrace) })
+	stop := sync.OnceFunc(func() {
+		killed, _ := b.sessions.Stopper().Interrupt(p.group.Members) // a survivor keeps the lease
+		reportKilled(stderr.pipe, killed)
+	})
 	defer context.AfterFunc(ctx, stop)()
 	code := <-p.wait()
 	if ctx.Err() != nil {

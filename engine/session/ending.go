@@ -158,14 +158,22 @@ func (s *Store) finish(ctx context.Context, record Record) (_ Record, err error)
 	if _ = os.RemoveAll(s.scratchPath(record.ID)); err != nil {
 		return record, err
 	}
-	if report := record.End.Killed.Report(); report != "" && changed {
-		if log, err := OpenLog(s.LogPath(record.ID)); err == nil {
-			fmt.Fprintf(log, "[%s] %s\n", record.Slot, plain.Line(report))
-			_ = log.Close()
-		}
+	if changed {
+		s.LogKilled(record.ID, record.End.Killed)
 	}
 	// Last, since the time in its name is only settled by the save.
 	return record, mark(s.historyPath(record))
+}
+
+// LogKilled adds a report of kills, if there were any, to a session's log.
+func (s *Store) LogKilled(id ID, killed proc.Killed) {
+	if len(killed) == 0 {
+		return
+	}
+	if log, err := OpenLog(s.LogPath(id)); err == nil {
+		fmt.Fprintln(log, "multichat:", plain.Line(killed.Report()))
+		_ = log.Close()
+	}
 }
 
 // tearDown runs the teardown command, or waits for the one that a process

@@ -52,18 +52,32 @@ func (s *Store) IsEnding(ctx context.Context, id ID) bool {
 	return claimed && !s.isOwned(c) && s.recover(ctx, c, false) == nil && s.hasSuccessor(id)
 }
 
-// recoverAll goes side by side, so that many ends take no longer than one.
 func (s *Store) recoverAll(ctx context.Context, patient bool) error {
 	claims, err := s.claims()
-	errs := make([]error, len(claims))
+	for _, stuck := range s.recoverEach(ctx, claims, patient) {
+		err = errors.Join(err, stuck)
+	}
+	return err
+}
+
+// recoverEach tells how it went for each claim that has no owner. They go side
+// by side, so that many ends take no longer than one.
+func (s *Store) recoverEach(ctx context.Context, claims []claim, patient bool) map[claim]error {
+	dead := map[claim]error{}
+	var turn sync.Mutex
 	var all sync.WaitGroup
-	for i, c := range claims {
+	for _, c := range claims {
 		if !s.isOwned(c) {
-			all.Go(func() { errs[i] = s.recover(ctx, c, patient) })
+			all.Go(func() {
+				err := s.recover(ctx, c, patient)
+				turn.Lock()
+				defer turn.Unlock()
+				dead[c] = err
+			})
 		}
 	}
 	all.Wait()
-	return errors.Join(append(errs, err)...)
+	return dead
 }
 
 func (s *Store) recover(ctx context.Context, c claim, patient bool) error {

@@ -17,6 +17,9 @@ import (
 // A successor is a detached process that ends one session in its owner's place.
 // Stopping processes takes time, which neither a status nor a start has.
 
+// SuccessorCommand is the hidden command that calls Succeed.
+const SuccessorCommand = "succeed"
+
 const (
 	// quickEnd is how long a look at the slots waits for a successor, so that an
 	// end that takes no time is over when it returns.
@@ -44,7 +47,7 @@ func (s *Store) succession(id ID) (now succession) {
 
 // successor is a command that calls Succeed.
 func (s *Store) successor(record Record) *exec.Cmd {
-	cmd := proc.Again("succeed", string(record.ID), strconv.Itoa(record.Owner.PID))
+	cmd := proc.Again(SuccessorCommand, string(record.ID), strconv.Itoa(record.Owner.PID))
 	// Not in the caller's folder, which may be a worktree that is due for removal.
 	cmd.Dir, cmd.Env = s.Home.State, append(os.Environ(), s.Home.Env()...)
 	return cmd
@@ -54,6 +57,13 @@ func (s *Store) startSuccessor(record Record) error { return proc.Detach(s.succe
 
 // Successor is the command for proc.Detach that ends the session once this process has died.
 func (o *Owner) Successor() *exec.Cmd { return o.store.successor(o.Record()) }
+
+// IsSessions reports whether p says that it is a session's program or successor.
+// Whoever stops an owner leaves those to the session's own end, for a while.
+func IsSessions(p proc.Process) bool {
+	args := p.Args()
+	return len(args) > 1 && args[1] == SuccessorCommand || p.Getenv("MULTICHAT_SESSION_ID") != ""
+}
 
 // Succeed is the successor. It stands by for as long as the owner with that PID lives.
 func (s *Store) Succeed(ctx context.Context, id ID, ownerPID int) error {

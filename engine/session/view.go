@@ -41,7 +41,8 @@ type Facts struct {
 	CanonicalRef gitops.Ref    `json:"canonicalRef"`
 	Port         int           `json:"port"`
 	Started      time.Time     `json:"startedAt,omitzero"`
-	Account      string        `json:"account"` // the restricted account, if the session is its
+	SetupExit    int           `json:"setupExitCode"` // not 0 if the project's setup command failed
+	Account      string        `json:"account"`       // the restricted account, if the session is its
 }
 
 // Facts is the record as users see it.
@@ -50,7 +51,7 @@ func (r Record) Facts() Facts {
 	return Facts{
 		ID: r.ID, Slot: r.Slot, Project: w.Project, ProjectName: w.Name(), Task: r.Task, Kind: r.Kind, Program: plain.Mask(r.Program),
 		Workspace: w.Path, Worktree: w.Worktree, Branch: w.Branch, BaseRef: w.Base.Name, BaseSHA: w.Base.SHA,
-		CanonicalRef: w.CanonicalRef, Port: r.Port, Started: r.Started,
+		CanonicalRef: w.CanonicalRef, Port: r.Port, Started: r.Started, SetupExit: r.SetupExit,
 	}
 }
 
@@ -83,15 +84,13 @@ func (s *Store) Views(ctx context.Context) ([]View, error) {
 	}
 	settings := s.Settings.Current()
 	views := make([]View, 0, len(claims))
+	dead := s.recoverEach(ctx, claims, false)
 	for _, c := range claims {
-		owned := s.isOwned(c)
-		var stuck error
-		if !owned {
-			if stuck = s.recover(ctx, c, false); !state.Exists(s.claimPath(c)) {
-				continue
-			}
+		stuck, isDead := dead[c]
+		if isDead && !state.Exists(s.claimPath(c)) {
+			continue
 		}
-		view := s.view(c, owned, settings)
+		view := s.view(c, !isDead, settings)
 		if stuck != nil {
 			view.Warnings = append(view.Warnings, fmt.Sprintf("its owner is gone, but the slot is kept: %v", stuck))
 		}
@@ -111,6 +110,9 @@ func (s *Store) view(c claim, owned bool, settings config.Settings) View {
 		if err != nil && state.Exists(s.recordPath(c.id)) {
 			warnings = append(warnings, "its record is unreadable")
 		}
+	}
+	if failure := now.Record.SetupFailure(); failure != "" {
+		warnings = append(warnings, failure)
 	}
 	now.Record.Slot, now.Record.Port = c.slot, c.port
 	view := View{

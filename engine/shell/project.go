@@ -73,7 +73,7 @@ func TearDown(ctx context.Context, store *session.Store, record session.Record) 
 // runForProject uses the user's own shell, whichever the session has, since
 // that is the one that they wrote the command for.
 func runForProject(ctx context.Context, step string, once Once) (code int) {
-	fmt.Fprintf(once.Out, "%s: %s\n", step, plain.Line(once.Command))
+	fmt.Fprintf(once.Out, "%s: %s\n", step, plain.Line(plain.Mask(once.Command)))
 	shell, err := Find("")
 	if err == nil {
 		code, err = shell.Run(ctx, once)

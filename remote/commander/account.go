@@ -117,8 +117,13 @@ func (u user) Start(_ context.Context, key string) (Link, error) {
 	return Link{Orders: orders, Reports: reports, Close: func() { _, _ = cmd.Process.Kill(), cmd.Wait() }}, nil
 }
 
-func (user) Sweep(_ context.Context, tree Tree, grace time.Duration) error {
-	return stopTree(tree, grace)
+// Sweep leaves the programs of sessions whose owners it has stopped to those sessions' ends.
+func (u user) Sweep(ctx context.Context, tree Tree, grace time.Duration) error {
+	if grace > 0 {
+		_ = stopTree(tree, grace)    // what is left is killed, or named, below
+		_ = u.e.Sessions.Settle(ctx) // status names a session that is stuck
+	}
+	return proc.Stop(tree.members, 0)
 }
 
 func (u user) Allowed(settings config.Settings) ([]string, error) {

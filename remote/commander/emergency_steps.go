@@ -10,6 +10,7 @@ import (
 
 func (s *Switch) emergency(ctx context.Context, dryRun bool, note func(Step)) {
 	if !dryRun {
+		s.cutGraceShort(ctx)
 		// Held throughout, so that nothing goes On with what is being revoked.
 		if release, err := s.takeTurn(ctx); err == nil {
 			defer release()
@@ -24,6 +25,15 @@ func (s *Switch) emergency(ctx context.Context, dryRun bool, note func(Step)) {
 	for _, account := range accounts {
 		s.disown(ctx, account, before.State == Online && before.Account == account.Name(), dryRun, note)
 	}
+}
+
+// cutGraceShort ends the wait of an Off that is under way, and has the turn.
+// The kill that follows reports whatever fails here.
+func (s *Switch) cutGraceShort(ctx context.Context) {
+	if r := s.read(); r.Stopping || !r.On {
+		_ = s.sweepNow(ctx, r)
+	}
+	_ = s.e.Sessions.KillOrphans()
 }
 
 // disown revokes an account's device, and removes its authorization and history.
@@ -94,7 +104,7 @@ func (s *Switch) kill(ctx context.Context, accounts []Account, dryRun bool) Step
 		targets = append(targets, "its whole process tree")
 	}
 	if !dryRun {
-		err = errors.Join(err, s.killTree(ctx, r, ending))
+		err = errors.Join(err, s.killTree(ctx, r, ending), s.e.Sessions.KillOrphans())
 	}
 	// All that runs as a dedicated account is the chat's, even while the switch is Off.
 	for _, account := range accounts {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"multichat/engine/proc"
+	"multichat/engine/session"
 )
 
 // dieTogether puts this process, and so all that it starts, in a job whose only
@@ -27,11 +28,15 @@ func dieTogether() error {
 	return windows.AssignProcessToJobObject(job, windows.CurrentProcess())
 }
 
-// stopTree gives the grace to sessions alone, since nothing else can be asked.
-func stopTree(tree Tree, grace time.Duration) error {
-	members, _ := tree.members() // Stop reports it
+// sessionsWait bounds the wait for an owner that is stuck.
+const sessionsWait = time.Minute
+
+// stopTree asks the sessions to end and kills the rest. It waits for them, since
+// their programs would die with the guard's job.
+func stopTree(tree Tree, _ time.Duration) error {
+	members, _ := proc.Except(tree.members, session.IsSessions)() // Stop reports it
 	asked := slices.DeleteFunc(members, func(p proc.Process) bool {
-		if grace > 0 && p.AskToStop() == nil {
+		if p.AskToStop() == nil {
 			return false
 		}
 		if !p.HostsConsole() { // that would cut a session's grace short
@@ -39,7 +44,7 @@ func stopTree(tree Tree, grace time.Duration) error {
 		}
 		return true
 	})
-	for end := time.Now().Add(grace); time.Now().Before(end) && slices.ContainsFunc(asked, proc.Process.Alive); {
+	for end := time.Now().Add(sessionsWait); time.Now().Before(end) && slices.ContainsFunc(asked, proc.Process.Alive); {
 		time.Sleep(25 * time.Millisecond)
 	}
 	return proc.Stop(tree.members, 0)

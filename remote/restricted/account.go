@@ -47,6 +47,12 @@ func (a account) Start(_ context.Context, key string) (commander.Link, error) {
 func (a account) Sweep(ctx context.Context, tree commander.Tree, grace time.Duration) error {
 	if grace == 0 {
 		endTree(tree.Key)
+	} else {
+		// Without the sweep's lock, so that an emergency stop need not wait for it.
+		saving := 2*a.r.e.Settings.Current().StopGrace.Duration() + grace
+		try, cancel := context.WithTimeout(ctx, 2*grace+saving)
+		_, _ = a.rec.ask(try, order{Job: jobSweep, Grace: grace, Saving: saving}) // the sweeps end what is left
+		cancel()
 	}
 	_ = a.r.sweep(ctx, a.rec, grace) // the host starts one more, so only the last sweep counts
 	err := a.r.stopHost(ctx)

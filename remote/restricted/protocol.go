@@ -34,6 +34,7 @@ type order struct {
 	Env      map[string]string          `json:"env,omitempty"`
 	Settings map[string]json.RawMessage `json:"settings,omitempty"`
 	Grace    time.Duration              `json:"grace,omitempty"`
+	Saving   time.Duration              `json:"saving,omitempty"` // makes a sweep end only sessions, with this long for their programs
 	Folders  []string                   `json:"folders,omitempty"`
 	Files    map[string][]byte          `json:"files,omitempty"`
 	Session  string                     `json:"session,omitempty"`

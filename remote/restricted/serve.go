@@ -38,6 +38,10 @@ func Serve(ctx context.Context, stdin io.Reader, out io.Writer, defaults []byte)
 	if err := receive(in, &o); err != nil {
 		return err
 	}
+	if o.Job == jobSweep && o.Saving > 0 {
+		endSessions(m.site, o.Grace, o.Saving)
+		return send(out, answer{})
+	}
 	if o.Job == jobSweep {
 		return send(out, answer{Problem: fault.Pack(endOthers(m.site, o.Grace))})
 	}

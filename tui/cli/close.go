@@ -69,7 +69,7 @@ func (a *app) closeCommand() *cobra.Command {
 // succeedCommand is the process that ends a session in its owner's place.
 func (a *app) succeedCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:    "succeed SESSION OWNER_PID",
+		Use:    session.SuccessorCommand + " SESSION OWNER_PID",
 		Hidden: true,
 		Args:   cobra.ExactArgs(2),
 		RunE: a.runUnchecked(func(ctx context.Context, e *engine.Engine, args []string) error {
