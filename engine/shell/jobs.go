@@ -50,7 +50,7 @@ func (r *runner) startJob(ctx context.Context, text string) error {
 		return errors.Join(err, j.log.Close())
 	}
 	since := proc.Now()
-	hold, err := r.acquire(ctx, needs.Resources, resource.Request{Command: j.command, Group: d.live.group})
+	hold, err := r.acquire(ctx, needs.Resources, resource.Request{Command: j.command, Program: needs.Program, Group: d.live.group})
 	if err != nil {
 		d.close(r.life)
 		d.retire()

@@ -55,6 +55,22 @@ func TestWindowsCloseStopsTheProgram(t *testing.T) {
 	s.awaitLog(session.ID, "closed by the user")
 }
 
+func TestWindowsProgramsGetCtrlCAndTimeToSave(t *testing.T) {
+	s := underWine(t)
+	s.Set("stopGraceSeconds", 600)
+	var hosted started
+	s.Run(inPlace("--detach", "--json", "--", s.actor, "save", "hosted")...).OK().JSON(&hosted)
+	s.Await("hosted.up")
+	rig.Omits(t, s.Run("close", hosted.ID, "--yes").OK().Stdout, "killed")
+	rig.Equal(t, "the hosted program having saved", s.Exists("hosted.saved"), true)
+
+	chat := s.Session("--no-worktree", "--shell", "cmd")
+	chat.Do(":bg actor.exe save job")
+	s.Await("job.up")
+	rig.Omits(t, chat.Exit().Stdout, "killed")
+	rig.Equal(t, "the job having saved", s.Exists("job.saved"), true)
+}
+
 // npmLauncher has the lines of npm's launchers that matter.
 const npmLauncher = "@ECHO off\r\nGOTO start\r\n:find_dp0\r\nSET dp0=%~dp0\r\nEXIT /b\r\n:start\r\nSETLOCAL\r\nCALL :find_dp0\r\n"
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -39,6 +40,13 @@ func main() {
 		if _, err := os.OpenFile(args[1], os.O_RDWR, 0); err != nil {
 			panic(err)
 		}
+	case args[0] == "save": // on Ctrl-C, and not at once
+		asked := make(chan os.Signal, 1)
+		signal.Notify(asked, os.Interrupt)
+		_ = os.WriteFile(args[1]+".up", nil, 0o600)
+		<-asked
+		time.Sleep(time.Second)
+		_ = os.WriteFile(args[1]+".saved", nil, 0o600)
 	case args[0] == "flood":
 		flood(args[1], args[2])
 	}
