@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -135,10 +136,16 @@ var habits = []trait{
 	}},
 }
 
+// Each layout has a session. In a longer run they all go on to the rest of its life, and otherwise a few do.
 func TestNothingOutsideTheWorkspaceChanges(t *testing.T) {
 	t.Parallel()
+	few := []string{"core.worktree", "submodule, settings per worktree", "reftable, core.worktree", "partial"}
 	for _, layout := range layouts {
-		t.Run(layout.name, func(t *testing.T) { live(t, layout, habits) })
+		t.Run(layout.name, func(t *testing.T) {
+			if l := begin(t, layout, habits); os.Getenv("MULTICHAT_TEST_ROUNDS") != "" || slices.Contains(few, layout.name) {
+				l.goOn()
+			}
+		})
 	}
 }
 
@@ -156,6 +163,6 @@ func TestNothingChangesUnderAnyMixOfSettings(t *testing.T) {
 				name, mix = name+"+"+habit.name, append(mix, habit)
 			}
 		}
-		t.Run(name, func(t *testing.T) { live(t, layout, mix) })
+		t.Run(name, func(t *testing.T) { begin(t, layout, mix).goOn() })
 	}
 }

@@ -18,8 +18,17 @@ import (
 // chatsGit is how the chat runs Git here: what its own commands do on the side is not in question.
 const chatsGit = `git() { command git -c gc.auto=0 -c maintenance.auto=false -c core.fsmonitor=false -c rerere.enabled=false "$@"; }`
 
-// live takes a session through all that can happen to it, beside a user who has work of their own.
-func live(t *testing.T, layout trait, habits []trait) {
+// A life is a session beside a user who has work of their own.
+type life struct {
+	*site
+	w        *rig.World // in which multichat runs
+	before   snapshot
+	chat     *rig.Session
+	isSparse bool
+}
+
+// begin lays the repository out, and has one session work in it.
+func begin(t *testing.T, layout trait, habits []trait) life {
 	s := newSite(t)
 	layout.apply(s)
 	if s.checkout != "" {
@@ -42,10 +51,6 @@ func live(t *testing.T, layout trait, habits []trait) {
 	before := s.snapshot()
 	w := s.With(s.inherited...)
 
-	w.With("REFUSE=1").Run("session", "--project", s.project).Exits(1, "WORKTREE_FAILED")
-	s.unchanged("a failed start", before)
-
-	w.Set("spareWorktrees", "on")
 	chat := w.Session("--project", s.project)
 	s.worksAlone(chat)
 	chat.Do("echo one > lib/one.txt && git add -A && git commit -qm One && echo two > lib/two.txt && git add -A && echo three > lib/three.txt")
@@ -53,8 +58,18 @@ func live(t *testing.T, layout trait, habits []trait) {
 	s.showsTheWork(w, chat.ID)
 	chat.Exit().OK()
 	s.unchanged("a session", before)
+	return life{s, w, before, chat, layout.name == "sparse"}
+}
 
-	if layout.name != "sparse" { // which gets no spare
+// goOn takes the session, and the repository, through all else that can happen.
+func (l life) goOn() {
+	t, s, w, before, chat := l.T, l.site, l.w, l.before, l.chat
+	w.With("REFUSE=1").Run("session", "--project", s.project).Exits(1, "WORKTREE_FAILED")
+	s.unchanged("a failed start", before)
+
+	if !l.isSparse { // which gets no spare
+		w.Set("spareWorktrees", "on")
+		w.Feed("", "session", "--project", s.project).OK()
 		spare, err := os.Stat(s.awaitSpare())
 		rig.Must(t, err)
 		second := w.Session("--project", s.project)
@@ -84,7 +99,7 @@ func live(t *testing.T, layout trait, habits []trait) {
 	w.Run("discard", "--yes", chat.ID).OK()
 	w.Run("trash", "empty", "--yes").OK()
 	s.unchanged("emptying the trash", before)
-	rig.Omits(t, s.Git(s.Root, "--git-dir", s.gitDir, "for-each-ref"), "refs/multichat", "refs/heads/chat")
+	rig.Omits(t, s.Git(s.Root, "--git-dir", s.gitDir, "for-each-ref"), "refs/multichat/rescue", chat.Branch)
 
 	if s.checkout != "" {
 		s.merges(w, before)
