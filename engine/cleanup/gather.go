@@ -75,7 +75,8 @@ func (f *facts) lookAtPlace(ctx context.Context) error {
 	case !same(registered, w.Path):
 		f.place, f.elsewhere = mismatched, registered
 	case !same(location.Top, w.Path):
-		f.place, f.elsewhere = astray, cmp.Or(location.Top, location.AdminDir)
+		top, _ := gitops.At(w.Path).Top(ctx) // under core.bare there is none
+		f.place, f.elsewhere = astray, cmp.Or(top, location.AdminDir)
 	default:
 		return repointModules(ctx, w)
 	}
