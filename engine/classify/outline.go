@@ -56,8 +56,9 @@ func OutlineOf(syntax Syntax, text string) (o Outline) {
 			case *sh.BinaryCmd:
 				return n.Op == sh.AndStmt || n.Op == sh.OrStmt
 			case *sh.FuncDecl:
-				if n.Name != nil {
-					o.Functions = append(o.Functions, Function{n.Name.Value, span(n).In(text), top.Cmd != n})
+				// The parser takes "f() { … } && x" for one definition.
+				if _, runsOn := n.Body.Cmd.(*sh.BinaryCmd); n.Name != nil {
+					o.Functions = append(o.Functions, Function{n.Name.Value, span(n).In(text), top.Cmd != n || runsOn})
 				}
 			case *sh.CallExpr:
 				var words []Span

@@ -77,8 +77,8 @@ func (c cmdShell) after(_ command, _, now state) state {
 	return now
 }
 
-func (c cmdShell) remains(cmd command, last state, _ int) state {
-	return last.without(c.Syntax, cmd)
+func (c cmdShell) remains(cmd command, last state, code int) state {
+	return last.without(c.Syntax, cmd, code)
 }
 
 func withCRLF(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }

@@ -154,7 +154,6 @@ func (d *driver) run(ctx context.Context, c command, since proc.Moment) (outcome
 	d.pump.drain()
 	if end.shellEnded = err != nil; end.shellEnded {
 		d.state = d.dialect.remains(c, d.state, d.live.code)
-		d.state.code = d.live.code
 	} else {
 		d.state = d.dialect.after(c, d.state, d.dialect.parse(report))
 		end.cutShort, end.exitRan = d.state.cutShort, d.state.exitRan

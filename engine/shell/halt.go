@@ -1,8 +1,6 @@
 package shell
 
 import (
-	"io/fs"
-	"os"
 	"regexp"
 	"time"
 
@@ -75,19 +73,6 @@ func (s *stoppage) drop(t task) {
 
 // flooded reports a writer that may never end, and must be cut off as a shell would.
 func (s *stoppage) flooded() bool { return s != nil && s.bytes > 4*maxQueued }
-
-// canConverse reports whether whoever writes to in may be reading out.
-func canConverse(in, out *os.File) bool {
-	mode := func(file *os.File) fs.FileMode {
-		info, err := file.Stat()
-		if err != nil {
-			return fs.ModeNamedPipe
-		}
-		return info.Mode()
-	}
-	typed := mode(in)&fs.ModeCharDevice != 0
-	return typed || !mode(in).IsRegular() && mode(out)&(fs.ModeNamedPipe|fs.ModeSocket) != 0
-}
 
 func (c *conversation) halt(why cause) {
 	queue := c.queue

@@ -13,8 +13,10 @@ func (c *conversation) hear(in input) {
 	if c.ended && !in.interrupt {
 		return
 	}
+	if c.lastInput.IsZero() && !c.live { // a chat waits for the first prompt
+		c.script = !c.greeted || writerIsBlind(c.In, c.Out)
+	}
 	c.lastInput = time.Now()
-	c.script = c.script || !c.greeted && !c.live && in.text != ""
 	switch {
 	case in.interrupt:
 		c.pressInterrupt()

@@ -35,7 +35,7 @@ __mc_begin() {
 __mc_pause() {
 	__mc_busy=
 	[ -z "$__mc_aborted" ] || case $__mc_aborted in *e*) set -e ;; esac
-	__mc_aborted=
+	[ -z "$__mc_aborted" ] || __mc_aborted= __mc_last=130
 	__mc_token
 }
 __mc_end() { __mc_state "$@"; __mc_token; }

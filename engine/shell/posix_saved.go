@@ -32,6 +32,7 @@ func (s posixState) restoration(env []string) string {
 	}
 	switch s.flavour {
 	case flavourSh:
+		eval(askAbout(s.sources))
 		for _, name := range slices.Sorted(maps.Keys(s.sources)) {
 			eval(s.sources[name])
 		}

@@ -1,8 +1,7 @@
 package shell
 
 import (
-	"fmt"
-	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -54,15 +53,11 @@ func (p posixShell) adapt(c command, last posixState) (text, before string) {
 	}
 	outline := p.outline(c, last)
 	if last.flavour == flavourSh {
-		var probes string
-		for _, name := range slices.Sorted(maps.Keys(last.sourcesWith(outline))) {
-			probes += "command -v " + name + ";"
-		}
-		before += "__mc_functions=" + singleQuoted(probes) + "; "
+		before += askAbout(last.sourcesWith(outline))
 	}
-	if c.ofScript && outline.Unreadable && last.flavour == flavourBash {
+	if c.ofScript && outline.Unreadable && last.flavour != flavourSh {
 		// A syntax error fails the ".", but sets off no trap in a script.
-		before += `"$BASH" -O extglob -n "$__mc_file" 2>/dev/null || \trap - ERR; `
+		before += singleQuoted(filepath.ToSlash(p.Path)) + ` -n "$__mc_file" 2>/dev/null || \trap - ERR; `
 	}
 	text = c.text
 	for _, call := range slices.Backward(outline.Calls) {
@@ -76,6 +71,15 @@ func (p posixShell) adapt(c command, last posixState) (text, before string) {
 		}
 	}
 	return text, before
+}
+
+// askAbout makes sh report which of the functions exist.
+func askAbout(functions map[string]string) string {
+	var probes string
+	for name := range functions {
+		probes += "command -v " + singleQuoted(name) + ";"
+	}
+	return "__mc_functions=" + singleQuoted(probes) + "; "
 }
 
 // strayReturn does what return does outside any function of a script. Here it
@@ -110,7 +114,7 @@ func hookTrap(text string, args []classify.Span) string {
 // replayPipeline gives a command that asks for them the codes of the last
 // command's pipeline, which the requests in between have overwritten.
 func (s posixState) replayPipeline(text string, code int) string {
-	if len(s.pipes) < 2 || !strings.Contains(text, s.flavour.pipeStatus()) {
+	if len(s.pipes) == 0 || !strings.Contains(text, s.flavour.pipeStatus()) {
 		return ""
 	}
 	result := s.pipes[len(s.pipes)-1]
@@ -122,13 +126,15 @@ func (s posixState) replayPipeline(text string, code int) string {
 		stages = append(stages, "(exit "+stage+")")
 	}
 	pipeline := strings.Join(stages, " | ")
+	if result != strconv.Itoa(code) {
+		pipeline = "! " + pipeline
+	}
+	// The ":" never runs. It keeps set -e and the ERR trap from seeing the pipeline.
 	switch {
-	case result == strconv.Itoa(code) && code == 0:
-		return fmt.Sprintf(" %s;", pipeline)
-	case result == strconv.Itoa(code):
-		return fmt.Sprintf(" %s && :;", pipeline)
-	case result == "0" && code == 1, result != "0" && code == 0:
-		return fmt.Sprintf(" ! %s;", pipeline)
+	case code == 0:
+		return " " + pipeline + " || :;"
+	case result == strconv.Itoa(code), result == "0" && code == 1:
+		return " " + pipeline + " && :;"
 	}
 	return ""
 }

@@ -67,8 +67,10 @@ func (posixShell) parse(report string) state {
 	return s
 }
 
+// unsourceable is zsh's code for a sourced file that ends in an error. A script gives 1.
+const unsourceable = 126
+
 func (p posixShell) after(c command, last, now state) state {
-	const unsourceable = 126 // zsh's code for a file that ends in an error; a script gives 1
 	if now.cutShort && now.posix.flavour == flavourZsh && now.code == unsourceable {
 		now.code = 1
 	}
@@ -106,7 +108,7 @@ func (s posixState) sourcesWith(outline classify.Outline) map[string]string {
 func (p posixShell) remains(c command, last state, code int) state {
 	const signalled = 128
 	parting, trapRan := p.script.takeParting()
-	now := last.without(p.Syntax, c)
+	now := last.without(p.Syntax, c, code)
 	if saved := p.parse(parting); strings.HasSuffix(parting, "\x00"+strconv.Itoa(len(saved.posix.args))) && saved.posix.umask != "" {
 		now = p.after(c, last, saved)
 		// The trap may have run inside a function, which has arguments of its own and hides ERR.
@@ -115,6 +117,9 @@ func (p posixShell) remains(c command, last state, code int) state {
 		if strings.Contains(now.posix.variables, "\n__mc_inside='1'") {
 			now.distrustChanges(last)
 		}
+	}
+	if now.code = code; code == unsourceable && last.posix.flavour == flavourZsh && classify.OutlineOf(p.Syntax, c.text).Unreadable {
+		now.code = 1
 	}
 	// A trap runs once, and exec gives it up. One that a kill has cheated is still due.
 	if trapRan || code <= signalled {

@@ -67,7 +67,9 @@ func (powerShell) parse(report string) state {
 
 func (powerShell) after(_ command, _, now state) state { return now }
 
-func (p powerShell) remains(c command, last state, _ int) state { return last.without(p.Syntax, c) }
+func (p powerShell) remains(c command, last state, code int) state {
+	return last.without(p.Syntax, c, code)
+}
 
 func (powerShell) variable(string) string { return "" }
 func (powerShell) definitions() string    { return "definitions\n" }

@@ -36,9 +36,9 @@ type loss struct {
 func (l loss) matters() bool { return len(l.names) > 0 || l.line || l.folder || l.sourced }
 
 // without is the state before c, as all that is left of a shell that ended during c.
-func (s state) without(syntax classify.Syntax, c command) state {
+func (s state) without(syntax classify.Syntax, c command, code int) state {
 	s.lost.names = slices.Concat(s.lost.names, classify.Assigned(syntax, c.text))
-	s.lost.line = c.text != ""
+	s.code, s.lost.line = code, c.text != ""
 	return s
 }
 

@@ -95,10 +95,12 @@ func (s *servant) begin(t task, dir string, do func(context.Context) result) {
 		e.result = do(ctx)
 		e.took = time.Since(e.since)
 		s.runner.out.noteCause(e.result.cause)
+		s.mu.Lock() // whoever sees the end in the log finds the errand finished
 		if e.result.hasCode {
 			s.runner.out.record(fmt.Sprintf("[%s] exit %d", s.runner.record.Slot, e.result.code))
 		}
 		close(e.done)
+		s.mu.Unlock()
 		if e.result.err != nil {
 			s.stop(e.result.err)
 		}

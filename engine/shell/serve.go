@@ -51,7 +51,6 @@ func Serve(ctx context.Context, options Options) (exitCode int, err error) {
 	inputs := make(chan input)
 	go c.screen.listen(ctx, inputs)
 
-	c.script = !c.live && !canConverse(options.In, options.Out)
 	end := c.converse(ctx, inputs)
 	c.tellWhatNeverRan()
 	exitCode, err = c.finish(ctx, end)

@@ -31,7 +31,10 @@ func TestCmdUnderWine(t *testing.T) {
 	c.says(":interrupt", 130, "restarted")
 	rig.Eventually(t, "the port to close after :interrupt", func() bool { return !rig.Listening(c.Port) })
 	c.gives("if not exist next echo %A%", 0, "kept")
-	c.says("echo x & exit 3", 3, "restarted")
+	c.says("set B=1& exit 3\necho x>next", 3, "restarted", "older value: B.", "dropped 1 queued command")
+	c.says("if defined A exit /b 4\necho x>next", 4, "dropped 1 queued command")
+	c.says("if not defined A exit /b 4\necho exit /b 1", 0, "\nexit /b 1")
+	c.gives("if not exist next echo %A%", 0, "kept")
 
 	c.until(":bg echo %A%& fails.bat", "exit 5.\nkept\n")
 	c.Do(":bg " + server)

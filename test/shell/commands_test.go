@@ -91,12 +91,15 @@ func TestAShellThatIsKilledWhileIdle(t *testing.T) {
 	t.Parallel()
 	c := open(rig.New(t), "bash")
 	c.Do("echo $$ >pid")
-	pid := c.pidIn("pid")
+	killAndAwait(t, c.pidIn("pid"))
+	c.says("echo again", 0, "exit code 137", "restarted", "again")
+}
+
+func killAndAwait(t *testing.T, pid int) {
 	shell, err := os.FindProcess(pid)
 	rig.Must(t, err)
 	rig.Must(t, shell.Kill())
 	rig.Eventually(t, "the shell to be reaped", func() bool { return shell.Kill() != nil })
-	c.says("echo again", 0, "exit code 137", "restarted", "again")
 }
 
 func TestCommandsOfSeveralLines(t *testing.T) {
