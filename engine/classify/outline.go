@@ -21,6 +21,8 @@ type Outline struct {
 	// Calls has the words of each simple command. For cmd it has one span, the whole command.
 	Calls     [][]Span
 	Functions []Function
+	// Returns are the words "return" that lie in no function, be it in a subshell.
+	Returns []Span
 	// Unreadable is set for a syntax error, or for syntax that the parser lacks.
 	Unreadable bool
 }
@@ -48,6 +50,13 @@ func OutlineOf(syntax Syntax, text string) (o Outline) {
 		end := min(int(node.End().Offset()), len(text))
 		return Span{min(int(node.Pos().Offset()), end), end}
 	}
+	sh.Walk(file, func(node sh.Node) bool {
+		if call, ok := node.(*sh.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() == "return" {
+			o.Returns = append(o.Returns, span(call.Args[0]))
+		}
+		_, isFunction := node.(*sh.FuncDecl)
+		return !isFunction
+	})
 	for _, top := range file.Stmts {
 		sh.Walk(top, func(node sh.Node) bool {
 			switch n := node.(type) {

@@ -85,7 +85,7 @@ func (r *runner) release(ctx context.Context, names string) error {
 // keep takes the new set before it lets go of the old. A session never waits
 // for itself, so what is in both is never free.
 func (r *runner) keep(ctx context.Context, resources []locks.Resource) error {
-	hold, err := r.acquire(ctx, resources, resource.Request{Command: string(verbHold), Lasting: true})
+	hold, err := r.acquire(ctx, resources, resource.Request{Command: string(verbHold), Program: string(verbHold), Lasting: true})
 	if err != nil {
 		return err
 	}

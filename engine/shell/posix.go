@@ -31,8 +31,7 @@ type posixShell struct {
 // report has a line of its own, since an error may discard the rest of one.
 const (
 	// Tracing is off between commands, or it would show the requests.
-	posixEnd = `{ __mc_last=$? __mc_flags=$-; set +xv; [ -z "$__mc_aborted" ] || eval "$__mc_settle"; ` +
-		`__mc_pause >&8; \trap >&8; __mc_end "$@" >&8 || :; } >/dev/null 2>&1` + "\n"
+	posixEnd = `{ __mc_last=$? __mc_flags=$-; set +xv; eval "$__mc_report"; } >/dev/null 2>&1` + "\n"
 	// A command that ends in "false && x" must not fail the "." under set -e.
 	// One that does not get this far has been cut short.
 	posixTrailer = "\n{ __mc_code=$?%s; } 2>/dev/null\n"

@@ -39,6 +39,7 @@ __mc_pause() {
 	__mc_token
 }
 __mc_end() { __mc_state "$@"; __mc_token; }
+__mc_report='[ -z "$__mc_aborted" ] || eval "$__mc_settle"; __mc_pause >&8; \trap >&8; __mc_end "$@" >&8 || :'
 
 # The start of the EXIT trap. It saves the state, and leaves $? as it was.
 __mc_leave='__mc_last=$? __mc_flags=$- __mc_leaving=1; set +xv
@@ -67,7 +68,7 @@ if [ -n "${BASH_VERSION-}" ]; then
 		builtin printf '\0'
 		if [ -n "$__mc_leaving" ]; then __mc_layers; else builtin declare -p; fi
 		builtin printf '\0'
-		builtin declare -f
+		! compgen -A function -X '__mc_*' >/dev/null || builtin declare -f
 		builtin printf '\0'
 		builtin alias -p
 		builtin printf '\0'

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -56,21 +57,40 @@ func (p posixShell) adapt(c command, last posixState) (text, before string) {
 		before += askAbout(last.sourcesWith(outline))
 	}
 	if c.ofScript && outline.Unreadable && last.flavour != flavourSh {
-		// A syntax error fails the ".", but sets off no trap in a script.
-		before += singleQuoted(filepath.ToSlash(p.Path)) + ` -n "$__mc_file" 2>/dev/null || \trap - ERR; `
+		before += fmt.Sprintf(`%s -n "$__mc_file" 2>/dev/null || \trap %s ERR; `, singleQuoted(filepath.ToSlash(p.Path)), last.flavour.onSyntaxError())
 	}
-	text = c.text
-	for _, call := range slices.Backward(outline.Calls) {
-		switch name := call[0]; name.In(c.text) {
-		case "trap":
-			text = hookTrap(text, call[1:])
-		case "return":
-			if c.ofScript {
-				text = text[:name.Start] + last.flavour.strayReturn() + text[name.End:]
-			}
+	var edits []edit
+	for _, call := range outline.Calls {
+		if call[0].In(c.text) == "trap" {
+			edits = append(edits, hookTrap(c.text, call[1:])...)
 		}
 	}
+	for _, word := range outline.Returns {
+		if c.ofScript {
+			edits = append(edits, edit{word, last.flavour.strayReturn()})
+		}
+	}
+	slices.SortFunc(edits, func(a, b edit) int { return b.Start - a.Start })
+	text = c.text
+	for _, e := range edits {
+		text = text[:e.Start] + e.text + text[e.End:]
+	}
 	return text, before
+}
+
+// An edit replaces a stretch of a command.
+type edit struct {
+	classify.Span
+	text string
+}
+
+// onSyntaxError is the ERR trap for a line of a script that cannot be read. That
+// fails the ".", whereas a script ends without setting the user's trap off.
+func (f flavour) onSyntaxError() string {
+	if f == flavourZsh {
+		return fmt.Sprintf("'(( $? != %d )) || exit 1'", unsourceable)
+	}
+	return "-"
 }
 
 // askAbout makes sh report which of the functions exist.
@@ -92,23 +112,23 @@ func (f flavour) strayReturn() string {
 }
 
 // hookTrap keeps the hook in an EXIT trap that is set with these arguments.
-func hookTrap(text string, args []classify.Span) string {
+func hookTrap(text string, args []classify.Span) []edit {
 	if len(args) > 0 && args[0].In(text) == "--" {
 		args = args[1:]
 	}
 	isExit := func(word classify.Span) bool { return word.In(text) == "0" || strings.EqualFold(word.In(text), "EXIT") }
 	if len(args) < 2 || !slices.ContainsFunc(args[1:], isExit) {
-		return text
+		return nil
 	}
 	action := args[0]
 	_, err := strconv.Atoi(action.In(text))
 	switch word := action.In(text); {
 	case word == "-" && len(args) == 2:
-		return text[:action.Start] + exitHook + text[action.End:]
+		return []edit{{action, exitHook}}
 	case err == nil, word == "''", word == `""`, word[0] == '-', word[0] == '$', word[0] == '~', strings.HasPrefix(word, `"$`):
-		return text // it is, or may expand to, something other than a command
+		return nil // it is, or may expand to, something other than a command
 	}
-	return text[:action.Start] + exitHook + text[action.Start:]
+	return []edit{{classify.Span{Start: action.Start, End: action.Start}, exitHook}}
 }
 
 // replayPipeline gives a command that asks for them the codes of the last

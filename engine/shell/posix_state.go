@@ -118,9 +118,7 @@ func (p posixShell) remains(c command, last state, code int) state {
 			now.distrustChanges(last)
 		}
 	}
-	if now.code = code; code == unsourceable && last.posix.flavour == flavourZsh && classify.OutlineOf(p.Syntax, c.text).Unreadable {
-		now.code = 1
-	}
+	now.code = code
 	// A trap runs once, and exec gives it up. One that a kill has cheated is still due.
 	if trapRan || code <= signalled {
 		now.lost.exitTrap = last.posix.hasExitTrap()

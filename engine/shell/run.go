@@ -26,7 +26,7 @@ func (r *runner) run(ctx context.Context, t task) (result, error) {
 		defer done()
 	}
 	group, since := d.live.group, proc.Now()
-	hold, err := r.acquire(ctx, needs.Resources, resource.Request{Command: t.String(), Group: group})
+	hold, err := r.acquire(ctx, needs.Resources, resource.Request{Command: t.String(), Program: needs.Program, Group: group})
 	if err != nil {
 		return result{}, err
 	}

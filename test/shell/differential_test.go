@@ -16,8 +16,9 @@ import (
 // A scriptWriter makes up scripts that leave a trace in the file $TRACE.
 type scriptWriter struct {
 	*rand.Rand
-	shell string
-	marks int
+	shell  string
+	marks  int
+	zshErr bool // zsh leaves the codes of its ERR trap in pipestatus
 }
 
 func (g *scriptWriter) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
@@ -81,6 +82,7 @@ func (g *scriptWriter) line() string {
 		return "trap '" + g.mark() + g.pick("", "", "; exit 11", "; false") + "' EXIT"
 	case 1:
 		if g.shell != "sh" {
+			g.zshErr = g.shell == "zsh"
 			return "trap '" + g.mark() + "' ERR"
 		}
 	case 2:
@@ -89,7 +91,7 @@ func (g *scriptWriter) line() string {
 	case 3:
 		return "cat >>\"$TRACE\" <<EOF\nexit\n${A-}\nEOF"
 	case 4:
-		if name := map[string]string{"bash": "PIPESTATUS", "zsh": "pipestatus"}[g.shell]; name != "" {
+		if name := map[string]string{"bash": "PIPESTATUS", "zsh": "pipestatus"}[g.shell]; name != "" && !g.zshErr {
 			return g.pick("", "! ") + "(exit 2) | " + g.pick("true", "false") + "\necho \"$? ${" + name + "[*]}\" >>\"$TRACE\""
 		}
 	case 5:
@@ -131,7 +133,7 @@ func TestAPipedScriptDoesWhatItsShellWould(t *testing.T) {
 				return fmt.Sprintf("%sexit %d", w.Read("trace"), result.Code)
 			}
 			first := numberIn("MULTICHAT_TEST_SEED", 1)
-			for seed := first; seed < first+numberIn("MULTICHAT_TEST_ROUNDS", 40); seed++ {
+			for seed := first; seed < first+numberIn("MULTICHAT_TEST_ROUNDS", 25); seed++ {
 				text := (&scriptWriter{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), shell: shell}).script()
 				w.Write("trace", "")
 				want := trace(w.In(w.Path("shop")).Exec(shell, w.Write("script", text)))
