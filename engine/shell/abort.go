@@ -12,9 +12,10 @@ const (
 	// interruptedCode is what shells report after Ctrl-C.
 	interruptedCode = 130
 
-	// How long a program may take to end by itself before it is killed.
+	// interruptGrace is how long a program may take to end on Ctrl-C before it is stopped.
 	interruptGrace = 2 * time.Second
-	closingGrace   = 400 * time.Millisecond
+	// closingGrace is how long a caller has to take its answer when the session closes.
+	closingGrace = 400 * time.Millisecond
 
 	// How long a shell may take to give up a command, and to exit.
 	abortPatience = 3 * time.Second
@@ -33,15 +34,15 @@ func (d *driver) abort(since proc.Moment, closing bool) (report string, err erro
 		// Listed first, since they may lose their ties to the group with its leader.
 		known, _ := spawned()
 		d.live.kill()
-		spawned = startingWith(known, spawned)
+		spawned = proc.Including(known, spawned)
 	}
 	// A survivor is still a member of the group, and is met again at the session's end.
 	if closing {
 		killShell()
-		_ = proc.Stop(spawned, closingGrace)
+		d.stop(spawned)
 		return "", errShellEnded
 	}
-	stopSpawned := func() { _ = proc.Interrupt(spawned, interruptGrace) }
+	stopSpawned := func() { d.interrupt(spawned, spawned) }
 	defer stopSpawned()
 
 	switch d.dialect.stop() {
@@ -49,7 +50,7 @@ func (d *driver) abort(since proc.Moment, closing bool) (report string, err erro
 		// Again and again: the shell may not have begun the command yet.
 		const pause = 100 * time.Millisecond
 		for range abortPatience / pause {
-			_ = proc.Interrupt(warningFirst(d.live.group.Leader, spawned), interruptGrace)
+			d.interrupt(warningFirst(d.live.group.Leader, spawned), spawned)
 			if report, err = d.awaitFor(pause); !errors.Is(err, context.DeadlineExceeded) {
 				return report, err
 			}
@@ -89,11 +90,10 @@ func warningFirst(shell proc.Identity, find proc.Finder) proc.Finder {
 	}
 }
 
-func startingWith(known []proc.Process, find proc.Finder) proc.Finder {
-	return func() ([]proc.Process, error) {
-		found, err := find()
-		found, known = append(known, found...), nil
-		return found, err
+// interrupt sends Ctrl-C to what first finds, and stops all that lives through it.
+func (d *driver) interrupt(first, spawned proc.Finder) {
+	if left := proc.Nudge(first, interruptGrace); len(left) > 0 {
+		d.stop(proc.Including(left, spawned))
 	}
 }
 

@@ -26,6 +26,7 @@ type site struct {
 	group   proc.Group // empty; each shell leads a copy
 	track   func(proc.Group) error
 	forget  func(proc.Group)
+	stop    func(proc.Finder) // gives processes their time, and reports a kill
 }
 
 // A driver keeps one shell alive and runs commands in it, one at a time. A

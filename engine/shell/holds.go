@@ -52,9 +52,7 @@ func (r *runner) releaseAfter(hold *resource.Hold, resources []locks.Resource, g
 	}
 	r.background.Go(func() {
 		defer hold.Release()
-		if awaitNone(r.life, spawned); r.life.Err() != nil {
-			_ = proc.Stop(spawned, closingGrace) // a survivor is named when the session finishes
-		}
+		awaitNone(r.owner.Gone(), spawned)
 	})
 }
 

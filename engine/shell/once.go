@@ -18,7 +18,7 @@ type Once struct {
 	// before the command starts.
 	Group proc.Group
 	Track func(proc.Group) error
-	// Stop stops what the command has started, if that is cut short.
+	// Stop stops what the command has started, if that is cut short. Without it, that is killed.
 	Stop func(proc.Finder)
 	// Out gets the output, also of what the command leaves running.
 	Out io.Writer
@@ -32,9 +32,12 @@ func (s Shell) Run(ctx context.Context, once Once) (int, error) {
 		return 0, err
 	}
 	defer os.RemoveAll(scratch)
-	at := site{shell: s, dir: once.Dir, env: once.Env, scratch: scratch, group: once.Group, track: once.Track, forget: func(proc.Group) {}}
+	at := site{shell: s, dir: once.Dir, env: once.Env, scratch: scratch, group: once.Group, track: once.Track, forget: func(proc.Group) {}, stop: once.Stop}
 	if at.track == nil {
 		at.track = func(proc.Group) error { return nil }
+	}
+	if at.stop == nil {
+		at.stop = func(find proc.Finder) { _ = proc.Stop(find, 0) }
 	}
 	d, err := newDriver(at, state{}, once.Out)
 	if err != nil {

@@ -67,7 +67,7 @@ func (r *runner) open(ctx context.Context) result {
 	setup := r.Prepare(ctx, r.owner, r.out)
 	at := site{
 		shell: r.Shell, dir: r.owner.Dir(), env: r.owner.Env(), scratch: filepath.Join(r.owner.Folder(), "scratch"),
-		group: r.owner.NewGroup(), track: r.owner.Track, forget: r.owner.Forget,
+		group: r.owner.NewGroup(), track: r.owner.Track, forget: r.owner.Forget, stop: r.stop,
 	}
 	err := os.MkdirAll(at.scratch, 0o700)
 	if err == nil {
