@@ -219,3 +219,10 @@ func hasNewIgnored(ctx context.Context, w workspace.Workspace) bool {
 	s := survey{w: w, root: w.Path, adminDir: w.AdminDir}
 	return s.run(ctx) != nil || len(s.only)+len(s.output) > 0
 }
+
+// OnlyCopies names the files of a SAFE worktree that would keep it in the trash.
+func OnlyCopies(ctx context.Context, w workspace.Workspace) (string, error) {
+	s := survey{w: w, root: w.Path, adminDir: w.AdminDir}
+	err := s.run(ctx)
+	return some(s.only, 5), err
+}

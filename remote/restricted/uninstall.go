@@ -81,7 +81,10 @@ func (r *Remote) refuseToDrop(ctx context.Context, rec record) error {
 	}
 	var kept []string
 	for _, w := range all {
-		if w.Verdict != cleanup.Safe {
+		if w.Holds != "" {
+			w.Reason = "It has the only copy of " + w.Holds
+		}
+		if w.Verdict != cleanup.Safe || w.Holds != "" {
 			kept = append(kept, fmt.Sprintf("\n  %s  %s: %s. %s.", w.Session, w.Project, plain.Clip(w.Task, 40), w.Reason))
 		}
 	}

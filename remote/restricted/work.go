@@ -24,6 +24,8 @@ type Work struct {
 	Code    fault.Code      `json:"code"`
 	Reason  string          `json:"reason"`
 	Ended   time.Time       `json:"endedAt,omitzero"`
+	// Holds names the ignored files of a SAFE one that have no other copy.
+	Holds string `json:"holds,omitempty"`
 }
 
 // inert is w as it may be shown. A verdict that is not SAFE is KEEP.
@@ -35,7 +37,7 @@ func (w Work) inert() Work {
 		w.Session = ""
 	}
 	w.Project, w.Task, w.Reason = plain.Clip(w.Project, 80), plain.Clip(w.Task, 200), plain.Clip(w.Reason, 400)
-	w.Code = fault.Code(plain.Clip(string(w.Code), 40))
+	w.Code, w.Holds = fault.Code(plain.Clip(string(w.Code), 40)), plain.Clip(w.Holds, 400)
 	return w
 }
 
@@ -54,8 +56,14 @@ func (g guest) list(ctx context.Context, ids ...session.ID) ([]Work, error) {
 	items, err := g.e.Cleanup.Verdicts(ctx, ids...)
 	var all []Work
 	for _, item := range items {
-		w := Work{item.Session, item.Project, item.Task, item.Verdict, item.Code, item.Cause, item.Ended}
-		if record, _ := g.e.Sessions.Read(item.Session); strings.HasPrefix(string(record.Workspace.CanonicalRef), importedRefs) {
+		w := Work{item.Session, item.Project, item.Task, item.Verdict, item.Code, item.Cause, item.Ended, ""}
+		record, _ := g.e.Sessions.Read(item.Session)
+		if w.Verdict == cleanup.Safe {
+			var failed error
+			w.Holds, failed = cleanup.OnlyCopies(ctx, record.Workspace)
+			err = errors.Join(err, failed)
+		}
+		if strings.HasPrefix(string(record.Workspace.CanonicalRef), importedRefs) {
 			if w.Verdict == cleanup.Safe {
 				w.Code, w.Reason = "IMPORTED", "Its commits have been imported"
 			} else if w.Code == "UNMERGED_COMMITS" {
@@ -63,6 +71,15 @@ func (g guest) list(ctx context.Context, ids ...session.ID) ([]Work, error) {
 			}
 		}
 		all = append(all, w.inert())
+	}
+	if len(ids) > 0 || err != nil {
+		return all, err
+	}
+	trash, err := g.e.Cleanup.Trash(ctx)
+	for _, entry := range trash {
+		if len(entry.OnlyCopies) > 0 {
+			all = append(all, Work{entry.Session, entry.Project, entry.Task, cleanup.Keep, "IN_TRASH", "It has the only copy of " + entry.Holds(), entry.Removed, ""}.inert())
+		}
 	}
 	return all, err
 }
