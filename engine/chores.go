@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"multichat/engine/advance"
 	"multichat/engine/proc"
 )
 
@@ -27,10 +28,14 @@ func (e *Engine) KeepHouse(ctx context.Context) {
 		}
 		if e.takeRound(pause / 2) {
 			_ = e.Sessions.Recover(ctx) // Status reports what could not be recovered
+			_ = e.MendMerges(ctx)       // and each command this
 			e.StartChores()
 		}
 	}
 }
+
+// MendMerges takes back the merges whose process was killed halfway.
+func (e *Engine) MendMerges(ctx context.Context) error { return advance.Mend(ctx, e.Home) }
 
 // takeRound is false if any process has begun a round within the time given, so
 // that 32 sessions do not each probe the other 31. A lock would not do: its holder

@@ -17,6 +17,7 @@ type Status struct {
 
 // Status reads the slot index. It is cheap enough to call every second.
 func (e *Engine) Status(ctx context.Context) (Status, error) {
+	_ = e.MendMerges(ctx) // each command reports what could not be mended
 	views, err := e.Sessions.Views(ctx)
 	views = append(views, e.Sessions.Guests()...)
 	slices.SortStableFunc(views, func(a, b session.View) int { return int(a.Slot - b.Slot) })

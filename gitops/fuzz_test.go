@@ -14,7 +14,7 @@ func FuzzListings(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name string) {
 		_, _ = parseStatus(name)
 		_, _ = parseIndex(name)
-		readRaw(name, nil, map[SHA]map[string]SHA{})
+		parseChanges(name)
 		if name == "" || strings.Contains(name, "\x00") {
 			return
 		}
@@ -28,10 +28,9 @@ func FuzzListings(f *testing.F) {
 		if want := (IndexEntry{Path: name, Mode: "100644", Object: SHA(spell("SHA")), assumed: true}); err != nil || !slices.Equal(index, []IndexEntry{want}) {
 			t.Errorf("the index is %+v, %v", index, err)
 		}
-		first, second := map[string]SHA{}, map[string]SHA{}
-		readRaw(spell("one|:100644 100644 old new M|NAME|two|:100644 100644 new last M|NAME|"), nil, map[SHA]map[string]SHA{"one": first, "two": second})
-		if len(first) != 1 || len(second) != 1 || first[name] != "new" || second[name] != "last" {
-			t.Errorf("the changes are %v and %v", first, second)
+		steps := parseChanges(spell("one|:100644 100644 old new M|NAME|two|:100644 000000 new 0 D|NAME|"))
+		if len(steps) != 2 || len(steps[0]) != 1 || steps[0][name].New.Object != "new" || steps[1][name] != (Change{Old: Version{"100644", "new"}}) {
+			t.Errorf("the changes are %v", steps)
 		}
 	})
 }

@@ -2,70 +2,140 @@ package gitops
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"io"
-	"strconv"
 	"strings"
 )
 
-// Change is one commit and what it did to its first parent.
-type Change struct {
+// Logged is a commit in a history.
+type Logged struct {
 	SHA     SHA
 	Tree    SHA
 	Parents []SHA
-	Time    int64          // the committer's, in seconds
-	Files   map[string]SHA // each path's new object; empty for a merge
+	Message string
 }
 
-// Changes lists the first limit commits of tip that other has not, oldest first.
-func (g Git) Changes(ctx context.Context, tip, other SHA, limit int) ([]Change, error) {
-	out, err := g.run(ctx, "rev-list", "--topo-order", "--reverse", "--no-commit-header", "--format=%H %T %ct %P", string(tip), "^"+string(other), "--")
-	if err != nil || out == "" {
-		return nil, err
+// Log lists the commits of the tips that floor has not, parents first.
+func (g Git) Log(ctx context.Context, floor SHA, tips ...SHA) ([]Logged, error) {
+	input := "^" + string(floor) + "\n"
+	for _, tip := range tips {
+		input += string(tip) + "\n"
 	}
-	lines := strings.Split(out, "\n")
-	changes := make([]Change, min(len(lines), limit))
-	files := map[SHA]map[string]SHA{}
+	out, err := g.withInput(input).run(ctx, "rev-list", "--topo-order", "--reverse", "--no-commit-header", "--encoding=UTF-8", "--format=%H %T %P%n%B%x00", "--stdin")
+	var log []Logged
+	for _, text := range splitNUL(out) {
+		line, message, _ := strings.Cut(strings.TrimPrefix(text, "\n"), "\n")
+		var names []SHA
+		for name := range strings.FieldsSeq(line) {
+			names = append(names, SHA(name))
+		}
+		if len(names) < 2 {
+			return nil, errors.Join(err, fmt.Errorf("git rev-list printed an unknown line: %q", line))
+		}
+		log = append(log, Logged{SHA: names[0], Tree: names[1], Parents: names[2:], Message: message})
+	}
+	return log, err
+}
+
+// Visit is a commit that a branch was at, and Git's words for how it came there.
+type Visit struct {
+	SHA SHA
+	How string
+}
+
+// Reflog lists where a branch has been, newest first.
+func (g Git) Reflog(ctx context.Context, branch Branch) ([]Visit, error) {
+	out, err := g.run(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", string(branch.Ref()), "--")
+	var visits []Visit
+	for line := range strings.Lines(out) {
+		name, how, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if sha, ok := ParseSHA(name); ok {
+			visits = append(visits, Visit{sha, how})
+		}
+	}
+	return visits, err
+}
+
+// Version is a file as a tree has it, and is zero where the tree has none.
+type Version struct {
+	Mode   string
+	Object SHA
+}
+
+// IsFile reports whether there is a file or a link, and not a submodule or nothing.
+func (v Version) IsFile() bool { return v.Mode != "" && v.Mode != "160000" }
+
+// Change is what became of one path.
+type Change struct{ Old, New Version }
+
+// Step is the way from one commit to another.
+type Step struct{ From, To SHA }
+
+func stepLines(steps []Step) string {
 	var input strings.Builder
-	for i := range changes {
-		fields := strings.Fields(lines[i])
-		if len(fields) < 3 {
-			return nil, fmt.Errorf("git rev-list printed an unknown line: %q", lines[i])
-		}
-		change := Change{SHA: SHA(fields[0]), Tree: SHA(fields[1]), Files: map[string]SHA{}}
-		change.Time, _ = strconv.ParseInt(fields[2], 10, 64)
-		for _, parent := range fields[3:] {
-			change.Parents = append(change.Parents, SHA(parent))
-		}
-		changes[i], files[change.SHA] = change, change.Files
-		input.WriteString(fields[0] + "\n")
+	for _, step := range steps {
+		fmt.Fprintln(&input, step.To, step.From)
 	}
-	out, err = g.withInput(input.String()).run(ctx, "diff-tree", "--stdin", "--root", "-r", "-z", "--no-renames", "--ignore-submodules=none")
-	readRaw(out, nil, files)
-	return changes, err
+	return input.String()
 }
 
-// ChangedFiles gives each path that differs between two commits its object in the second.
-func (g Git) ChangedFiles(ctx context.Context, from, to SHA) (map[string]SHA, error) {
-	out, err := g.run(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", string(from), string(to), "--")
-	files := map[string]SHA{}
-	readRaw(out, files, nil)
-	return files, err
+// Changes gives the paths that each step changes.
+func (g Git) Changes(ctx context.Context, steps ...Step) ([]map[string]Change, error) {
+	if len(steps) == 0 {
+		return nil, nil
+	}
+	out, err := g.withInput(stepLines(steps)).run(ctx, "diff-tree", "--stdin", "--always", "-r", "-z", "--no-renames", "--ignore-submodules=none")
+	all := parseChanges(out)
+	if err == nil && len(all) != len(steps) {
+		err = fmt.Errorf("git diff-tree compared %d of %d commits", len(all), len(steps))
+	}
+	return all, err
 }
 
-func readRaw(out string, files map[string]SHA, byCommit map[SHA]map[string]SHA) {
+func parseChanges(out string) []map[string]Change {
+	var all []map[string]Change
 	words := splitNUL(out)
 	for i := 0; i < len(words); i++ {
 		if fields := strings.Fields(words[i]); len(fields) != 5 {
-			files = byCommit[SHA(words[i])]
-		} else if i++; i < len(words) && files != nil {
-			files[words[i]] = SHA(fields[3])
+			all = append(all, map[string]Change{})
+		} else if i++; i < len(words) && len(all) > 0 {
+			all[len(all)-1][words[i]] = Change{version(fields[0][1:], fields[2]), version(fields[1], fields[3])}
 		}
 	}
+	return all
+}
+
+func version(mode, object string) Version {
+	if mode == "000000" {
+		return Version{}
+	}
+	return Version{mode, SHA(object)}
+}
+
+// ChangedFiles is Changes for one step.
+func (g Git) ChangedFiles(ctx context.Context, from, to SHA) (map[string]Change, error) {
+	all, err := g.Changes(ctx, Step{from, to})
+	if err != nil {
+		return nil, err
+	}
+	return all[0], nil
+}
+
+// Differing lists the paths in which two trees differ.
+func (g Git) Differing(ctx context.Context, a, b SHA) ([]string, error) {
+	out, err := g.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", string(a), string(b), "--")
+	return splitNUL(out), err
+}
+
+// Renamed lists the old and the new name of each file that a step moves.
+func (g Git) Renamed(ctx context.Context, step Step) (names [][2]string, err error) {
+	out, err := g.run(ctx, "diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", string(step.From), string(step.To), "--")
+	for words := splitNUL(out); len(words) >= 3; words = words[3:] {
+		names = append(names, [2]string(words[1:3]))
+	}
+	return names, err
 }
 
 // MergeBase is the best common ancestor; empty if the histories are unrelated.
@@ -77,49 +147,17 @@ func (g Git) MergeBase(ctx context.Context, a, b SHA) (SHA, error) {
 	return SHA(out), err
 }
 
-// Step is the way from one commit to another.
-type Step struct{ From, To SHA }
-
-// Prints gives each step a number that stands for the lines that it adds and
-// removes in each file, wherever they are. White space counts, which it does
-// not in a patch ID. The numbers of one call may be compared with each other.
-func (g Git) Prints(ctx context.Context, steps []Step) ([]uint64, error) {
-	var input strings.Builder
-	for _, step := range steps {
-		fmt.Fprintln(&input, step.To, step.From)
+// Latest is those of the commits that are no ancestor of another.
+func (g Git) Latest(ctx context.Context, commits []SHA) (latest []SHA, err error) {
+	args := []string{"merge-base", "--independent"}
+	for _, commit := range commits {
+		args = append(args, string(commit))
 	}
-	var prints []uint64
-	err := g.withInput(input.String()).read(ctx, func(patches *bufio.Reader) error {
-		seed := maphash.MakeSeed()
-		var file, objects uint64
-		for {
-			line, err := patches.ReadBytes('\n')
-			if err != nil {
-				return ignoreEOF(err)
-			}
-			sum := maphash.Bytes(seed, line)
-			if _, starts := ParseSHA(string(line[:min(len(line)-1, 65)])); starts || len(prints) == 0 {
-				prints = append(prints, 0)
-				continue
-			}
-			switch {
-			case bytes.HasPrefix(line, []byte("@@")):
-				continue
-			case bytes.HasPrefix(line, []byte("index ")):
-				objects = sum
-				continue
-			case bytes.HasPrefix(line, []byte("diff ")):
-				file = sum
-			case bytes.HasPrefix(line, []byte("Binary ")):
-				sum = objects
-			}
-			prints[len(prints)-1] += maphash.Comparable(seed, [2]uint64{file, sum})
-		}
-	}, "diff-tree", "--stdin", "--always", "-r", "--patch", "--unified=0", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
-	if err == nil && len(prints) != len(steps) {
-		err = fmt.Errorf("git diff-tree printed %d patches for %d commits", len(prints), len(steps))
+	out, err := g.run(ctx, args...)
+	for name := range strings.FieldsSeq(out) {
+		latest = append(latest, SHA(name))
 	}
-	return prints, err
+	return latest, err
 }
 
 // read hands git's output to consume as it comes.

@@ -2,8 +2,6 @@ package cleanup
 
 import (
 	"context"
-	"regexp"
-	"slices"
 	"time"
 
 	"multichat/engine/session"
@@ -61,17 +59,14 @@ func (c *Cleaner) onlyRefs(ctx context.Context, e *entry) ([]gitops.Ref, error) 
 	return refs, err
 }
 
-var sessionBranch = regexp.MustCompile(`^refs/heads/(multi)?chat[/-]\d+[/-].*-[0-9a-f]{6}$`)
-
 // isElsewhere reports whether a ref that cleanup never deletes has a commit of a
 // removed worktree, or has taken its work in.
 func isElsewhere(ctx context.Context, record session.Record, commit gitops.SHA) (bool, error) {
 	f := facts{Record: record, head: commit}
 	f.Workspace.Path = f.Workspace.Repository
-	holders, err := f.git().Holders(ctx, commit)
-	if err != nil || slices.ContainsFunc(holders, func(ref gitops.Ref) bool { return !sessionBranch.MatchString(string(ref)) }) {
+	if holder, err := f.holder(ctx); holder != "" || err != nil {
 		return err == nil, err
 	}
-	err = f.lookAtCommits(ctx)
-	return err == nil && f.proof != nil && f.proof.in != "", err
+	err := f.lookAtCommits(ctx)
+	return err == nil && f.proof != nil, err
 }

@@ -3,14 +3,15 @@ package cleanup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"multichat/engine/advance"
 	"multichat/engine/fault"
+	"multichat/engine/intake"
 	"multichat/engine/plain"
 	"multichat/engine/session"
-	"multichat/engine/workspace"
 	"multichat/gitops"
 )
 
@@ -22,19 +23,23 @@ type Merged struct {
 	Session session.ID    `json:"session"`
 	Branch  gitops.Branch `json:"branch"`
 	Into    gitops.Branch `json:"into"`
-	Commit  gitops.SHA    `json:"commit"`  // the tip of Into
-	Changed bool          `json:"changed"` // false if Into had all of the work already
+	Commit  gitops.SHA    `json:"commit"`           // the tip of Into
+	Changed bool          `json:"changed"`          // false if Into had all of the work already
+	Revert  gitops.SHA    `json:"revert,omitempty"` // a revert of the work, which this merge overrode
 }
 
 func (m Merged) String() string {
-	if !m.Changed {
+	switch {
+	case !m.Changed:
 		return fmt.Sprintf("Nothing to merge: %s has already taken in all of %s.", m.Into, m.Branch)
+	case m.Revert != "":
+		return fmt.Sprintf("Merged %s into %s as %s, and applied again what %s had reverted. Nothing was pushed.", m.Branch, m.Into, m.Commit.Short(), m.Revert.Short())
 	}
 	return fmt.Sprintf("Merged %s into %s as %s. Nothing was pushed.", m.Branch, m.Into, m.Commit.Short())
 }
 
-// Merge puts a session's commits into its local canonical branch. The commit is
-// made in memory and the branch only moves forward to it, so a refusal changes nothing.
+// Merge puts a session's commits into its local canonical branch, in two steps: it makes
+// a commit, which changes nothing, and then moves the branch and its checkout, all or nothing.
 func (c *Cleaner) Merge(ctx context.Context, id session.ID, squash bool) (result Merged, err error) {
 	err = c.locked(ctx, id, func(record session.Record) error {
 		if !record.HasWorktree() {
@@ -47,79 +52,107 @@ func (c *Cleaner) Merge(ctx context.Context, id session.ID, squash bool) (result
 			}
 			return objection.refusal("merge", id)
 		}
-		release, err := c.home.Lock(ctx, "merge") // two at once would each build on the old tip
+		turn, err := advance.Take(ctx, c.home, record.Workspace.Repository) // two at once would each build on the old tip
 		if err != nil {
 			return err
 		}
-		defer release()
-		result, err = c.merge(ctx, f, squash)
+		defer turn.Release()
+		result, err = c.merge(ctx, turn, f, squash)
 		return err
 	})
 	return result, err
 }
 
-func (c *Cleaner) merge(ctx context.Context, f facts, squash bool) (Merged, error) {
+func (c *Cleaner) merge(ctx context.Context, turn *advance.Turn, f facts, squash bool) (Merged, error) {
 	w := f.Workspace
 	result := Merged{Session: f.ID, Branch: w.Branch}
 	var err error
 	if result.Into, result.Commit, err = f.localCanonical(ctx); err != nil {
 		return result, err
 	}
-	tip := result.Commit
-	if how, err := prove(ctx, f.git(), w.Repository, f.head, tip); err != nil || how != "" {
-		return result, err
-	}
-	checkout, err := c.checkoutOf(ctx, w.Repository, result.Into)
+	move := advance.Move{Branch: result.Into, From: result.Commit, Why: "multichat merge " + string(w.Branch), HooksIn: w.Path}
+	checkout, unusable := c.checkoutOf(ctx, w, move.Branch) // which does not matter if there is nothing to merge
+	git := gitops.At(cmp.Or(checkout.Top, w.Path))
+	history, err := intake.Survey(ctx, git, f.work(), move.From)
 	if err != nil {
 		return result, err
 	}
-	git := gitops.At(cmp.Or(checkout, w.Path))
-	merge, err := git.MergeTree(ctx, tip, f.head)
+	tree, err := f.mergedTree(ctx, git, history, move, squash)
+	if err != nil || tree == "" {
+		return result, err
+	}
+	if unusable != nil {
+		return result, unusable
+	}
+	subjects, err := git.Subjects(ctx, f.head, append(history.Taken(), move.From)...)
 	if err != nil {
 		return result, err
 	}
-	if !merge.Clean {
-		return result, fault.Failed("MERGE_CONFLICT", "%s conflicts with %s in:%s", w.Branch, result.Into, listed(merge.Conflicts)).
-			Next("Nothing was changed. In the session, run git merge %s and commit the resolution, then merge again.", result.Into)
-	}
-	parents := []gitops.SHA{tip, f.head}
+	parents := []gitops.SHA{move.From, f.head}
 	if squash {
-		if before, err := git.Tree(ctx, tip); err != nil || before == merge.Tree {
-			return result, err
-		}
 		parents = parents[:1]
 	}
-	subjects, err := git.Subjects(ctx, f.head, tip)
-	if err != nil {
+	sign := git.Enabled(ctx, "commit.gpgSign")
+	if move.To, err = git.CommitTree(ctx, tree, message(f, subjects, squash), sign, parents...); err != nil {
 		return result, err
 	}
-	commit, err := git.CommitTree(ctx, merge.Tree, message(f.Record, subjects, squash), git.Enabled(ctx, "commit.gpgSign"), parents...)
-	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
-		return result, err
+	if move.Checkout = checkout; sign { // that may have waited for a person, who may have switched branches
+		if move.Checkout, err = c.checkoutOf(ctx, w, move.Branch); err != nil {
+			return result, err
+		}
 	}
-	// Not to be stopped from here on: half a checkout is worse than either end.
-	if err := advanceBranch(context.WithoutCancel(ctx), git, checkout, result, commit); err != nil {
-		return result, err
-	}
-	result.Commit, result.Changed = commit, true
-	return result, nil
-}
-
-func advanceBranch(ctx context.Context, git gitops.Git, checkout string, m Merged, to gitops.SHA) error {
-	why := "multichat merge " + string(m.Branch)
-	if checkout == "" {
-		return git.MoveBranch(ctx, m.Into, m.Commit, to, why)
-	}
-	// Signing may have waited for a person, who may have switched branches meanwhile.
-	if head, err := git.Head(ctx); err != nil || head != m.Into.Ref() {
-		return cmp.Or[error](err, fault.Busy("CHECKOUT_BUSY", "%s is no longer on %s", checkout, m.Into).Next("Nothing was changed. Merge again."))
-	}
-	inTheWay, err := git.FastForward(ctx, to, why)
-	if len(inTheWay) > 0 {
-		return fault.Failed("LOCAL_FILES_IN_THE_WAY", "the merge would overwrite files of yours in %s:%s", checkout, listed(inTheWay)).
+	err = turn.Advance(ctx, move)
+	if files, ok := errors.AsType[advance.InTheWay](err); ok {
+		err = fault.Failed("LOCAL_FILES_IN_THE_WAY", "the merge would overwrite files of yours in %s:%s", move.Checkout.Top, listed(files)).
 			Next("Nothing was changed. Commit or move them, then merge again.")
 	}
-	return err
+	if err == nil {
+		result.Commit, result.Changed, result.Revert = move.To, true, history.Reverted()
+	}
+	return result, err
+}
+
+// mergedTree is the files after the merge, and is empty if there is nothing to merge.
+func (f *facts) mergedTree(ctx context.Context, git gitops.Git, history *intake.History, move advance.Move, squash bool) (gitops.SHA, error) {
+	candidate, err := history.Candidate(ctx, git)
+	if err != nil {
+		return "", err
+	}
+	before, err := git.Tree(ctx, move.From)
+	if err != nil {
+		return "", err
+	}
+	branch, into, revert := f.Workspace.Branch, move.Branch, history.Reverted()
+	unchanged := candidate.Clean && candidate.Tree == before
+	if !candidate.Clean || candidate.Unclear != "" || unchanged && revert != "" {
+		if how, err := history.Prove(ctx); err != nil || how != "" {
+			return "", err
+		}
+	}
+	switch {
+	case revert != "" && (!candidate.Clean || candidate.Unclear != "" || unchanged):
+		return "", fault.Failed("MERGE_REVERTED", "%s reverted work of %s in %s, and it cannot be applied again as it is%s", into, branch, revert.Short(), inFiles(candidate.Conflicts)).
+			Next("Nothing was changed. To have it back, run git revert %s on %s and resolve that, then merge again.", revert.Short(), into)
+	case candidate.Unclear != "" && candidate.Clean:
+		return "", fault.Failed("MERGE_CONFLICT", "what %s took in of %s cannot be told from the other changes in %s", candidate.Unclear.Short(), branch, into).
+			Next("Nothing was changed. In the session, run git merge %s and check the result, then merge again.", into)
+	case !candidate.Clean:
+		return "", fault.Failed("MERGE_CONFLICT", "%s conflicts with %s in:%s", branch, into, listed(candidate.Conflicts)).
+			Next("Nothing was changed. In the session, run git merge %s and commit the resolution, then merge again.", into)
+	case len(candidate.Dropped) > 0:
+		return "", fault.Failed("MERGED_WORK_DROPPED", "%s has dropped commits that %s took in, and it is not clear whether %[2]s should lose their work in:%[3]s", branch, into, listed(candidate.Dropped)).
+			Next("Nothing was changed. In the session, run git merge %s to bring that work back, remove what should go, then merge again.", into)
+	case unchanged && (squash || candidate.Known):
+		return "", nil
+	}
+	return candidate.Tree, nil
+}
+
+func inFiles(files []string) string {
+	if len(files) == 0 {
+		return ""
+	}
+	return ":" + listed(files)
 }
 
 func (f *facts) localCanonical(ctx context.Context) (gitops.Branch, gitops.SHA, error) {
@@ -137,42 +170,21 @@ func (f *facts) localCanonical(ctx context.Context) (gitops.Branch, gitops.SHA, 
 	case !local:
 		return "", "", fault.Failed(canonicalUnresolved, "the canonical ref %s is no branch", ref).Next("%s", byHand)
 	}
-	tip, err := orNone(f.git().Exact(ctx, branch.Ref()))
+	if ref, err = f.git().Aim(ctx, branch.Ref()); err != nil {
+		return "", "", err
+	}
+	if branch, local = ref.Branch(); !local {
+		return "", "", fault.Failed(canonicalUnresolved, "the canonical ref stands for %s, which is no branch", ref).Next("%s", byHand)
+	}
+	tip, err := orNone(f.git().Exact(ctx, ref))
 	if err == nil && tip == "" {
 		err = fault.Failed(canonicalUnresolved, "there is no local branch %s to merge into", branch).Next("Make it with git branch, then merge again.")
 	}
 	return branch, tip, err
 }
 
-// checkoutOf is the folder in which a branch is checked out; empty if there is none.
-func (c *Cleaner) checkoutOf(ctx context.Context, repository string, branch gitops.Branch) (string, error) {
-	const hint = "Nothing was changed. Finish or abort that, then merge again."
-	release, err := workspace.LockRepository(ctx, c.home, repository)
-	if err != nil {
-		return "", err
-	}
-	defer release()
-	if rebasing, err := gitops.IsRebasing(repository, branch); err != nil || rebasing {
-		return "", cmp.Or[error](err, fault.Busy("CHECKOUT_BUSY", "%s is being rebased", branch).Next(hint))
-	}
-	checkouts, err := gitops.At(repository).WithEnv("GIT_DIR=" + repository).Checkouts(ctx)
-	i := slices.IndexFunc(checkouts, func(c gitops.Checkout) bool { return c.Ref == branch.Ref() })
-	if err != nil || i < 0 {
-		return "", err
-	}
-	git := gitops.At(checkouts[i].Path)
-	location, err := git.Locate(ctx)
-	if err != nil || location.Top == "" || !same(location.CommonDir, repository) {
-		return "", fault.Failed("CHECKOUT_MISSING", "%s is checked out in %s, which cannot be opened as a worktree", branch, checkouts[i].Path).
-			Next("Nothing was changed. Bring that folder back, or merge with Git yourself.")
-	}
-	if operation, err := git.Operation(ctx, location.AdminDir); err != nil || operation != "" {
-		return "", cmp.Or[error](err, fault.Busy("CHECKOUT_BUSY", "a git %s is under way in %s", operation, location.Top).Next(hint))
-	}
-	return location.Top, nil
-}
-
-func message(record session.Record, subjects []string, squash bool) string {
+func message(f facts, subjects []string, squash bool) string {
+	record := f.Record
 	task := strings.Join(strings.Fields(record.Task), " ")
 	title := cmp.Or(task, string(record.Workspace.Branch))
 	if !squash {
@@ -188,7 +200,7 @@ func message(record session.Record, subjects []string, squash bool) string {
 	if squash && len(subjects) > 0 {
 		text += "* " + strings.Join(subjects, "\n* ") + "\n\n"
 	}
-	return text + fmt.Sprintf("Branch: %s\nSession: %s\n", record.Workspace.Branch, record.ID)
+	return text + fmt.Sprintf("Branch: %s\n%s: %s\n%s: %s\n", record.Workspace.Branch, intake.SessionTrailer, record.ID, intake.HeadTrailer, f.head)
 }
 
 // listed gives each file a line.

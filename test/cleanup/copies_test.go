@@ -61,7 +61,7 @@ func TestAnotherCopyMustStillBeThereAtExpiry(t *testing.T) {
 		{"a late edit", nothing, func(w work) { w.Write(w.trashed("src/app.txt"), "late") }, "src/app.txt"},
 		{"main was reset", merged, func(w work) { w.Git(w.repo, "reset", "-q", "--hard", "HEAD^") }, "/head"},
 		{"main was renamed", func(w work) { w.commit("a", "a"); w.Git(w.repo, "merge", "-q", w.Branch) }, func(w work) { w.Git(w.repo, "branch", "-m", "trunk") }, ""},
-		{"the base was dropped", nothing, func(w work) { w.Git(w.repo, "commit", "-q", "--amend", "-m", "Other") }, "/head"},
+		{"the base was dropped", nothing, func(w work) { w.Git(w.repo, "reset", "-q", "--hard", "HEAD^") }, "/head"},
 		{"a commit was reset away", func(w work) { w.commit("a", "a"); w.git("reset", "-q", "--hard", "main") }, nothing, "/reflog-"},
 		{"a commit was left detached", func(w work) {
 			w.git("switch", "-q", "--detach")

@@ -50,6 +50,9 @@ func (a *app) runUnchecked(act action) func(*cobra.Command, []string) error {
 		if err != nil {
 			return err
 		}
+		if err := e.MendMerges(cmd.Context()); err != nil {
+			fmt.Fprintf(a.errOut, "Warning: %s\n%s\n", plain.Text(err.Error()), fault.From(err).Hint)
+		}
 		restricted.Share(e)
 		a.backends = llm.New(e.Settings)
 		e.Rooms.Backends = a.backends
