@@ -55,10 +55,16 @@ func (c cmdShell) run(cmd command, last state) ([]string, error) {
 	if !cmd.whole { // in a whole script, it may be a subroutine that ends
 		batch = markExits(batch)
 	}
+	if last.code != 0 && cmdAsksErrorLevel.MatchString(batch) { // the report has cleared it
+		batch = fmt.Sprintf(`@"%%ComSpec%%" /d /c exit %d`+"\n", last.code) + batch
+	}
 	return []string{call, cmdEnd}, c.script.write(withCRLF(batch))
 }
 
-var cmdExit = regexp.MustCompile(`^(?i:exit\s*/b|goto\s*:eof)\b`)
+var (
+	cmdExit           = regexp.MustCompile(`^(?i:exit\s*/b|goto\s*:eof)\b`)
+	cmdAsksErrorLevel = regexp.MustCompile(`(?i)\bif\s+(not\s+)?errorlevel\b`)
+)
 
 // markExits makes "exit /b" leave a file behind. A redirection does that only if
 // the command runs, and changes neither ERRORLEVEL nor what && and || join.

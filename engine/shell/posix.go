@@ -50,7 +50,7 @@ func (p posixShell) launch(w wiring, from state) (*exec.Cmd, string, error) {
 
 	var request strings.Builder
 	half := len(w.token) / 2
-	request.WriteString(strings.NewReplacer("@HEAD@", w.token[:half], "@TAIL@", w.token[half:]).Replace(posixFunctions))
+	request.WriteString(strings.NewReplacer("@HEAD@", w.token[:half], "@TAIL@", w.token[half:], "@FD@", p.descriptor()).Replace(posixFunctions))
 	if p.Syntax == classify.Zsh {
 		request.WriteString(zshFunctions)
 	}
@@ -59,6 +59,14 @@ func (p posixShell) launch(w wiring, from state) (*exec.Cmd, string, error) {
 	}
 	fmt.Fprintf(&request, "__mc_file=%s\n%s", singleQuoted(filepath.ToSlash(p.script.path)), posixEnd)
 	return cmd, request.String(), nil
+}
+
+// descriptor is where reports leave. Scripts take theirs from 3 to 9, and only bash can name a higher one.
+func (p posixShell) descriptor() string {
+	if p.Name == "bash" {
+		return "87"
+	}
+	return "8"
 }
 
 func (p posixShell) run(c command, last state) ([]string, error) {
@@ -73,7 +81,7 @@ func (p posixShell) run(c command, last state) ([]string, error) {
 	if c.stdin != "" {
 		stdin = singleQuoted(filepath.ToSlash(c.stdin))
 	}
-	source := fmt.Sprintf(`. "$__mc_file" <%s 8>&-`, stdin)
+	source := fmt.Sprintf(`. "$__mc_file" <%s %s>&-`, stdin, p.descriptor())
 	begin := fmt.Sprintf("__mc_begin %d && :;", last.code&0xff) + last.posix.replayPipeline(c.text, last.code)
 	var request, pipes string
 	switch {

@@ -1,13 +1,13 @@
 # The functions that drive bash, zsh and sh. Requests arrive on stdin. Reports
-# leave by descriptor 8, which is closed while a command runs.
-exec 8>&2 2>&1
+# leave by a descriptor that is closed while a command runs.
+exec @FD@>&2 2>&1
 
 __mc_printf() { command printf "$@"; }
 
 # In two halves, so that a listing of the variables does not spell the token.
 __mc_head=@HEAD@ __mc_tail=@TAIL@
 __mc_token() { __mc_printf %s%s "$__mc_head" "$__mc_tail"; }
-__mc_say() { { __mc_token; "$@"; __mc_token; } >&8; }
+__mc_say() { { __mc_token; "$@"; __mc_token; } >&@FD@; }
 __mc_value() { __mc_printf %s "$1"; }
 __mc_status() { return "$1"; }
 __mc_dir() { __mc_printf %s "${PWD-}"; }
@@ -39,7 +39,7 @@ __mc_pause() {
 	__mc_token
 }
 __mc_end() { __mc_state "$@"; __mc_token; }
-__mc_report='[ -z "$__mc_aborted" ] || eval "$__mc_settle"; __mc_pause >&8; \trap >&8; __mc_end "$@" >&8 || :'
+__mc_report='[ -z "$__mc_aborted" ] || eval "$__mc_settle"; __mc_pause >&@FD@; \trap >&@FD@; __mc_end "$@" >&@FD@ || :'
 
 # The start of the EXIT trap. It saves the state, and leaves $? as it was.
 __mc_leave='__mc_last=$? __mc_flags=$- __mc_leaving=1; set +xv

@@ -48,7 +48,10 @@ func (p powerShell) launch(w wiring, from state) (*exec.Cmd, string, error) {
 	return cmd, encoded(loop) + "restore " + encoded(powerShellFunctions+from.script), nil
 }
 
-func (powerShell) run(c command, _ state) ([]string, error) {
+func (powerShell) run(c command, last state) ([]string, error) {
+	if last.code != 0 && strings.Contains(c.text, "$?") { // each command starts with it true
+		c.text = `Microsoft.PowerShell.Utility\Write-Error '' -ErrorAction Ignore; ` + c.text
+	}
 	return []string{"run " + encoded(c.text)}, nil
 }
 
@@ -58,7 +61,7 @@ func (powerShell) parse(report string) state {
 	fields = append(fields, make([]string, max(fixed-len(fields), 0))...)
 	code, how, _ := strings.Cut(fields[0], " ")
 	s := state{dir: fields[1], script: fields[2], env: fields[fixed:], cutShort: how != "", exitRan: how == "exit"}
-	s.lost.names = strings.Fields(fields[3])
+	s.lost = loss{names: strings.Fields(fields[3]), modules: true}
 	s.code, _ = strconv.Atoi(code)
 	s.path, _ = lookupEnv(s.env, "PATH")
 	s.serial, _ = lookupEnv(s.env, "ANDROID_SERIAL")

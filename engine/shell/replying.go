@@ -107,7 +107,7 @@ func (c *conversation) reply() {
 	default:
 		status = c.status
 	}
-	if c.feedIsSpent() { // now that its end is told, lines are commands again
+	if c.feedIsSpent() && (!c.script || c.halted != nil) { // now that its end is told, lines are commands again
 		c.feed = nil
 	}
 	c.screen.reply(status, prompt)

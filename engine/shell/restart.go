@@ -31,6 +31,7 @@ type loss struct {
 	folder   bool
 	exitTrap bool
 	sourced  bool // sh's functions that came from a file
+	modules  bool // and the rest that PowerShell cannot list
 }
 
 func (l loss) matters() bool { return len(l.names) > 0 || l.line || l.folder || l.sourced }
@@ -59,6 +60,9 @@ func (s state) describeRestart() string {
 	}
 	if s.lost.sourced {
 		text += " Functions that a sourced file defined are gone."
+	}
+	if s.lost.modules {
+		text += " Imported modules, added types and Set-StrictMode are gone."
 	}
 	if s.lost.exitTrap {
 		text += " Its EXIT trap is no longer set."

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 
 	"multichat/engine/classify"
@@ -43,7 +44,15 @@ func (r *runner) putFirst(ctx context.Context, dir string) error {
 	return d.ready(ctx)
 }
 
+// isGitBash reports a shell that spells its PATH in another way than its system does.
+func isGitBash(syntax classify.Syntax) bool {
+	return runtime.GOOS == "windows" && (syntax == classify.POSIX || syntax == classify.Zsh)
+}
+
 func prependToPath(syntax classify.Syntax, dir string) string {
+	if isGitBash(syntax) {
+		return `PATH="$(cygpath -u ` + singleQuoted(dir) + `):$PATH"` + "\n"
+	}
 	dir += string(os.PathListSeparator)
 	switch syntax {
 	case classify.PowerShell:

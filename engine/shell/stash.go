@@ -188,6 +188,9 @@ func (r *runner) guardStash(ctx context.Context, text string, found classify.Res
 		return nil
 	}
 	if path := r.main.state.path; path != r.guardedPath {
+		if isGitBash(r.Shell.Syntax) {
+			path = os.Getenv("PATH")
+		}
 		dir, err := r.owner.GitShimFor(path)
 		if err == nil {
 			err = r.putFirst(ctx, dir)

@@ -33,6 +33,7 @@ func TestCmdUnderWine(t *testing.T) {
 	c.gives("if not exist next echo %A%", 0, "kept")
 	c.says("set B=1& exit 3\necho x>next", 3, "restarted", "older value: B.", "dropped 1 queued command")
 	c.says("if defined A exit /b 4\necho x>next", 4, "dropped 1 queued command")
+	c.says("fails.bat\nif errorlevel 5 exit /b 6\necho x>next", 6, "dropped 1 queued command")
 	c.says("if not defined A exit /b 4\necho exit /b 1", 0, "\nexit /b 1")
 	c.gives("if not exist next echo %A%", 0, "kept")
 

@@ -29,6 +29,11 @@ func TestStateLasts(t *testing.T) {
 	})
 }
 
+func TestBashKeepsEveryLowDescriptor(t *testing.T) {
+	t.Parallel()
+	rig.Contains(t, script(rig.New(t), "bash", "exec 8>lock\necho kept >&8\ncat lock\n").OK().Stdout, "\nkept\n")
+}
+
 func TestABackgroundProcessDoesNotHoldThePrompt(t *testing.T) {
 	inEach(t, posixShells, func(t *testing.T, c chat) {
 		c.gives(`sleep 300 & echo $! >pid`, 0, "")

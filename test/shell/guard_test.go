@@ -24,6 +24,7 @@ func TestAGuardInPowerShell(t *testing.T) {
 	inEach(t, []string{"pwsh"}, func(t *testing.T, c chat) {
 		c.says("if ($true) { exit 4 }\nRemove-Item -Recurse 'sub dir'", 4, "dropped 1 queued command")
 		c.says("if ($true) { exit }\nRemove-Item -Recurse 'sub dir'", 0, "dropped 1 queued command")
+		c.says("sh -c 'exit 3'\nif (-not $?) { exit 5 }\nRemove-Item -Recurse 'sub dir'", 5, "dropped 1 queued command")
 		c.says("exit $unset\nRemove-Item -Recurse 'sub dir'", 0, "dropped 1 queued command")
 		rig.Equal(t, "the file is there", c.w.Exists("shop/sub dir/keep"), true)
 		c.says("if ($false) { exit 4 }\n'next'", 0, "\nnext\n")
