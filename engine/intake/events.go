@@ -46,18 +46,12 @@ func (h *History) findEvents(ctx context.Context) error {
 			earlier.since += over(c.prints, earlier.work)
 		}
 		e := h.ours(c)
-		if e == nil && h.findRestores(c, takings) {
-			continue
-		}
 		if e == nil {
-			if e, err = h.match(ctx, c); err != nil {
+			if e, err = h.recognise(ctx, c, takings); err != nil {
 				return err
 			}
 		}
 		if e == nil {
-			if err := h.findReverts(ctx, c, takings); err != nil {
-				return err
-			}
 			continue
 		}
 		e.work = prints{}
@@ -147,6 +141,25 @@ func (h *History) ours(c *commit) *event {
 	return nil
 }
 
+// recognise goes by a commit's lines. It returns a taking, and notes a revert or a restore itself.
+func (h *History) recognise(ctx context.Context, c *commit, takings []*event) (*event, error) {
+	if h.findRestores(c, takings) {
+		return nil, nil
+	}
+	// The session's own undo, picked by the target, is no revert. But once the session has the
+	// commit, its states cannot show which it was.
+	if !c.inHead {
+		if e, err := h.match(ctx, c); e != nil || err != nil {
+			return e, err
+		}
+	}
+	before := len(h.events)
+	if err := h.findReverts(ctx, c, takings); err != nil || !c.inHead || len(h.events) > before {
+		return nil, err
+	}
+	return h.match(ctx, c)
+}
+
 // match finds a squash, a rebased commit or a pick that was made by other means.
 func (h *History) match(ctx context.Context, c *commit) (*event, error) {
 	print := over(c.prints, h.headings)
@@ -168,6 +181,13 @@ func (h *History) match(ctx context.Context, c *commit) (*event, error) {
 		return e, nil
 	}
 	if inPlace, err := h.has(ctx, c.Tree, e.from, e.to); !inPlace {
+		return nil, err
+	}
+	parent, err := h.tree(ctx, c.Parents[0])
+	if err != nil {
+		return nil, err
+	}
+	if already, err := h.has(ctx, parent, e.from, e.to); already || err != nil {
 		return nil, err
 	}
 	return e, nil

@@ -55,7 +55,7 @@ type prover struct {
 // of no state, while the session still has it.
 func (p *prover) lostSinceFork(ctx context.Context) (bool, error) {
 	for _, e := range p.events {
-		if e.kind != reverted || e.subject.revert != e || !e.subject.inHead {
+		if e.kind != reverted || e.subject.revert != e || !p.isInFork(e.subject.commit) {
 			continue
 		}
 		head, err := p.tree(ctx, p.Head)
@@ -78,6 +78,10 @@ func (p *prover) lostSinceFork(ctx context.Context) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+func (p *prover) isInFork(c *commit) bool {
+	return c.inHead || len(c.Parents) > 1 && !p.commits[c.Parents[1]].isWork()
 }
 
 func (p *prover) witness(ctx context.Context) (*commit, error) {
