@@ -144,12 +144,7 @@ func (s *site) merges(w *rig.World, before snapshot) {
 	chat := w.Session("--project", s.project)
 	chat.Do(chatsGit + "; cd $MULTICHAT_WORKSPACE && echo new > lib/new.txt && git add -A && git commit -qm New")
 	chat.Exit().OK()
-	if merge := w.Run("merge", chat.ID); strings.Contains(merge.Stderr, "CHECKOUT_MISSING") {
-		s.unchanged("a refused merge", before)
-		return
-	} else {
-		merge.OK()
-	}
+	w.Run("merge", chat.ID).OK()
 	files := slices.DeleteFunc(s.changes(before), func(name string) bool {
 		return strings.HasPrefix(name, s.gitDir+"/") || name == chat.CanonicalRef
 	})
