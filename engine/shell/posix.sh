@@ -42,7 +42,7 @@ __mc_end() { __mc_state "$@"; __mc_token; }
 __mc_report='[ -z "$__mc_aborted" ] || eval "$__mc_settle"; __mc_pause >&@FD@; \trap >&@FD@; __mc_end "$@" >&@FD@ || :'
 
 # The start of the EXIT trap. It saves the state, and leaves $? as it was.
-__mc_leave='__mc_last=$? __mc_flags=$- __mc_leaving=1; set +xv
+__mc_leave='__mc_leaving=1
 { [ -z "$__mc_busy" ] || { \trap; __mc_state "$@"; }; } >|"$__mc_file.parting"
 __mc_leaving=; __mc_status "$__mc_last"'
 __mc_aborted= __mc_busy= __mc_code= __mc_last=0 __mc_settle= __mc_leaving= __mc_functions= __mc_inside=
@@ -84,7 +84,11 @@ if [ -n "${BASH_VERSION-}" ]; then
 			for __mc_depth in {1..50}; do
 				builtin declare -p "$__mc_name" || break
 				case $__mc_name in __mc_* | BASH* | FUNCNAME | _) break ;; esac
-				test -R "$__mc_name" && unset -n "$__mc_name" || unset -v "$__mc_name" || break
+				test -R "$__mc_name" && unset -n "$__mc_name" || unset -v "$__mc_name" || {
+					# It is read-only. If the shell's own is not, that stays out of sight.
+					! (declare -g "$__mc_name=") || builtin printf 'hidden %s\n' "$__mc_name"
+					break
+				}
 			done
 		done
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // exitHook goes in front of the user's EXIT trap, since a shell has only one.
-const exitHook = `'{ eval "$__mc_leave"; } 2>/dev/null && :; '`
+const exitHook = `'{ __mc_last=$? __mc_flags=$-; set +xv; eval "$__mc_leave"; } 2>/dev/null && :; '`
 
 // zsh lists a trap in a layout of its own.
 var onlyHook = regexp.MustCompile(`^[^&]*__mc_leave[^&]*&& :;? ?'$`)

@@ -117,6 +117,7 @@ func (p posixShell) remains(c command, last state, code int) state {
 		if strings.Contains(now.posix.variables, "\n__mc_inside='1'") {
 			now.distrustChanges(last)
 		}
+		now.uncover(last)
 	}
 	now.code = code
 	// A trap runs once, and exec gives it up. One that a kill has cheated is still due.
@@ -144,4 +145,17 @@ func (s *state) distrustChanges(last state) {
 		seen[name] = true
 		return before[name] == ""
 	}) + last.posix.variables
+}
+
+// uncover takes from last the variables that bash could not see behind a read-only local one.
+func (s *state) uncover(last state) {
+	hidden := map[string]bool{}
+	for _, statement := range statements(s.posix.variables) {
+		if name, found := strings.CutPrefix(statement, "hidden "); found && isUsers(name) {
+			hidden[name], s.lost.names = true, append(s.lost.names, name)
+		}
+	}
+	s.posix.variables = keepStatements(s.posix.variables, func(statement string) bool {
+		return !strings.HasPrefix(statement, "hidden ") && !hidden[declaredName(statement)]
+	}) + keepStatements(last.posix.variables, func(declaration string) bool { return hidden[declaredName(declaration)] })
 }

@@ -52,6 +52,14 @@ func TestWhatTheLastLineSet(t *testing.T) {
 	})
 }
 
+func TestAReadOnlyLocalIsNotTakenForTheShellsOwn(t *testing.T) {
+	t.Parallel()
+	c := open(rig.New(t), "bash")
+	c.Do("OUT=old; die() { local -r OUT= WHY=x; exit 4; }")
+	c.says("readonly R=1; die", 4, "older value: OUT, WHY.")
+	c.gives("WHY=free; echo $OUT $R $WHY", 0, "old 1 free")
+}
+
 func TestARestartedPowerShell(t *testing.T) {
 	t.Parallel()
 	c := open(rig.New(t), "pwsh")
