@@ -3,6 +3,7 @@ package proc
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,9 +28,10 @@ var (
 // windows. It returns those that cannot be asked.
 func request(processes []Process, how signal, bystanders Finder) (deaf []Process) {
 	// A shell lives through Ctrl-C, and would go on to its next command or ask whether to.
+	// And multichat lease run would pass it on to a program that is to outlive it.
 	var programs []Process
 	for _, p := range processes {
-		if p.isShell() {
+		if p.isShell() || p.isMultiChat() {
 			_ = p.send(how)
 		} else {
 			programs = append(programs, p)
@@ -45,7 +47,7 @@ func request(processes []Process, how signal, bystanders Finder) (deaf []Process
 	}
 	reached := slices.Concat(order.send(), closeWindows(order.Targets))
 	for _, p := range programs {
-		if slices.Contains(reached, uint32(p.PID)) || p.AskToStop() == nil {
+		if slices.Contains(reached, uint32(p.PID)) {
 			continue
 		}
 		// A browser's helpers end with the one that has the window.
@@ -60,6 +62,11 @@ func request(processes []Process, how signal, bystanders Finder) (deaf []Process
 
 func (p Process) isShell() bool {
 	return slices.Contains([]string{"cmd.exe", "powershell.exe", "pwsh.exe", "bash.exe", "sh.exe"}, strings.ToLower(p.Name))
+}
+
+func (p Process) isMultiChat() bool {
+	own, _ := os.Executable()
+	return strings.EqualFold(p.Name, "multichat.exe") || strings.EqualFold(p.Name, filepath.Base(own))
 }
 
 func pidsOf(processes []Process) (pids []uint32) {

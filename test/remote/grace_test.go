@@ -36,7 +36,7 @@ func TestTheEmergencyStopCutsAGraceShort(t *testing.T) {
 	server, row := d.server(d.open())
 	off := d.Spawn("remote", "off")
 	rig.Eventually(t, "the session's owner to be killed", func() bool { return !rig.Alive(row.PID) })
-	d.Run("remote", "emergency-stop", "--yes")
+	d.Run("remote", "emergency-stop")
 	off.Wait()
 	d.AwaitSessions(0)
 	rig.Equal(t, "what the server did", d.Read(server+".log"), "asked\n")
