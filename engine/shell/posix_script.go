@@ -57,7 +57,7 @@ func (p posixShell) adapt(c command, last posixState) (text, before string) {
 		before += askAbout(last.sourcesWith(outline))
 	}
 	if c.ofScript && outline.Unreadable && last.flavour != flavourSh {
-		before += fmt.Sprintf(`%s -n "$__mc_file" 2>/dev/null || \trap %s ERR; `, singleQuoted(filepath.ToSlash(p.Path)), last.flavour.onSyntaxError())
+		before += fmt.Sprintf(`%s -n "$__mc_file" 2>/dev/null || \trap %s ERR; `, singleQuoted(filepath.ToSlash(p.Path)), last.onSyntaxError())
 	}
 	var edits []edit
 	for _, call := range outline.Calls {
@@ -86,11 +86,16 @@ type edit struct {
 
 // onSyntaxError is the ERR trap for a line of a script that cannot be read. That
 // fails the ".", whereas a script ends without setting the user's trap off.
-func (f flavour) onSyntaxError() string {
-	if f == flavourZsh {
+func (s posixState) onSyntaxError() string {
+	if s.flavour == flavourZsh {
 		return fmt.Sprintf("'(( $? != %d )) || exit 1'", unsourceable)
 	}
-	return "-"
+	return singleQuoted("trap - ERR; " + s.errTrap()) // the user's is back for the EXIT trap
+}
+
+// errTrap is the line that sets the ERR trap, or "".
+func (s posixState) errTrap() string {
+	return keepStatements(s.traps, func(trap string) bool { return strings.HasSuffix(trap, "ERR") })
 }
 
 // askAbout makes sh report which of the functions exist.

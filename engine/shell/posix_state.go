@@ -113,7 +113,7 @@ func (p posixShell) remains(c command, last state, code int) state {
 		now = p.after(c, last, saved)
 		// The trap may have run inside a function, which has arguments of its own and hides ERR.
 		now.posix.args = last.posix.args
-		now.posix.traps = keepStatements(last.posix.traps, func(trap string) bool { return strings.HasSuffix(trap, "ERR") }) + now.posix.traps
+		now.posix.traps = last.posix.errTrap() + now.posix.traps
 		if strings.Contains(now.posix.variables, "\n__mc_inside='1'") {
 			now.distrustChanges(last)
 		}
