@@ -38,12 +38,6 @@ func Stop(find Finder, grace time.Duration) error {
 	return err
 }
 
-// Interrupt is Stop, beginning with what Ctrl-C would send.
-func Interrupt(find Finder, grace time.Duration) error {
-	left := Nudge(find, grace)
-	return Stop(Including(left, find), 0)
-}
-
 // Except is find, without the spared and all that they have started.
 func Except(find Finder, spared func(Process) bool) Finder {
 	return func() ([]Process, error) {

@@ -76,8 +76,9 @@ func (s *Store) holder(slot Slot) (ID, error) {
 		return "", err
 	}
 	for _, c := range claims {
-		// A dead owner's session has finished, whether or not that is recorded yet.
-		if c.slot == slot && (s.isOwned(c) || s.Leases(c.id) != LeaseNone) {
+		// A dead owner's session has finished, whether or not that is recorded yet,
+		// unless its programs are still being stopped.
+		if c.slot == slot && (s.isOwned(c) || s.hasSuccessor(c.id) || s.Leases(c.id) != LeaseNone) {
 			return c.id, nil
 		}
 	}

@@ -47,12 +47,6 @@ func (a account) Start(_ context.Context, key string) (commander.Link, error) {
 func (a account) Sweep(ctx context.Context, tree commander.Tree, grace time.Duration) error {
 	if grace == 0 {
 		endTree(tree.Key)
-	} else {
-		// Without the sweep's lock, so that an emergency stop need not wait for it.
-		saving := 2*a.r.e.Settings.Current().StopGrace.Duration() + grace
-		try, cancel := context.WithTimeout(ctx, 2*grace+saving)
-		_, _ = a.rec.ask(try, order{Job: jobSweep, Grace: grace, Saving: saving}) // the sweeps end what is left
-		cancel()
 	}
 	_ = a.r.sweep(ctx, a.rec, grace) // the host starts one more, so only the last sweep counts
 	err := a.r.stopHost(ctx)
@@ -63,6 +57,9 @@ func (a account) Sweep(ctx context.Context, tree commander.Tree, grace time.Dura
 // sweep has the account end its own processes, as the user may not. A chat can
 // kill the sweeper, so it is tried again and checked from outside.
 func (r *Remote) sweep(ctx context.Context, rec record, grace time.Duration) error {
+	if grace > 0 {
+		r.endSessions(ctx, rec, grace)
+	}
 	release, err := r.take(ctx, "sweep") // two would kill each other
 	if err != nil {
 		return err
@@ -78,6 +75,20 @@ func (r *Remote) sweep(ctx context.Context, rec record, grace time.Duration) err
 		grace = 0
 	}
 	return err
+}
+
+// endSessions gives the account's sessions time to end before a sweep. Two would
+// stop each other, and an emergency stop must not wait, so it has a lock of its own.
+func (r *Remote) endSessions(ctx context.Context, rec record, grace time.Duration) {
+	release, err := r.take(ctx, "saving")
+	if err != nil {
+		return
+	}
+	defer release()
+	saving := 2*r.e.Settings.Current().StopGrace.Duration() + grace
+	ctx, cancel := context.WithTimeout(ctx, 2*grace+saving)
+	defer cancel()
+	_, _ = rec.ask(ctx, order{Job: jobSweep, Grace: grace, Saving: saving}) // the sweep ends what is left
 }
 
 // quiesce ends what runs of the account with no host to attend it. It follows
