@@ -40,6 +40,7 @@ type run struct {
 	Repository string `json:"repository"`
 
 	turn *Turn
+	done bool // Git has said that the branch moved
 }
 
 const (
@@ -78,7 +79,7 @@ func (t *Turn) Advance(ctx context.Context, move Move) error {
 	if failure == nil {
 		failure = r.perform(ctx)
 	}
-	moved, err := r.settle(context.WithoutCancel(ctx))
+	moved, err := r.settle(context.WithoutCancel(ctx), ctx.Err() != nil || exists(t.path(stampFile)))
 	switch {
 	case moved && r.hasCheckout():
 		gitops.At(r.Checkout.Top).AfterMerge(ctx)
@@ -122,12 +123,12 @@ func (r *run) perform(ctx context.Context) (err error) {
 	if ready && s != nil {
 		err = r.swapIn(ctx, s)
 	}
-	done := ready && err == nil && transaction.Commit()
+	r.done = ready && err == nil && transaction.Commit()
 	ended := transaction.End()
 	if gitops.Orderly(ended) {
 		_ = os.Remove(r.turn.path(stampFile))
 	}
-	if done && s != nil {
+	if r.done && s != nil {
 		r.refresh(ctx)
 	}
 	if ended != nil && (strings.Contains(ended.Error(), ".lock") || strings.Contains(ended.Error(), "cannot lock references")) {
@@ -162,7 +163,10 @@ func (r *run) stage(ctx context.Context) (*swap, error) {
 		err = r.lendAttributes(s)
 	}
 	if err == nil {
-		err = draft.Stage(ctx, r.step(), r.side("new"), s.entries)
+		if err = draft.Stage(ctx, r.step(), r.side("new"), s.entries); err != nil {
+			// Git does not say why it could not write a file, so ask the disk.
+			err = cmp.Or(os.WriteFile(r.side("probe"), make([]byte, 1<<16), 0o666), err)
+		}
 	}
 	if err == nil {
 		err = r.seal(s, draft.IndexFile())

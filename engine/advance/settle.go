@@ -27,11 +27,7 @@ func (t *Turn) recover(ctx context.Context) error {
 		return r.unsettled(err)
 	}
 	r.follow()
-	err := proc.Stop(proc.Marked(r.Key).Members, time.Second) // its git may have outlived it
-	if err == nil {
-		_, err = r.settle(context.WithoutCancel(ctx))
-	}
-	if err != nil {
+	if _, err := r.settle(context.WithoutCancel(ctx), true); err != nil {
 		return r.unsettled(err)
 	}
 	return nil
@@ -63,8 +59,13 @@ func (t *Turn) forget() error {
 }
 
 // settle ends a run, however far it came. The branch alone says which way: if that has
-// not moved, nothing else may have. None of the run's gits is alive.
-func (r *run) settle(ctx context.Context) (moved bool, err error) {
+// not moved, nothing else may have.
+func (r *run) settle(ctx context.Context, cutShort bool) (moved bool, err error) {
+	if cutShort { // a git of the run's may still be at work
+		if err := proc.Stop(proc.Marked(r.Key).Members, time.Second); err != nil {
+			return false, err
+		}
+	}
 	if err := r.clearRefLocks(); err != nil {
 		return false, err
 	}
@@ -80,6 +81,9 @@ func (r *run) settle(ctx context.Context) (moved bool, err error) {
 }
 
 func (r *run) hasMoved(ctx context.Context) (bool, error) {
+	if r.done {
+		return true, nil
+	}
 	git := gitops.Bare(r.Repository)
 	tip, err := git.Exact(ctx, r.Branch.Ref())
 	if errors.Is(err, gitops.ErrUnknownRevision) {

@@ -136,6 +136,9 @@ func (f *facts) mergedTree(ctx context.Context, git gitops.Git, history *intake.
 	case candidate.Unclear != "" && candidate.Clean:
 		return "", fault.Failed("MERGE_CONFLICT", "what %s took in of %s cannot be told from the other changes in %s", candidate.Unclear.Short(), branch, into).
 			Next("Nothing was changed. In the session, run git merge %s and check the result, then merge again.", into)
+	case !candidate.Clean && candidate.Known:
+		return "", fault.Failed("MERGE_CONFLICT", "%s conflicts with %s in:%s", branch, into, listed(candidate.Conflicts)).
+			Next("Nothing was changed. In the session, run git merge %s, check that it brings back nothing that the session had undone, and commit. Then merge again.", into)
 	case !candidate.Clean:
 		return "", fault.Failed("MERGE_CONFLICT", "%s conflicts with %s in:%s", branch, into, listed(candidate.Conflicts)).
 			Next("Nothing was changed. In the session, run git merge %s and commit the resolution, then merge again.", into)

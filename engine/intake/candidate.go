@@ -30,10 +30,12 @@ func (h *History) Candidate(ctx context.Context, git gitops.Git) (c Candidate, e
 		t.tree = h.states[0].tree
 	}
 	news := h.news()
-	// The last merge of this session took in all that came before it.
+	// The last merge of this session took in all that came before it, but for
+	// another session's commits that this one has got since.
 	for i, e := range slices.Backward(news) {
 		if e.kind == named && e.to != unknown {
-			news = news[i:]
+			others := slices.DeleteFunc(slices.Clone(news[:i]), func(e *event) bool { return e.kind != shared })
+			news = slices.Concat(news[i:i+1], others, news[i+1:])
 			break
 		}
 	}
@@ -70,8 +72,14 @@ type taken struct {
 
 func (t *taken) add(ctx context.Context, e *event) (err error) {
 	switch {
-	case e.kind == direct, e.kind == shared && t.reachesFromState(e.to):
+	case e.kind == direct, e.kind == shared && t.grew(e.to, t.state):
 		return nil
+	case e.kind == shared && t.state != 0 && !t.grew(t.state, e.to):
+		merge, err := t.between(ctx, 0, e.to, t.tree)
+		if merge.Clean {
+			t.tree = merge.Tree
+		}
+		return err
 	case e.kind == matched:
 		merge, err := t.between(ctx, e.from, e.to, t.tree)
 		if err != nil || !merge.Clean {
@@ -125,8 +133,9 @@ func (t *taken) replay(ctx context.Context, e *event, undo bool) (merge gitops.M
 	return t.git.Replay(ctx, from, to, t.tree)
 }
 
-func (t *taken) reachesFromState(i int) bool {
-	return t.state != 0 && t.reach(t.states[t.state].SHA)[t.states[i].commit]
+// grew reports whether one state is in the history of another.
+func (t *taken) grew(from, to int) bool {
+	return t.states[to].commit != nil && t.reach(t.states[to].SHA)[t.states[from].commit]
 }
 
 // wasCastOff reports whether the branch was reset or rebased away from a state, and has
@@ -144,7 +153,7 @@ func (t *taken) wasCastOff(ctx context.Context, from, to int) (bool, error) {
 		return false, nil
 	}
 	for i := to + 1; i < len(t.states); i++ {
-		if later := t.states[i].commit; later != nil && t.reach(later.SHA)[c] {
+		if t.grew(to, i) {
 			continue
 		}
 		tree, err := t.treeOf(ctx, i)

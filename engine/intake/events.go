@@ -160,39 +160,6 @@ func (h *History) recognise(ctx context.Context, c *commit, takings []*event) (*
 	return h.match(ctx, c)
 }
 
-// match finds a squash, a rebased commit or a pick that was made by other means.
-func (h *History) match(ctx context.Context, c *commit) (*event, error) {
-	print := over(c.prints, h.headings)
-	if print == 0 || h.merged(c) != nil { // another session's work is its own, however alike
-		return nil, nil
-	}
-	var e *event
-	latest := map[gitops.Print]int{}
-	for to, s := range h.states {
-		// Where there is a choice, it goes on from the last state that was taken in.
-		if from, ok := latest[s.print-print]; ok && (e == nil || e.from != h.lastTaken()) {
-			e = &event{commit: c, kind: matched, from: from, to: to}
-		}
-		if first, ok := latest[s.print]; !ok || first != h.lastTaken() {
-			latest[s.print] = to
-		}
-	}
-	if e == nil || c.inHead {
-		return e, nil
-	}
-	if inPlace, err := h.has(ctx, c.Tree, e.from, e.to); !inPlace {
-		return nil, err
-	}
-	parent, err := h.tree(ctx, c.Parents[0])
-	if err != nil {
-		return nil, err
-	}
-	if already, err := h.has(ctx, parent, e.from, e.to); already || err != nil {
-		return nil, err
-	}
-	return e, nil
-}
-
 func (h *History) lastTaken() int {
 	for _, e := range slices.Backward(h.events) {
 		if e.to != unknown {

@@ -45,6 +45,7 @@ type History struct {
 	touched  map[string]bool // every path that any of them changed
 	headings map[string]bool // the same, as prints name them
 	events   []*event        // oldest first
+	trials   int
 }
 
 // A state is the session's work as it was at one commit.

@@ -22,7 +22,7 @@ const (
 // had and undid. The events only rule commits out: none may come after it.
 func (h *History) Prove(ctx context.Context) (string, error) {
 	p := prover{History: h, events: h.news()}
-	if lost, err := p.lostSinceFork(ctx); lost || err != nil {
+	if lost, err := p.lostToRevert(ctx); lost || err != nil {
 		return "", err
 	}
 	rewritten := slices.ContainsFunc(h.states, func(s *state) bool { return s.commit != nil })
@@ -51,11 +51,11 @@ type prover struct {
 	replays int
 }
 
-// lostSinceFork reports whether the target has reverted work that is part of the fork, and so
-// of no state, while the session still has it.
-func (p *prover) lostSinceFork(ctx context.Context) (bool, error) {
+// lostToRevert reports whether the target has reverted work that the session still has. The
+// states cannot show that: after a true merge the work is part of the fork.
+func (p *prover) lostToRevert(ctx context.Context) (bool, error) {
 	for _, e := range p.events {
-		if e.kind != reverted || e.subject.revert != e || !p.isInFork(e.subject.commit) {
+		if e.kind != reverted || e.subject.revert != e {
 			continue
 		}
 		head, err := p.tree(ctx, p.Head)
@@ -78,10 +78,6 @@ func (p *prover) lostSinceFork(ctx context.Context) (bool, error) {
 		}
 	}
 	return false, nil
-}
-
-func (p *prover) isInFork(c *commit) bool {
-	return c.inHead || len(c.Parents) > 1 && !p.commits[c.Parents[1]].isWork()
 }
 
 func (p *prover) witness(ctx context.Context) (*commit, error) {

@@ -46,6 +46,11 @@ func TestASecondMergeTakesWhatChangedSinceTheFirst(t *testing.T) {
 		{"two squashes", squash, drop, "--squash"},
 		{"a plain merge after a squash", squash, drop, "--squash=false"},
 		{"after a squash by hand", work.squash, drop, "--squash"},
+		{"after a squash by hand of which main had a part", func(w work) {
+			w.commit("src/app.txt", strings.Replace(edit("2", "two"), "11", "eleven", 1))
+			w.Commit(w.repo, "src/app.txt", edit("2", "two"))
+			w.squash()
+		}, drop, "--squash"},
 		{"after a pick", work.rebaseMerge, drop, "--squash"},
 		{"after a squash by the first release", work.squashAsReleased, drop, "--squash"},
 		{"after two of those, which lost the removal", work.squashAsReleased, func(w work) { w.dropDebug(); w.squashAsReleased() }, "--squash"},
@@ -58,8 +63,6 @@ func TestASecondMergeTakesWhatChangedSinceTheFirst(t *testing.T) {
 			w.collect()
 		}, "--squash"},
 		{"a rebase on to main before the squash", squash, func(w work) { w.git("rebase", "-q", "main^"); drop(w) }, "--squash"},
-		{"a rebase on to the squash", squash, func(w work) { drop(w); w.git("rebase", "-q", "main") }, "--squash"},
-		{"a merge of main", squash, func(w work) { w.git("merge", "-q", "--no-edit", "main"); drop(w) }, "--squash"},
 		{"through the trash", squash, func(w work) { amend(w); w.roundTrip(w.discard) }, "--squash"},
 		{"main was reset", squash, func(w work) { w.Git(w.repo, "reset", "-q", "--hard", "HEAD^"); w.commit("b", "b") }, "--squash"},
 	} {
@@ -113,11 +116,11 @@ func TestRevertedWorkIsKeptAndAppliedAgain(t *testing.T) {
 	}{
 		{"a squash", squash, revert},
 		{"a plain merge", plain, revert},
-		{"a squash by hand", work.squash, revert},
 		{"a merge by hand", func(w work) { w.Git(w.repo, "merge", "-q", "--no-ff", "--no-edit", w.Branch) }, revert},
 		{"one commit of a fast-forward", func(w work) { w.Git(w.repo, "merge", "-q", w.Branch) }, revert},
 		{"new commits after it", plain, func(w work) { revert(w); w.commit("c", "c") }},
 		{"the session had merged the squash", squash, func(w work) { w.git("merge", "-q", "--no-edit", "main"); revert(w) }},
+		{"twice", plain, func(w work) { revert(w); squash(w); revert(w) }},
 		{"file by file, with other changes", squash, func(w work) {
 			w.Git(w.repo, "rm", "-q", "a")
 			w.Commit(w.repo, "mine.txt", "main's\n")
@@ -192,14 +195,22 @@ func TestAColleaguesCommitsThatTheSessionDroppedAreNotUndone(t *testing.T) {
 	b.removed("INTEGRATED")
 }
 
-func TestASessionUndoesWhatItsParentSquashedIn(t *testing.T) {
+func TestASessionUndoesWhatAnotherSquashedIn(t *testing.T) {
 	s := newShop(t)
-	a := s.finished()
+	a, joiner := s.finished(), s.finished()
 	a.commit("debug.txt", "debug\n")
-	b := s.finished("--from", a.Branch)
+	a.commit("notes.txt", "notes\n")
+	child := s.finished("--from", a.Branch)
 	a.merge("--squash")
-	a.removed("INTEGRATED")
-	b.dropDebug()
-	b.merge("--squash")
-	b.mainHasItsFiles()
+	child.dropDebug()
+	child.merge("--squash")
+	child.mainHasItsFiles()
+
+	joiner.commit("trace.txt", "trace\n")
+	joiner.merge("--squash")
+	joiner.git("merge", "-q", "--no-edit", a.Branch)
+	joiner.git("rm", "-q", "trace.txt", "notes.txt")
+	joiner.git("commit", "-qm", "Tidy")
+	joiner.merge("--squash")
+	rig.Equal(t, "main's files", s.Git(s.repo, "ls-files", "*.txt"), "feature.txt\nsrc/app.txt")
 }

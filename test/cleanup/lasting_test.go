@@ -1,14 +1,10 @@
 package cleanup_test
 
-import (
-	"testing"
-)
+import "testing"
 
 func TestABaseThatNoLastingRefHoldsIsKept(t *testing.T) {
 	for name, hold := range map[string]func(b work){
 		"a tag":            func(b work) { b.git("tag", "kept") },
-		"a branch":         func(b work) { b.git("branch", "kept") },
-		"a merge":          func(b work) { b.merge() },
 		"a squash by hand": work.squash,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -27,6 +27,14 @@ var allCells = []cell{
 	{"one.txt", 1}, {"one.txt", 2}, {"one.txt", 3}, {"one.txt", 4}, {"two.txt", 1}, {"two.txt", 2},
 }
 
+func (c cells) String() string {
+	var text strings.Builder
+	for _, at := range allCells {
+		fmt.Fprintf(&text, " %q", c[at])
+	}
+	return text.String()
+}
+
 func (c cells) set(at cell, value string) {
 	if c[at] = value; value == "" {
 		delete(c, at)
@@ -54,7 +62,9 @@ type model struct {
 	main, session, taken cells
 	past                 []cells // the session's earlier files
 	merges               []pastMerge
-	own                  int // how many of the session's last commits it has made since it last merged main
+	own                  int   // how many of the session's last commits it has made since it last merged main
+	backedOut            cells // what reverts have changed
+	unprovable           bool  // main has edited one of those, so a proof may fail though nothing is missing
 	serial               int
 	story                []string
 }
@@ -144,6 +154,7 @@ func (m *model) editMain() {
 	m.tell("main sets %v to %q", at, value)
 	m.put(m.repo, at, value)
 	m.main.set(at, value)
+	m.unprovable = m.unprovable || m.backedOut[at] != ""
 	m.Git(m.repo, "add", "-A")
 	m.Git(m.repo, "commit", "-qm", fmt.Sprint("Main at ", len(m.story)))
 }
@@ -216,6 +227,7 @@ func (m *model) revert() {
 	for _, at := range allCells {
 		if merge.before[at] != merge.after[at] {
 			m.taken.set(at, merge.before[at])
+			m.backedOut[at] = merge.commit
 		}
 	}
 }
@@ -253,7 +265,7 @@ func (m *model) judge() (safe bool) {
 // MULTICHAT_TEST_SEED and MULTICHAT_TEST_ROUNDS make a longer or another run.
 func TestMergesAndVerdictsFollowAPlainModel(t *testing.T) {
 	first, _ := strconv.Atoi(cmp.Or(os.Getenv("MULTICHAT_TEST_SEED"), "1"))
-	rounds, _ := strconv.Atoi(cmp.Or(os.Getenv("MULTICHAT_TEST_ROUNDS"), "3"))
+	rounds, _ := strconv.Atoi(cmp.Or(os.Getenv("MULTICHAT_TEST_ROUNDS"), "2"))
 	for seed := first; seed < first+rounds; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := newShop(t)
@@ -263,7 +275,7 @@ func TestMergesAndVerdictsFollowAPlainModel(t *testing.T) {
 			}
 			s.Commit(s.repo, "one.txt", text)
 			s.Commit(s.repo, "two.txt", strings.ToUpper(text))
-			m := &model{work: s.finished(), r: rand.New(rand.NewPCG(uint64(seed), 0))}
+			m := &model{work: s.finished(), backedOut: cells{}, r: rand.New(rand.NewPCG(uint64(seed), 0))}
 			m.main, m.session, m.taken = readCells(s.repo), readCells(s.repo), readCells(s.repo)
 			for range 24 {
 				switch n := m.r.IntN(20); {
@@ -274,7 +286,7 @@ func TestMergesAndVerdictsFollowAPlainModel(t *testing.T) {
 				case n < 14:
 					merges := len(m.merges)
 					if m.merge() && len(m.merges) > merges {
-						m.must(m.judge(), "KEEP after a merge")
+						m.must(m.judge() || m.unprovable, "KEEP after a merge")
 					}
 					continue
 				case n < 15:

@@ -108,15 +108,17 @@ func TestMergeFindsTheBranchWhereverItIs(t *testing.T) {
 	rig.Equal(t, "the user's checkout", s.Git(s.repo, "rev-parse", "HEAD", "origin/main"), origin+"\n"+origin)
 }
 
-func TestMergesAtOnceAllLand(t *testing.T) {
+func TestMergesAtOnceFromTwoHomesAllLand(t *testing.T) {
 	s := newShop(t)
+	other := shop{s.With("MULTICHAT_HOME=" + s.Path("other")), s.repo}
+	s.Write("other/config.json", s.Read(s.SettingsFile()))
 	var merges []*rig.Process
-	works := []work{s.finished(), s.finished(), s.finished(), s.finished()}
+	works := []work{s.finished(), other.finished(), s.finished(), other.finished()}
 	for _, w := range works {
 		w.commit(w.ID, "done")
 	}
 	for _, w := range works {
-		merges = append(merges, s.Spawn("merge", w.ID))
+		merges = append(merges, w.Spawn("merge", w.ID))
 	}
 	for i, merge := range merges {
 		merge.Wait().OK()

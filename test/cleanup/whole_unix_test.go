@@ -31,7 +31,7 @@ func newLanding(s shop, files int) landing {
 	s.Git(s.repo, "commit", "-qm", "Add more")
 	l := landing{work: s.finished()}
 	l.git("rm", "-qr", "gone", "was-file", "was-folder")
-	for _, file := range []string{"was-file/file", "was-folder", "src/app.txt", "a.dat", "b.dat", "new/\xe9 .txt"} {
+	for _, file := range []string{"was-file/file", "was-folder", "src/app.txt", "a.dat", "b.dat", "new/é .txt"} {
 		l.write(file, "the session's\n")
 	}
 	for i := range files {
@@ -142,22 +142,20 @@ func TestAMergeIsKilledInEachHookAndFilter(t *testing.T) {
 	for _, c := range []struct {
 		at     string
 		signal syscall.Signal
-		group  bool
+		whom   string
 	}{
-		{"smudge", syscall.SIGINT, true}, {"smudge", syscall.SIGKILL, false},
-		{"prepared", syscall.SIGINT, true}, {"prepared", syscall.SIGKILL, true}, {"prepared", syscall.SIGKILL, false},
-		{"committed", syscall.SIGKILL, true},
+		{"smudge", syscall.SIGINT, "all"}, {"smudge", syscall.SIGKILL, "multichat"},
+		{"prepared", syscall.SIGKILL, "all"}, {"prepared", syscall.SIGKILL, "multichat"}, {"prepared", syscall.SIGKILL, "git"},
+		{"committed", syscall.SIGKILL, "all"},
 	} {
 		l.Write("at", c.at+"\n")
 		merge := l.inGroup()
 		l.Await("reached")
 		rig.Must(t, os.Remove(l.Path("reached")))
 		l.Write("at", "none\n")
-		if c.group {
-			rig.Must(t, syscall.Kill(-merge.PID, c.signal))
-		} else {
-			merge.Kill()
-		}
+		git, err := strconv.Atoi(strings.TrimSpace(l.Read("git")))
+		rig.Must(t, err)
+		rig.Must(t, syscall.Kill(map[string]int{"all": -merge.PID, "multichat": merge.PID, "git": git}[c.whom], c.signal))
 		rig.Eventually(t, "the merge to end", func() bool { return !merge.Running() })
 		rig.Equal(t, fmt.Sprint("merged after ", c), l.wholeOrUntouched(), c.at == "committed")
 	}
@@ -236,25 +234,6 @@ func TestAMergeIsWholeOrUntouchedAfterRandomSignals(t *testing.T) {
 	l.merge()
 	l.whole()
 	t.Log(outcomes)
-}
-
-func TestTwoHomesMergeAtOnce(t *testing.T) {
-	s := newShop(t)
-	other := shop{s.With("MULTICHAT_HOME=" + s.Path("other")), s.repo}
-	s.Write("other/config.json", s.Read(s.SettingsFile()))
-	works := []work{s.finished(), other.finished(), s.finished(), other.finished()}
-	var merges []*rig.Process
-	for _, w := range works {
-		w.commit(w.ID, "done")
-	}
-	for _, w := range works {
-		merges = append(merges, w.Spawn("merge", w.ID))
-	}
-	for i, merge := range merges {
-		merge.Wait().OK()
-		rig.Equal(t, "its file", s.Read(filepath.Join(s.repo, works[i].ID)), "done")
-	}
-	rig.Equal(t, "the status", s.Git(s.repo, "status", "--porcelain"), "")
 }
 
 func TestAMergeWritesFilesAsGitWould(t *testing.T) {
