@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"multichat/engine/state"
 	"multichat/locks"
@@ -58,9 +57,18 @@ func Take(ctx context.Context, home state.Home, repository string) (*Turn, error
 // Mend settles the moves whose process has died. With none, it costs one look at a folder.
 func Mend(ctx context.Context, home state.Home) error {
 	names, err := state.List(home.ClaimPath("merges"))
+	if len(names) == 0 {
+		return err
+	}
+	// A live merge is not waited for, since its hook may be the caller. Another's mending is.
+	done, err := home.LockAll(ctx, "mending")
+	if err != nil {
+		return err
+	}
+	defer done()
 	for _, name := range names {
 		t := &Turn{note: home.ClaimPath("merges", name)}
-		if strings.HasPrefix(name, ".") || state.Read(t.note, &t.repository) != nil {
+		if state.Read(t.note, &t.repository) != nil {
 			continue
 		}
 		// A repository that is out of reach may come back.

@@ -125,6 +125,11 @@ func (p *prover) likeness(c *commit) (score int) {
 // had an earlier state, changed those lines itself, and then taken in only the rest.
 func (p *prover) reached(ctx context.Context, at, state int) (bool, error) {
 	c := p.events[at].commit
+	if own := p.events[at].to; own != unknown && own != state { // the states need not have been taken in in their order
+		if ok, err := p.holds(ctx, c, own, state); !ok {
+			return false, err
+		}
+	}
 	if ok, err := p.holds(ctx, c, 0, state); ok || err != nil {
 		return ok, err
 	}
@@ -137,6 +142,9 @@ func (p *prover) reached(ctx context.Context, at, state int) (bool, error) {
 		case e.kind == reverted:
 			lost[e.subject] = true
 		case i < at && e.to != unknown && len(lost) == 0:
+			if p.events[at].to == unknown && e.to >= state { // then nothing shows what c did
+				return false, nil
+			}
 			if ok, err := p.holds(ctx, c, e.to, state); !ok {
 				return false, err
 			}
