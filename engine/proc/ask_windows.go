@@ -45,7 +45,16 @@ func request(processes []Process, how signal, bystanders Finder) (deaf []Process
 		others, _ := bystanders()
 		order.MayHear = append(order.MayHear, pidsOf(others)...)
 	}
-	reached := slices.Concat(order.send(), closeWindows(order.Targets))
+	reached := order.send()
+	programs = slices.DeleteFunc(programs, func(p Process) bool { return slices.Contains(reached, uint32(p.PID)) })
+	// One that is ending by itself has left its console already.
+	for began := time.Now(); slices.ContainsFunc(programs, Process.Alive) && time.Since(began) < courtesy; {
+		rest(began)
+	}
+	if programs = slices.DeleteFunc(programs, func(p Process) bool { return !p.Alive() }); len(programs) == 0 {
+		return nil
+	}
+	reached = closeWindows(pidsOf(programs))
 	for _, p := range programs {
 		if slices.Contains(reached, uint32(p.PID)) {
 			continue

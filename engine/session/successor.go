@@ -71,8 +71,6 @@ func (s *Store) Succeed(ctx context.Context, id ID, ownerPID int) error {
 	if !claimed {
 		return err
 	}
-	died := make(chan error, 1)
-	go func() { died <- locks.Await(ctx, s.claimPath(c)) }()
 	var drain proc.Drain
 	for owned := true; owned; {
 		owned = s.isOwned(c)
@@ -82,10 +80,7 @@ func (s *Store) Succeed(ctx context.Context, id ID, ownerPID int) error {
 		}
 		members, _ := record.members()
 		if drain.Hold(members); owned {
-			select {
-			case <-died:
-			case <-time.After(2 * standbyCheck):
-			}
+			time.Sleep(2 * standbyCheck) // waiting on the lock would keep its file open, and so undeletable on Windows
 		}
 	}
 	if log, err := OpenLog(s.LogPath(id)); err == nil {
