@@ -79,7 +79,7 @@ func (c *conversation) finish(ctx context.Context, end ending) (int, error) {
 		slow := time.AfterFunc(time.Second, func() { c.screen.say(notePrefix + "waiting for the session's programs to stop...") })
 		defer slow.Stop()
 	}
-	c.runner.close(ctx, &c.work)
+	c.runner.close(&c.work)
 	c.detach() // Finish ends the owner's context, which is no reason to hurry
 	err := c.runner.owner.Finish(end.reason, end.code)
 	if report := c.runner.owner.Record().End.Killed.Report(); report != "" {
@@ -99,7 +99,7 @@ func (c *conversation) finish(ctx context.Context, end ending) (int, error) {
 
 // close ends the running command and the shell. Background programs live on, with
 // their output and their resources, until the owner's Finish has stopped them.
-func (r *runner) close(_ context.Context, task *sync.WaitGroup) {
+func (r *runner) close(task *sync.WaitGroup) {
 	if r.owner.Context().Err() != nil {
 		r.owner.BeginEnd(session.End{Reason: r.owner.StopReason()})
 	}

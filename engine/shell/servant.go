@@ -80,7 +80,7 @@ func Obey(owner *session.Owner, options Options, listener net.Listener) error {
 	s.mu.Lock()
 	s.over = true
 	s.mu.Unlock()
-	r.close(ctx, &s.work)
+	r.close(&s.work)
 	err := owner.Finish(reason, s.latest.result.code)
 	answering.Wait()
 	return errors.Join(failure, err)
