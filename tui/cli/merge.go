@@ -16,8 +16,10 @@ func (a *app) mergeCommand() *cobra.Command {
 		Long: `Merge a session's branch into its local canonical branch, with a commit that
 names the task. Nothing is pushed or fetched.
 
-On a conflict, uncommitted work in the session, or files of yours in the way,
-it changes nothing and names the files.`,
+A later merge takes what the session has changed since, and applies again what
+was reverted. On a conflict, uncommitted work in the session, or files of yours
+in the way, it changes nothing and names the files. One that fails or is
+interrupted leaves your checkout as it was.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeSessions,
 		RunE: a.run(changing(stoppable(func(ctx context.Context, e *engine.Engine, args []string) error {
