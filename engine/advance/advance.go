@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"multichat/engine/proc"
 	"multichat/engine/state"
 	"multichat/gitops"
+	"multichat/locks"
 )
 
 // Move is a branch's way to a commit that grows from its tip.
@@ -39,12 +41,14 @@ type run struct {
 	Key        string `json:"key"` // marks its processes and its lock on the index
 	Repository string `json:"repository"`
 
-	turn *Turn
-	done bool // Git has said that the branch moved
+	turn    *Turn
+	release locks.Release // of aliveFile; nil once the run's own process has gone
+	done    bool          // Git has said that the branch moved
 }
 
 const (
 	runFile   = "run.json"
+	aliveFile = "alive" // locked by the run, for another account, whose turns are its own
 	swapFile  = "swap.json"
 	stampFile = "locking" // its time is when Git was told to take the locks
 	oldIndex  = "index.old"
@@ -75,7 +79,19 @@ func (r *run) side(name ...string) string {
 // Advance makes the move, or fails with everything as it was.
 func (t *Turn) Advance(ctx context.Context, move Move) error {
 	r := &run{Move: move, Key: rand.Text(), Repository: t.repository, turn: t}
-	failure := r.record()
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(t.note), 0o700), state.Write(t.note, t.repository)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(t.path(), 0o777); errors.Is(err, fs.ErrExist) {
+		return changedMeanwhile(t.repository)
+	} else if err != nil {
+		return err
+	}
+	var failure error
+	if r.release, failure = locks.Take(ctx, t.path(aliveFile)); failure == nil {
+		defer r.release()
+		failure = state.Write(t.path(runFile), r)
+	}
 	if failure == nil {
 		failure = r.perform(ctx)
 	}
@@ -97,14 +113,6 @@ func (t *Turn) Advance(ctx context.Context, move Move) error {
 
 func changedMeanwhile(what string) *fault.Error {
 	return fault.Busy("CHECKOUT_BUSY", "%s changed while the merge was being made", what).Next("Merge again.")
-}
-
-func (r *run) record() error {
-	t := r.turn
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(t.note), 0o700), state.Write(t.note, t.repository), os.Mkdir(t.path(), 0o777)); err != nil {
-		return err
-	}
-	return state.Write(t.path(runFile), r)
 }
 
 func (r *run) perform(ctx context.Context) (err error) {

@@ -77,6 +77,12 @@ func (r *run) settle(ctx context.Context, cutShort bool) (moved bool, err error)
 			return moved, err
 		}
 	}
+	if err := state.Remove(r.turn.path(runFile)); err != nil {
+		return moved, err
+	}
+	if r.release != nil { // Windows removes no file that is open
+		r.release()
+	}
 	return moved, r.turn.forget()
 }
 

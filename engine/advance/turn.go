@@ -10,15 +10,14 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
+	"strings"
 
 	"multichat/engine/state"
 	"multichat/locks"
 )
 
-// Turn is the sole right to advance the branches of one repository. Its lock lies in
-// the repository, so that it holds between homes.
+// Turn is the sole right, among a user's homes, to advance the branches of one repository.
 type Turn struct {
 	repository string
 	note       string // tells the user's other processes where to look
@@ -27,27 +26,25 @@ type Turn struct {
 
 const folderName = "multichat-merge"
 
-func (t *Turn) lockFile() string { return filepath.Join(t.repository, folderName, "turn") }
-
-// path is in the folder that exists only while a move is under way.
+// path is in the repository's folder for a move, which exists only while one is on record.
 func (t *Turn) path(name ...string) string {
-	return filepath.Join(t.repository, folderName, "move", filepath.Join(name...))
+	return filepath.Join(t.repository, folderName, filepath.Join(name...))
 }
+
+func lockName(key string) string { return "merge-" + key }
 
 // Take waits for the turn, and settles what an earlier holder left.
 func Take(ctx context.Context, home state.Home, repository string) (*Turn, error) {
-	t := &Turn{repository: repository, note: home.ClaimPath("merges", fmt.Sprintf("%.8x", sha256.Sum256([]byte(repository))))}
-	if err := os.MkdirAll(filepath.Dir(t.lockFile()), 0o777); err != nil {
-		return nil, err
-	}
-	if file, err := os.OpenFile(t.lockFile(), os.O_CREATE|os.O_RDONLY, 0o666); err == nil { // for all who share the repository
-		file.Close()
-	}
+	key := fmt.Sprintf("%.8x", sha256.Sum256([]byte(repository)))
+	t := &Turn{repository: repository, note: home.ClaimPath("merges", key)}
 	var err error
-	if t.Release, err = locks.Take(ctx, t.lockFile()); err != nil {
+	if t.Release, err = home.LockAll(ctx, lockName(key)); err != nil {
 		return nil, err
 	}
-	if err := t.recover(ctx); err != nil {
+	if err = locks.Await(ctx, t.path(aliveFile)); err == nil {
+		err = t.recover(ctx)
+	}
+	if err != nil {
 		t.Release()
 		return nil, err
 	}
@@ -56,8 +53,8 @@ func Take(ctx context.Context, home state.Home, repository string) (*Turn, error
 
 // Mend settles the moves whose process has died. With none, it costs one look at a folder.
 func Mend(ctx context.Context, home state.Home) error {
-	names, err := state.List(home.ClaimPath("merges"))
-	if len(names) == 0 {
+	keys, err := state.List(home.ClaimPath("merges"))
+	if len(keys) == 0 {
 		return err
 	}
 	// A live merge is not waited for, since its hook may be the caller. Another's mending is.
@@ -66,14 +63,16 @@ func Mend(ctx context.Context, home state.Home) error {
 		return err
 	}
 	defer done()
-	for _, name := range names {
-		t := &Turn{note: home.ClaimPath("merges", name)}
-		if state.Read(t.note, &t.repository) != nil {
+	for _, key := range keys {
+		t := &Turn{note: home.ClaimPath("merges", key)}
+		// A name with a dot is a note half written. A repository that is out of reach may come back.
+		if strings.HasPrefix(key, ".") || state.Read(t.note, &t.repository) != nil || !exists(t.repository) {
 			continue
 		}
-		// A repository that is out of reach may come back.
-		if release, free, _ := locks.Try(t.lockFile()); free {
-			err = errors.Join(err, t.recover(ctx))
+		if release, free, _ := locks.Try(home.ClaimPath("locks", lockName(key)+".lock")); free {
+			if alive, _ := locks.Held(t.path(aliveFile)); !alive {
+				err = errors.Join(err, t.recover(ctx))
+			}
 			release()
 		}
 	}

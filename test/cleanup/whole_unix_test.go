@@ -53,7 +53,7 @@ func (l landing) mine(file string) string { return filepath.Join(l.repo, file) }
 func (l landing) checkout() string {
 	var text strings.Builder
 	for line := range strings.Lines(l.files(l.repo)) {
-		if !strings.HasPrefix(line[2:], ".git/") || strings.Contains(line, ".lock") {
+		if !strings.HasPrefix(line[2:], ".git/") || strings.Contains(line, ".lock") || strings.Contains(line, "multichat-merge") {
 			text.WriteString(line)
 		}
 	}
@@ -67,7 +67,7 @@ func (l landing) whole() {
 	rig.Equal(l.T, "main's files", l.git("diff", "--name-only", "main", "HEAD"), "")
 	rig.Equal(l.T, "the status", l.Git(l.repo, "status", "--porcelain", "--ignored"), "MM staged.txt\n?? notes.txt")
 	rig.Equal(l.T, "the user's edits", l.Git(l.repo, "show", ":staged.txt")+l.Read(l.mine("staged.txt")), "stagedstaged, then edited\n")
-	rig.Omits(l.T, l.checkout(), ".lock", `"/gone`)
+	rig.Omits(l.T, l.checkout(), ".lock", "multichat-merge", `"/gone`)
 }
 
 // wholeOrUntouched looks as any command does, and puts a merged checkout back for the next round.
@@ -206,7 +206,7 @@ func TestAMergeIsWholeOrUntouchedAfterRandomSignals(t *testing.T) {
 	l, r := newLanding(newShop(t), 300), rand.New(rand.NewPCG(uint64(seed), 0))
 	outcomes := map[string]int{}
 	for round := range rounds {
-		sign := []string{".git/multichat-merge/move", ".git/multichat-merge/move/locking", ".git/index.lock", "a.dat", "was-folder/file", "was-file/file"}[r.IntN(6)]
+		sign := []string{".git/multichat-merge", ".git/multichat-merge/locking", ".git/index.lock", "a.dat", "was-folder/file", "was-file/file"}[r.IntN(6)]
 		delay, had := time.Duration(r.Float64()*r.Float64()*float64(8*time.Millisecond)), l.Exists(l.mine(sign))
 		merge := l.inGroup()
 		for merge.Running() && l.Exists(l.mine(sign)) == had {
@@ -222,7 +222,7 @@ func TestAMergeIsWholeOrUntouchedAfterRandomSignals(t *testing.T) {
 			merge.Kill()
 		}
 		code := merge.Wait().Code
-		half := l.Exists(l.mine(".git/multichat-merge/move/swap.json"))
+		half := l.Exists(l.mine(".git/multichat-merge/swap.json"))
 		merged := l.wholeOrUntouched()
 		if code >= 0 {
 			rig.Equal(t, "it told the truth", code == 0, merged)
