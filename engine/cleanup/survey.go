@@ -38,6 +38,7 @@ type checkout struct {
 	index    map[string]gitops.IndexEntry
 	folders  map[string]bool // those with something tracked in them
 	suspect  map[string]bool
+	output   string // the outermost output folder that the survey last went into
 }
 
 func (s *survey) run(ctx context.Context) error {
@@ -83,7 +84,7 @@ func (s *survey) files(ctx context.Context, c *checkout, dir string, inOutput bo
 	for _, file := range files {
 		name := path.Join(dir, file.Name())
 		_, tracked := c.index[name]
-		isOutput := !tracked && (inOutput || isOutputFile(file.Name()))
+		isOutput := !tracked && (inOutput && !isData(name, c.output) || isOneOf(outputFiles, file.Name()))
 		switch {
 		case name == ".git":
 			continue
@@ -111,6 +112,8 @@ func (s *survey) folder(ctx context.Context, c *checkout, dir string, inOutput b
 	if !inOutput && !s.reposOnly && !c.index[dir].IsSubmodule() {
 		if inOutput, err = c.isOutputFolder(ctx, dir); err != nil {
 			return false, err
+		} else if inOutput {
+			c.output = dir
 		}
 	}
 	only, output := len(s.only), len(s.output)
