@@ -145,6 +145,13 @@ func (f *facts) mergedTree(ctx context.Context, git gitops.Git, history *intake.
 	case len(candidate.Dropped) > 0:
 		return "", fault.Failed("MERGED_WORK_DROPPED", "%s has dropped commits that %s took in, and it is not clear whether %[2]s should lose their work in:%[3]s", branch, into, listed(candidate.Dropped)).
 			Next("Nothing was changed. In the session, run git merge %s to bring that work back, remove what should go, then merge again.", into)
+	}
+	switch leftovers, err := history.Leftovers(ctx, candidate.Tree); {
+	case err != nil:
+		return "", err
+	case len(leftovers) > 0:
+		return "", fault.Failed("MERGED_WORK_DROPPED", "%s has undone changes that %s has too, and it is not clear whether %[2]s should lose them in:%[3]s", branch, into, listed(leftovers)).
+			Next("Nothing was changed. In the session, run git merge %s to bring them back, remove what should go, then merge again.", into)
 	case unchanged && (squash || candidate.Known):
 		return "", nil
 	}
