@@ -94,8 +94,12 @@ func (g Git) Uncommitted(ctx context.Context, adminDir string, index []IndexEntr
 		}
 		g = s.Git
 	}
+	withheld, err := WithheldIn(adminDir) // these are ignored in the session, and nobody is to be told to commit them
+	if err != nil {
+		return nil, err
+	}
 	status, err := g.Status(ctx)
-	return slices.Concat(status.Conflicts, status.Changed, status.New), err
+	return slices.Concat(status.Conflicts, status.Changed, slices.DeleteFunc(status.New, withheld.Has)), err
 }
 
 // IgnoredPresent lists the ignored files that are there. A folder that is

@@ -1,6 +1,7 @@
 package cleanup_test
 
 import (
+	"path/filepath"
 	"testing"
 
 	"multichat/test/rig"
@@ -32,4 +33,18 @@ func TestDataBesideBuildOutputStays(t *testing.T) {
 	w.restore()
 	rig.Equal(t, "the database", w.Read(w.at("build/data.db")), "build/data.db")
 	rig.Equal(t, "the output exists", w.Exists(w.at("build/server.js")), false)
+}
+
+func TestAnIncludedFileWhoseRuleIsGoneIsNoUncommittedWork(t *testing.T) {
+	s := newShop(t)
+	s.Commit(s.repo, ".worktreeinclude", ".env\n")
+	s.Write(filepath.Join(s.repo, ".env"), "TOKEN=1\n")
+	w := s.finished()
+	w.write(".env", "TOKEN=2\n")
+	w.write(".gitignore", "build/\n")
+	w.git("commit", "-qam", "Ignore less")
+	w.merge()
+	rig.Equal(t, "main's .env", w.git("ls-tree", "main", ".env"), "")
+	w.removed("INTEGRATED")
+	w.stays(".env")
 }
