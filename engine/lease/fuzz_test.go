@@ -24,7 +24,7 @@ func FuzzDamagedLease(f *testing.F) {
 		if again, err := locks.ParseResource(string(resource)); again != resource {
 			t.Fatalf("%q is read again as %q, %v", resource, again, err)
 		}
-		store := NewStore(session.NewStore(state.Home{State: t.TempDir()}, nil))
+		store := NewStore(session.NewStore(state.Home{State: t.TempDir(), Claims: t.TempDir()}, nil))
 		if err := store.create(Record{ID: id, Session: owner, Resources: []locks.Resource{resource}}); err != nil {
 			t.Fatal(err)
 		}
