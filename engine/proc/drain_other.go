@@ -13,3 +13,5 @@ func (*Drain) Hold([]Process) {}
 
 // Empty has nothing to copy.
 func (*Drain) Empty(io.Writer) {}
+
+func drainPipelines([]Process) {}

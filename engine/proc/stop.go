@@ -175,6 +175,7 @@ func (s *stopping) ask(left []Process) []Process {
 		s.deadline = time.Now().Add(s.Grace)
 	}
 	if len(fresh) > 0 {
+		drainPipelines(fresh)
 		s.kill(request(fresh, s.how, s.Bystanders))
 	}
 	return programs

@@ -5,6 +5,7 @@ package session
 import (
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -148,6 +149,26 @@ func TestAKillIsReportedEverywhere(t *testing.T) {
 	var closed struct{ Killed []struct{ Program string } }
 	w.Run("close", s.ID, "--yes", "--json").OK().JSON(&closed)
 	rig.Equal(t, "the first that was killed", closed.Killed[0].Program, "fifth")
+}
+
+func TestAServerSavesThoughTheReaderOfItsOutputHasEnded(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux lets one process open another's pipe")
+	}
+	w, _ := shop(t)
+	w.Set("stopGraceSeconds", 600)
+	server := newSaver(w, "server")
+	// It prints more than a pipe holds, once tee has gone.
+	w.Script(server.path, `trap 'while [ -e "/proc/$(cat "$0.tee")/fd/0" ]; do sleep 0.05; done
+	head -c 200000 /dev/zero && printf "asked\nsaved\n" > "$0.log"; exit' TERM
+until [ -s "$0.tee" ]; do sleep 0.05; done
+echo $$ > "$0.pid"; mv "$0.pid" "$0.up"
+while :; do sleep 0.05; done`)
+	s := w.Session()
+	s.Do(fmt.Sprintf(`%[1]s | sh -c 'echo $$ > %[1]s.tee; exec tee /dev/null' &`, server.path))
+	server.pid()
+	s.Exit()
+	server.hasSaved()
 }
 
 func TestAJobThatIsStoppedSaves(t *testing.T) {
