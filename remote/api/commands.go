@@ -96,5 +96,8 @@ func (in startSession) run(ctx context.Context, e *engine.Engine) (result starte
 	if result.Setup, err = e.Order(ctx, string(result.ID), shell.Order{Patience: in.duration()}); err != nil {
 		return result, fmt.Errorf("after starting %s: %w", result.ID, err)
 	}
+	if record, err := e.Sessions.Find(string(result.ID)); err == nil { // the facts are from before the setup
+		result.SetupExit = record.SetupExit
+	}
 	return result, nil
 }

@@ -15,6 +15,7 @@ func TestAFailedSetupHasItsCode(t *testing.T) {
 	w.Set("projects", []args{{"path": repo, "setup": "exit 7"}})
 	d := start(w, goClient(t, stdio(w.In(repo), "--allow-commands")), nil)
 	rig.Equal(t, "the setup", d.facts.get("setup", "state")+" "+d.facts.get("setup", "exitCode"), "DONE 7")
+	rig.Equal(t, "the code among the facts", d.facts.get("setupExitCode"), "7")
 	rig.Contains(t, d.facts.get("setup", "notes", 0), "setup failed with exit code 7")
 	rig.Equal(t, "the next command", d.run("echo on").get("output"), "on\n")
 
