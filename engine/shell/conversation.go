@@ -35,6 +35,7 @@ type conversation struct {
 	// script is set if the input is known to be written without a look at the replies.
 	script bool
 	halted *stoppage
+	lifted *stoppage // the one that the last reply ended, until more arrives
 
 	// What runs.
 	slot    atomic.Int32 // 0 until the session has one
@@ -49,11 +50,12 @@ type conversation struct {
 	leaving *ending // while a script's exit trap runs
 
 	// What is to be said.
-	owed     bool
-	deadline time.Time
-	patient  bool // :wait has set the deadline
-	greeted  bool
-	status   string // of the last task, until it is said
+	owed      bool
+	deadline  time.Time
+	patient   bool // :wait has set the deadline
+	greeted   bool
+	status    string // of the last task, until it is said
+	replyTail int    // the size of the last reply's status line and prompt
 }
 
 // current is the task that is running.

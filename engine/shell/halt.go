@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"multichat/engine/classify"
+	"multichat/engine/proc"
 )
 
 // A sequel is what the way a task ended means for the session.
@@ -52,6 +53,8 @@ type stoppage struct {
 	cause cause
 	since time.Time
 	told  bool
+	// unread is set if input came while the reply that told was still in its pipe.
+	unread bool
 
 	dropped []task // the first few since the last reply
 	count   int
@@ -118,15 +121,27 @@ func (c *conversation) quietAt() time.Time {
 func (c *conversation) tellHalt() {
 	c.out.noteCause(c.halted.cause)
 	c.tellDropped()
-	c.halted.cause, c.halted.told = cause{}, true
+	if c.halted.unread {
+		c.out.note("this input was sent before the reply that told of a failure had been read.")
+	}
+	c.halted.cause, c.halted.told, c.halted.unread = cause{}, true, false
 	switch {
 	case c.script:
 		c.out.note("this input is taken for a script, so no more of it runs after the failure. To go on, send %s.", verbContinue)
 	case c.framer.size() > 0:
 		c.out.note("a command was still arriving at the failure, so it and what follows it will not run. To go on, send %s.", verbCancel)
 	default:
-		c.halted = nil
+		c.halted, c.lifted = nil, c.halted
 	}
+}
+
+// haltAgainIfUnread takes back the end of a stoppage whose reply has not been read.
+// A reader may well leave the status line and the prompt.
+func (c *conversation) haltAgainIfUnread() {
+	if c.lifted != nil && proc.Unread(c.Out) > c.replyTail {
+		c.halted, c.lifted.unread = c.lifted, true
+	}
+	c.lifted = nil
 }
 
 func (c *conversation) tellDropped() {

@@ -17,6 +17,7 @@ func (c *conversation) hear(in input) {
 		c.script = !c.greeted || writerIsBlind(c.In, c.Out)
 	}
 	c.lastInput = time.Now()
+	c.haltAgainIfUnread()
 	switch {
 	case in.interrupt:
 		c.pressInterrupt()
@@ -163,7 +164,7 @@ func (c *conversation) accept(t task) {
 
 func (c *conversation) enqueue(t task) {
 	// After a failure a script's exit still ends the session, as the failure would have ended its shell.
-	if c.halted != nil && (t.verb != verbExit || !c.script) {
+	if c.halted != nil && (t.verb != verbExit || !c.script && !c.halted.unread) {
 		c.halted.drop(t)
 		return
 	}

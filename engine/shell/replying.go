@@ -111,6 +111,7 @@ func (c *conversation) reply() {
 		c.feed = nil
 	}
 	c.screen.reply(status, prompt)
+	c.replyTail = len(status + "\n" + prompt)
 	c.status, c.owed, c.patient, c.greeted = "", false, false, true
 }
 
