@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"multichat/engine/classify"
@@ -48,9 +49,16 @@ func (o *Owner) BeginEnd(end End) {
 	o.end = end
 	o.publishEnd()
 	record := o.record
-	o.slow = time.AfterFunc(slowEnd, func() {
+	started := make(chan struct{})
+	slow := time.AfterFunc(slowEnd, func() {
+		defer close(started)
 		o.live.conclude(Activity{Class: classify.Run, Command: "ending"})
 		_ = o.store.startSuccessor(record) // else the next process to look starts one
+	})
+	o.stopSlow = sync.OnceFunc(func() {
+		if !slow.Stop() {
+			<-started // on Windows, an exit in mid-start leaves the new process paused for good
+		}
 	})
 }
 
@@ -102,10 +110,10 @@ func (o *Owner) Gone() context.Context { return o.gone }
 func (o *Owner) Finish(reason Reason, exitCode int) error {
 	o.BeginEnd(EndBy(reason, exitCode))
 	o.cancel(nil)
+	defer o.stopSlow()
 	defer o.own()
 	defer o.log.Close()
 	defer o.live.stop()
-	defer o.slow.Stop()
 	ctx := context.WithoutCancel(o.ctx)
 	unlock, err := o.store.Lock(ctx, o.claim.id)
 	if err != nil {

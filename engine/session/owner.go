@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"multichat/engine/proc"
 	"multichat/engine/state"
@@ -31,11 +30,11 @@ type Owner struct {
 	live     *publisher
 	changed  chan struct{}
 
-	mu     sync.Mutex
-	record Record
-	atEnd  []func()
-	end    End         // once it has begun
-	slow   *time.Timer // set with end
+	mu       sync.Mutex
+	record   Record
+	atEnd    []func()
+	end      End    // once it has begun
+	stopSlow func() // set with end
 }
 
 // own makes a session live.

@@ -32,18 +32,17 @@ const (
 // successorLock is held by the successor at work.
 func (s *Store) successorLock(id ID) string { return filepath.Join(s.Folder(id), "successor.lock") }
 
-// A succession is how the latest successor is getting on.
-type succession struct {
-	Began time.Time `json:"began"`
-	Stuck string    `json:"stuck,omitempty"` // why it, or the one before it, failed
+// began is when the latest successor did. It is the lock file's time, which takes no room on a full disk.
+func (s *Store) began(id ID) time.Time {
+	info, err := os.Stat(s.successorLock(id))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
-func (s *Store) successionPath(id ID) string { return filepath.Join(s.Folder(id), "successor.json") }
-
-func (s *Store) succession(id ID) (now succession) {
-	_ = state.Read(s.successionPath(id), &now) // there may never have been one
-	return now
-}
+// stuckPath holds why the latest successor to end failed, if it did.
+func (s *Store) stuckPath(id ID) string { return filepath.Join(s.Folder(id), "successor.json") }
 
 // successor is a command that calls Succeed.
 func (s *Store) successor(record Record) *exec.Cmd {
@@ -92,12 +91,11 @@ func (s *Store) Succeed(ctx context.Context, id ID, ownerPID int) error {
 		return err
 	}
 	defer release()
-	now := succession{Began: time.Now(), Stuck: s.succession(id).Stuck}
-	_ = state.Publish(s.successionPath(id), now) // a full disk must not keep processes running
-	if now.Stuck, err = "", s.conclude(ctx, c, true); err != nil {
-		now.Stuck = err.Error()
+	_ = os.Chtimes(s.successorLock(id), time.Time{}, time.Now())
+	if err := s.conclude(ctx, c, true); err != nil {
+		return errors.Join(err, state.Publish(s.stuckPath(id), err.Error()))
 	}
-	return errors.Join(err, state.Publish(s.successionPath(id), now))
+	return state.Remove(s.stuckPath(id))
 }
 
 func (s *Store) hasSuccessor(id ID) bool {
@@ -109,12 +107,12 @@ func (s *Store) hasSuccessor(id ID) bool {
 // patient, and otherwise only while that may be a quick one.
 func (s *Store) handOver(ctx context.Context, c claim, patient bool) error {
 	if !s.hasSuccessor(c.id) {
-		before := s.succession(c.id).Began
+		before := s.began(c.id)
 		if err := s.startSuccessor(s.readOrUnknown(c)); err != nil {
 			return s.conclude(context.WithoutCancel(ctx), c, true)
 		}
 		poll(ctx, time.Now().Add(successorStart), func() bool {
-			return !state.Exists(s.claimPath(c)) || s.hasSuccessor(c.id) || !s.succession(c.id).Began.Equal(before)
+			return !state.Exists(s.claimPath(c)) || s.hasSuccessor(c.id) || !s.began(c.id).Equal(before)
 		})
 	}
 	limit := quickEnd
@@ -123,12 +121,19 @@ func (s *Store) handOver(ctx context.Context, c claim, patient bool) error {
 	}
 	began := time.Now()
 	poll(ctx, began.Add(limit), func() bool {
-		at := s.succession(c.id).Began
+		at := s.began(c.id)
 		// For a moment, the time may still be that of the one before.
 		return !s.hasSuccessor(c.id) || !patient && time.Since(at) > quickEnd && time.Since(began) > standbyCheck
 	})
-	if stuck := s.succession(c.id).Stuck; stuck != "" && state.Exists(s.claimPath(c)) {
+	var stuck string
+	switch {
+	case ctx.Err() != nil || !state.Exists(s.claimPath(c)):
+	case state.Read(s.stuckPath(c.id), &stuck) == nil:
 		return errors.New(stuck)
+	case !s.hasSuccessor(c.id): // it may have had no room to say why
+		if err := s.conclude(ctx, c, false); !errors.Is(err, errTakesTime) {
+			return err
+		}
 	}
 	return context.Cause(ctx)
 }

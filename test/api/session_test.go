@@ -199,7 +199,6 @@ func TestAStartReportsItsSetupOrItsFault(t *testing.T) {
 
 func TestTheWindowsBuildDrivesASession(t *testing.T) {
 	w := world(t).Wine()
-	t.Cleanup(w.EndWineDesktop)
 	project := w.Path("plain")
 	w.Write("plain/a.txt", "")
 	// Wine connects a pipe's first client to the instance that only reserves the

@@ -15,7 +15,7 @@ func TestOneResourceTakesTurnsAndOthersRunBeside(t *testing.T) {
 		s.try("android:serial:A").Exits(3, "RESOURCE_BUSY", "android:serial:a, held by PID")
 		s.try("android:adb-default").Exits(3, "RESOURCE_BUSY")
 		s.try("android:fastboot-default").Exits(3, "RESOURCE_BUSY")
-		s.Run(lock("free android:serial:a --wait 200ms", s.witness, "0s")...).Exits(3, "waiting for android:serial:a", "RESOURCE_BUSY")
+		s.Run(lock("free android:serial:a --wait 200ms", s.witness, "0s")...).Exits(3, "RESOURCE_BUSY: cannot get android:serial:a")
 
 		waiter := s.Spawn(lock("android:serial:a", s.witness, "0s", "a")...)
 		waiter.AwaitOutput("waiting for android:serial:a")

@@ -33,7 +33,6 @@ func TestTheWindowsSupervisor(t *testing.T) {
 		run("remote", "status", "--json").JSON(&s)
 		return s
 	}
-	t.Cleanup(wine.EndWineDesktop)
 	t.Cleanup(func() { run("remote", "off") })
 	open := func() (c, helper *commander) {
 		run("remote", "on")

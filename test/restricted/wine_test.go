@@ -17,7 +17,6 @@ const pinnedHash = "sha512-9j8hBs2RiOoADayN9WjfV9xRJl+CW0O/A4jTLxak+16+B8bKcNeyo
 func TestTheWindowsCallsUnderWine(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t).Wine()
-	t.Cleanup(w.EndWineDesktop)
 	build := exec.Command("go", "test", "-c", "-vet=off", "-buildvcs=false", "-ldflags=-w", "-o", w.Path("calls.exe"), "./remote/restricted")
 	build.Dir, build.Env = rig.Source(), append(os.Environ(), "GOOS=windows", "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
@@ -32,7 +31,6 @@ func TestTheWindowsCallsUnderWine(t *testing.T) {
 func TestAnInstallUnderWineGetsAsFarAsTheAccount(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t).Wine()
-	t.Cleanup(w.EndWineDesktop)
 	w.Write("tools/node.cmd", "@echo v22.12.0\r\n")
 	w.Write("tools/lock.json", fmt.Sprintf(`{"packages": {"node_modules/@wonderwhy-er/desktop-commander": {"version": "0.3.5", "integrity": %q}}}`, pinnedHash))
 	const dist = `node_modules\@wonderwhy-er\desktop-commander\dist`

@@ -3,6 +3,7 @@ package rig
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -30,7 +31,12 @@ func (w *World) survivors() []*process.Process {
 	Must(w.T, err)
 	return slices.DeleteFunc(all, func(p *process.Process) bool {
 		env, _ := p.Environ()
-		return !slices.Contains(env, w.mark)
+		if !slices.Contains(env, w.mark) {
+			return true
+		}
+		// Whoever first asks about windows starts Wine's desktop, which all tests then share.
+		line, _ := p.Cmdline()
+		return strings.Contains(line, `\explorer.exe /desktop`)
 	})
 }
 

@@ -11,7 +11,6 @@ import (
 func TestTheWindowsBuildRunsStopsAndDeletesARoom(t *testing.T) {
 	w := newWorld(t)
 	w.World = w.Wine()
-	t.Cleanup(w.EndWineDesktop)
 	w.create("r", "a", "b")
 	w.room("broadcast", "r", "one").OK()
 	calls := w.each("a", "b")

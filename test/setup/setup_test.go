@@ -26,7 +26,7 @@ func TestSetupAddsOneDesktopEntryAndRemovesIt(t *testing.T) {
 
 	w.Run("setup", "--remove", "--json").OK().JSON(&removed)
 	rig.Equal(t, "removed", removed[0], added[0])
-	rig.Equal(t, "files left in the user's home", w.Exec("find", w.User, "-type", "f").OK().Stdout, filepath.Join(w.User, ".gitconfig")+"\n")
+	rig.Equal(t, "files left in the user's home", w.Exec("find", w.User, "-type", "f", "!", "-path", w.Claims()+"/*").OK().Stdout, filepath.Join(w.User, ".gitconfig")+"\n")
 	rig.Contains(t, w.Run("setup", "--remove").OK().Stdout, "nothing to remove")
 }
 

@@ -34,6 +34,7 @@ func TestADeadOwnersSlotComesBackWithRoom(t *testing.T) {
 	rig.Must(t, os.RemoveAll(filepath.Join(w.Home, "state", "sessions", s.ID, "scratch"))) // recovery would gain its room
 	d.fill(0)
 	s.Kill()
+	w.AwaitRow(s.ID, func(row rig.Row) bool { return len(row.Warnings) > 0 }) // a look does not wait for a slow end
 	for range 3 {
 		rig.Contains(t, strings.Join(w.Status().Sessions[0].Warnings, "\n"), "no space left")
 	}

@@ -31,7 +31,7 @@ func (s *storm) trunkFiles() map[string][]string {
 // checkMerges wants on trunk what a merge has acknowledged, and all that SAFE says is there.
 func (s *storm) checkMerges() {
 	var items []struct{ Session, Verdict string }
-	s.Run("cleanup", "--json").OK().JSON(&items)
+	rig.Equal(s.T, "whether cleanup gives its verdicts", s.try(&items, "cleanup", "--json"), true)
 	onTrunk := s.trunkFiles()
 	for id, p := range s.sessions {
 		wanted := p.inGit[:p.merged]
@@ -50,7 +50,7 @@ func (s *storm) checkMerges() {
 func (s *storm) checkExpiry() {
 	s.Set("trashDays", 0)
 	s.Set("cleanupScanSeconds", 0.05)
-	s.Run("cleanup", "--apply")
+	s.try(nil, "cleanup", "--apply")
 	var trash []struct {
 		Session, Problem string
 		ExpiresAt        *string

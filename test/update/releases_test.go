@@ -139,7 +139,6 @@ func (s *system) install(t *testing.T) *install {
 			t.Skip("Wine is used on Linux for amd64")
 		}
 		w = w.Wine()
-		t.Cleanup(w.EndWineDesktop)
 	}
 	i := &install{system: s, server: rig.NewReleaseServer(), dir: w.Home, executable: filepath.Join(w.Home, s.platform.Program())}
 	t.Cleanup(i.server.Close)
