@@ -142,6 +142,10 @@ func (h Home) Open() error {
 	if err == nil && isNew {
 		err = Write(path, formatRecord{Version: Format})
 	}
+	// A home may lie in a repository, such as one of dotfiles, and logs and tokens must not be committed.
+	if rules := h.Path(".gitignore"); err == nil && filepath.Base(h.State) == "state" && !Exists(rules) {
+		_ = WriteFile(rules, []byte("*\n")) // the next command tries again
+	}
 	if err != nil {
 		return fault.Failed("HOME_UNUSABLE", "setting up %s: %w", h.Dir, err).Next("Pass --home with a folder that you can write to.")
 	}

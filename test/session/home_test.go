@@ -111,3 +111,9 @@ func TestATildeThatNoShellExpandedIsTheUsersFolder(t *testing.T) {
 	rig.Contains(t, w.Run("prompt", "--project", "~/shop").OK().Stdout, project)
 	w.Run("validate", "--session", "1", "--expect-workspace", "~/shop").OK()
 }
+
+func TestAHomeInsideARepositoryKeepsItsStateOutOfCommits(t *testing.T) {
+	w, repo := shop(t)
+	w.Run("mcp", "token", "--home", filepath.Join(repo, ".multichat")).OK()
+	rig.Equal(t, "what Git would add", w.Git(repo, "status", "--short", "-uall"), "")
+}

@@ -159,7 +159,9 @@ func TestASessionThatIsCutOff(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := open(rig.New(t), "bash")
+			w := rig.New(t)
+			w.Set("stopGraceSeconds", 0.5)
+			c := open(w, "bash")
 			c.Do(":hold db")
 			c.Do(":bg trap '' INT TERM; " + sleeper("job"))
 			c.begin("trap '' INT TERM; " + sleeper("pid") + "; touch next")

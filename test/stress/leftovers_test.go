@@ -39,6 +39,7 @@ func TestADeadHoldersProgramIsStoppedThoughItsTicketIsCutShort(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := rig.New(t)
+			w.Set("stopGraceSeconds", 0.5)
 			holder := w.Spawn("lock", "x", "--", witnessProgram(t), w.Root, "holder", "1h", "x")
 			holder.AwaitOutput("witnessed")
 			holder.Kill()
