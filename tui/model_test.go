@@ -36,6 +36,7 @@ func emptyEngine(t testing.TB) *engine.Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Setenv("MULTICHAT_CLAIMS_ROOT", t.TempDir()) // not the developer's own
 	e, err := engine.Open(t.TempDir(), defaults)
 	if err != nil {
 		t.Fatal(err)
