@@ -8,6 +8,7 @@ import (
 
 	"multichat/engine/advance"
 	"multichat/engine/proc"
+	"multichat/engine/session"
 )
 
 // Chores run in a process of their own, so they never delay a prompt and no
@@ -18,6 +19,27 @@ const choresLock = "chores"
 // session runs it in the background.
 func (e *Engine) KeepHouse(ctx context.Context) {
 	e.StartChores()
+	e.keepRounds(ctx)
+}
+
+// keepHouseFor is KeepHouse in the background. A session that ends at once waits
+// for the first chores to be started, or the spare that it asked for would not be.
+func (e *Engine) keepHouseFor(owner *session.Owner) {
+	started := make(chan struct{})
+	go func() {
+		e.StartChores()
+		close(started)
+		e.keepRounds(owner.Context())
+	}()
+	owner.AtEnd(func() {
+		select {
+		case <-started:
+		case <-time.After(5 * time.Second):
+		}
+	})
+}
+
+func (e *Engine) keepRounds(ctx context.Context) {
 	for {
 		settings := e.Settings.Current()
 		pause := min(settings.MaintenanceRefresh, settings.CleanupScan).Duration()

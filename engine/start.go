@@ -38,7 +38,7 @@ func (e *Engine) StartSession(ctx context.Context, options SessionOptions) (*ses
 		owner.GiveDevice(serial)
 		owner.AtEnd(device.Release)
 	}
-	go e.KeepHouse(owner.Context())
+	e.keepHouseFor(owner)
 	return owner, nil
 }
 
