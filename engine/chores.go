@@ -91,10 +91,7 @@ func (e *Engine) detach(lock string, args ...string) {
 		return
 	}
 	release()
-	cmd := proc.Again(args...)
-	// Not in the caller's folder, which may be a worktree that is due for removal.
-	cmd.Dir, cmd.Env = e.Home.State, append(os.Environ(), e.Home.Env()...)
-	_ = proc.Detach(cmd) // they stay due, so the next process tries again
+	_ = proc.Detach(proc.AgainFor(e.Home, os.Environ(), args...)) // they stay due, so the next process tries again
 }
 
 // RunChores does the chores that are due.

@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"multichat/engine/state"
 )
 
 const relayVariable = "MULTICHAT_RELAY"
@@ -14,6 +16,14 @@ const relayVariable = "MULTICHAT_RELAY"
 func Again(args ...string) *exec.Cmd {
 	path, err := os.Executable()
 	return &exec.Cmd{Path: path, Args: append([]string{"multichat"}, args...), Err: err}
+}
+
+// AgainFor is Again for work on a home. It runs in the home's state, since the
+// caller's folder may be a worktree that is due for removal.
+func AgainFor(home state.Home, env []string, args ...string) *exec.Cmd {
+	cmd := Again(args...)
+	cmd.Dir, cmd.Env = home.State, slices.Concat(env, home.Env())
+	return cmd
 }
 
 // Detach starts a command made by Again so that it is nobody's descendant and

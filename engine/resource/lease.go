@@ -51,14 +51,12 @@ func (b *Broker) Lease(ctx context.Context, request LeaseRequest) (lease.Lease, 
 	return b.leases.Open(ctx, request.Request)
 }
 
-// An event is one thing that a runner tells its wrapper, as a line of JSON.
+// An event is one thing that a runner reports to its wrapper, once it is up.
 type event struct {
-	Runner proc.Identity `json:",omitzero"`
-	Wait   *Wait         `json:",omitempty"`
-	Stdout []byte        `json:",omitempty"`
-	Stderr []byte        `json:",omitempty"`
-	Fault  *fault.Packed `json:",omitempty"`
-	Exit   *int          `json:",omitempty"`
+	Wait   *Wait  `json:",omitempty"`
+	Stdout []byte `json:",omitempty"`
+	Stderr []byte `json:",omitempty"`
+	Exit   *int   `json:",omitempty"`
 }
 
 // RunLeased has a detached runner run cmd under a lease, relays its output to
@@ -76,79 +74,54 @@ func (b *Broker) RunLeased(request LeaseRequest, cmd *exec.Cmd) (int, error) {
 	interrupts := make(chan os.Signal, 1)
 	listen(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
-	stream, err := b.startRunner(request, cmd)
+	link, runner, err := b.startRunner(request, cmd)
 	if err != nil {
 		return 0, err
 	}
-	defer stream.Close()
-
-	runner, done := make(chan proc.Identity, 1), make(chan outcome, 1)
-	go func() { done <- relay(stream, request, cmd, runner) }()
-	select {
-	case end := <-done:
-		return end.code, end.err
-	case <-interrupts:
-	}
-	if identity, started := <-runner; started {
-		_ = identity.AskToStop() // it may be ending already
-	}
-	end := <-done
-	return end.code, end.err
+	defer link.Close()
+	done := make(chan struct{})
+	defer close(done)
+	go func() {
+		select {
+		case <-interrupts:
+			_ = runner.AskToStop() // it may be ending already
+		case <-done:
+		}
+	}()
+	return relay(link, request, cmd)
 }
 
-// startRunner returns the runner's events.
-func (b *Broker) startRunner(request LeaseRequest, cmd *exec.Cmd) (*os.File, error) {
-	order, err := json.Marshal(request)
+func (b *Broker) startRunner(request LeaseRequest, cmd *exec.Cmd) (link *proc.Link, started proc.Identity, err error) {
+	order, err := json.Marshal(request) // an argument, since the input is the program's
 	if err != nil {
-		return nil, err
+		return nil, started, err
 	}
-	events, theirs, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer theirs.Close()
 	runner := proc.Again(append([]string{RunnerCommand, "--", string(order)}, cmd.Args...)...)
-	runner.Env, runner.Stdout = append(cmd.Environ(), b.sessions.Home.Env()...), theirs
+	runner.Env = append(cmd.Environ(), b.sessions.Home.Env()...)
 	// A file or pipe is handed over. A terminal stays ours, and what is typed is copied.
-	input, isFile := cmd.Stdin.(*os.File)
-	if isFile && !term.IsTerminal(int(input.Fd())) {
+	if input, isFile := cmd.Stdin.(*os.File); isFile && !term.IsTerminal(int(input.Fd())) {
 		runner.Stdin = input
-	} else if cmd.Stdin != nil {
-		typed, copied, err := os.Pipe()
-		if err != nil {
-			return nil, errors.Join(err, events.Close())
-		}
-		defer typed.Close()
-		runner.Stdin = typed
-		defer func() {
-			readInBackground()
-			go func() { // until the input ends, or this process
-				_, _ = io.Copy(copied, cmd.Stdin)
-				copied.Close()
-			}()
+	}
+	if link, err = proc.Launch(context.Background(), runner, nil, &started); err == nil && link.Input != nil {
+		readInBackground()
+		go func() { // until the input ends, or this process
+			_, _ = io.Copy(link.Input, cmd.Stdin)
+			link.Input.Close()
 		}()
 	}
-	if err := proc.Detach(runner); err != nil {
-		return nil, errors.Join(err, events.Close())
-	}
-	return events, nil
+	return link, started, err
 }
 
-type outcome struct {
-	code int
-	err  error
-}
-
-func relay(stream io.Reader, request LeaseRequest, cmd *exec.Cmd, runner chan<- proc.Identity) outcome {
-	defer close(runner)
-	for events := json.NewDecoder(stream); ; {
+func relay(link *proc.Link, request LeaseRequest, cmd *exec.Cmd) (int, error) {
+	for {
 		var e event
-		if events.Decode(&e) != nil {
-			return outcome{err: fault.Failed("LEASE_RUNNER_LOST", "the runner of %s ended without the program's exit code", request.ID).
-				Next("The program may still be running. Once it has ended, run multichat lease close %s.", request.ID)}
-		}
 		// A reader that has gone is no reason to lose the exit code.
-		switch {
+		switch err := link.Next(&e); {
+		case errors.Is(err, proc.ErrNoReport):
+			return 0, fault.Failed("LEASE_RUNNER_LOST", "the runner of %s ended without the program's exit code", request.ID).
+				Next("The program may still be running. Once it has ended, run multichat lease close %s.", request.ID)
+		case err != nil:
+			return 0, err
 		case e.Stdout != nil:
 			_, _ = cmd.Stdout.Write(e.Stdout)
 		case e.Stderr != nil:
@@ -156,11 +129,7 @@ func relay(stream io.Reader, request LeaseRequest, cmd *exec.Cmd, runner chan<- 
 		case e.Wait != nil:
 			request.Waiting(*e.Wait)
 		case e.Exit != nil:
-			return outcome{code: *e.Exit}
-		case e.Fault != nil:
-			return outcome{err: e.Fault.Err()}
-		default:
-			runner <- e.Runner
+			return *e.Exit, nil
 		}
 	}
 }

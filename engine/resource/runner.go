@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"io"
 	"os"
 	"os/exec"
@@ -13,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"multichat/engine/fault"
 	"multichat/engine/lease"
 	"multichat/engine/proc"
 	"multichat/engine/session"
@@ -36,19 +34,19 @@ func (b *Broker) Runner(ctx context.Context, args []string, input io.Reader, eve
 		return err
 	}
 	var turn sync.Mutex
-	encoder := json.NewEncoder(events)
-	tell := func(e event) {
+	report := func(value any, err error) {
 		turn.Lock()
 		defer turn.Unlock()
-		_ = encoder.Encode(e) // the wrapper may be gone
+		proc.Report(events, value, err)
 	}
-	tell(event{Runner: proc.Self()})
+	tell := func(e event) { report(e, nil) }
+	report(proc.Self(), nil)
 	request.Waiting, cmd.Stdin = func(wait Wait) { tell(event{Wait: &wait}) }, input
 	switch code, err := b.runLeased(ctx, request, cmd, tell); {
 	case err != nil && ctx.Err() != nil:
 		tell(event{Exit: new(130)})
 	case err != nil:
-		tell(event{Fault: fault.Pack(err)})
+		report(nil, err)
 	default:
 		tell(event{Exit: &code})
 	}

@@ -46,10 +46,7 @@ func (s *Store) stuckPath(id ID) string { return filepath.Join(s.Folder(id), "su
 
 // successor is a command that calls Succeed.
 func (s *Store) successor(record Record) *exec.Cmd {
-	cmd := proc.Again(SuccessorCommand, string(record.ID), strconv.Itoa(record.Owner.PID))
-	// Not in the caller's folder, which may be a worktree that is due for removal.
-	cmd.Dir, cmd.Env = s.Home.State, append(os.Environ(), s.Home.Env()...)
-	return cmd
+	return proc.AgainFor(s.Home, os.Environ(), SuccessorCommand, string(record.ID), strconv.Itoa(record.Owner.PID))
 }
 
 func (s *Store) startSuccessor(record Record) error { return proc.Detach(s.successor(record)) }

@@ -3,6 +3,7 @@
 package terminal
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -122,12 +123,7 @@ func Keep() {
 
 // awaitSuccessor has the session ended, since nobody can reach its screen any more.
 func (o keeperOrder) awaitSuccessor() {
-	ended, lives, err := os.Pipe()
-	if err != nil {
-		return
-	}
 	cmd := proc.Again(o.Args...)
-	cmd.Dir, cmd.Env, cmd.Stdout = o.Dir, o.Env, lives
-	_, _ = proc.Detach(cmd), lives.Close() // without one, the terminal just closes
-	_, _ = io.Copy(io.Discard, ended)
+	cmd.Dir, cmd.Env = o.Dir, o.Env
+	_, _ = proc.Launch(context.Background(), cmd, nil, nil) // it reports nothing, so this returns with its end
 }

@@ -2,12 +2,12 @@ package commander
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"slices"
 
 	"multichat/engine/fault"
 	"multichat/engine/plain"
+	"multichat/engine/proc"
 )
 
 // Step is one step of an emergency stop, as it went. Detail is raw text.
@@ -72,16 +72,15 @@ func (s *Switch) EmergencyStop(ctx context.Context, dryRun bool, progress func(S
 		s.stopAll(ctx, true, note)
 		return steps, nil
 	}
-	input, output, err := s.detach("remote", "stop-everything")
+	link, err := s.launch(ctx, "stop-everything")
 	if err != nil {
 		s.stopAll(ctx, false, note) // better here than not at all
 		return steps, verdict(steps)
 	}
-	defer output.Close()
-	_ = input.Close()
-	for decoder := json.NewDecoder(output); ; {
+	defer link.Close()
+	for {
 		var step Step
-		if decoder.Decode(&step) != nil {
+		if link.Next(&step) != nil {
 			return steps, fault.Failed("EMERGENCY_STOP_INCOMPLETE", "the emergency stop was cut short").Next("Run it again.")
 		} else if step.Name == "" {
 			return steps, verdict(steps)
@@ -92,7 +91,8 @@ func (s *Switch) EmergencyStop(ctx context.Context, dryRun bool, progress func(S
 
 // StopEverything is the process that EmergencyStop starts. An empty step ends its output.
 func (s *Switch) StopEverything(ctx context.Context, out io.Writer) {
-	write := func(step Step) { _ = json.NewEncoder(out).Encode(step) } // it goes on with no reader
+	write := func(step Step) { proc.Report(out, step, nil) }
+	proc.Report(out, nil, nil)
 	s.stopAll(context.WithoutCancel(ctx), false, write)
 	write(Step{})
 }

@@ -2,7 +2,6 @@ package commander
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -57,7 +56,7 @@ const (
 // line on tether lets it run on, and an end of input before that turns it Off.
 func (s *Switch) Supervise(ctx context.Context, tether io.Reader, out io.Writer) error {
 	v, release, err := s.begin(ctx)
-	_ = json.NewEncoder(out).Encode(report{Done: true, Problem: fault.Pack(err)})
+	proc.Report(out, nil, err)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ package commander
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -54,7 +53,7 @@ func (s *Switch) account(name string) (Account, error) {
 // Tether keeps remote access On for only as long as its holder lives.
 type Tether struct {
 	door *Switch
-	pipe *os.File
+	link *proc.Link
 	// PID is the supervisor's, which tells this On from a later one.
 	PID int
 }
@@ -62,14 +61,14 @@ type Tether struct {
 // Release leaves remote access On for good. A nil tether holds nothing.
 func (t *Tether) Release() {
 	if t != nil {
-		_, _ = t.pipe.Write([]byte{'\n'}) // a supervisor that has gone needs no word
-		_ = t.pipe.Close()
+		_, _ = t.link.Input.Write([]byte{'\n'}) // a supervisor that has gone needs no word
+		t.link.Close()
 	}
 }
 
 // Cut turns it Off as the holder's death would, and gives it the time to stop.
 func (t *Tether) Cut(ctx context.Context) {
-	_ = t.pipe.Close()
+	t.link.Close()
 	_ = t.door.awaitOff(ctx, offPatience) // it goes Off all the same
 }
 
@@ -98,41 +97,16 @@ func (s *Switch) On(ctx context.Context) (*Tether, error) {
 	if r, _ := s.settle(ctx, SupervisorDied, diedDetail); r.On {
 		return nil, nil
 	}
-	input, output, err := s.detach("remote", "supervise")
+	link, err := s.launch(ctx, "supervise")
 	if err != nil {
-		return nil, err
-	}
-	defer output.Close()
-	var started report
-	if err = json.NewDecoder(output).Decode(&started); err == nil {
-		err = started.Problem.Err()
-	}
-	if err != nil {
-		_ = input.Close()
 		return nil, fmt.Errorf("starting the supervisor: %w", err)
 	}
-	return &Tether{door: s, pipe: input, PID: s.read().PID}, nil
+	return &Tether{door: s, link: link, PID: s.read().PID}, nil
 }
 
-// detach starts multichat apart from this process, with a pipe each way.
-func (s *Switch) detach(args ...string) (input, output *os.File, err error) {
-	theirInput, input, err := os.Pipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	defer theirInput.Close()
-	output, theirOutput, err := os.Pipe()
-	if err != nil {
-		return nil, nil, errors.Join(err, input.Close())
-	}
-	defer theirOutput.Close()
-	cmd := proc.Again(args...)
-	cmd.Dir, cmd.Env = s.e.Home.State, append(s.e.Sessions.WithoutKeys(os.Environ()), s.e.Home.Env()...) // a chat's commands inherit it
-	cmd.Stdin, cmd.Stdout = theirInput, theirOutput
-	if err := proc.Detach(cmd); err != nil {
-		return nil, nil, errors.Join(err, input.Close(), output.Close())
-	}
-	return input, output, nil
+// launch starts a process of the switch's own. A chat's commands inherit its variables.
+func (s *Switch) launch(ctx context.Context, command string) (*proc.Link, error) {
+	return proc.Launch(context.WithoutCancel(ctx), proc.AgainFor(s.e.Home, s.e.Sessions.WithoutKeys(os.Environ()), "remote", command), nil, nil)
 }
 
 // Sessions lists the sessions that Off would end.

@@ -2,8 +2,6 @@ package llm
 
 import (
 	"context"
-	"errors"
-	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -97,21 +95,11 @@ func (b *Backends) launchOnce(ctx context.Context, backend config.Backend, asked
 		return false, fault.Failed("SERVICE_PORT_TAKEN", "something else answers at the address of %s: %w", backend.Name, health).
 			Next("Stop that, or choose another port in both the url and the start command.")
 	}
-	said, theirs, err := os.Pipe()
+	link, err := proc.Launch(context.WithoutCancel(ctx), proc.AgainFor(s.home, b.environment(backend), "backend", "supervise", "--", backend.Name), nil, nil)
 	if err != nil {
-		return false, err
+		return false, fault.Failed("SERVICE_FAILED", "the supervisor of %s did not start: %w", backend.Name, err).Next("Try again.")
 	}
-	defer said.Close()
-	cmd := proc.Again("backend", "supervise", "--", backend.Name)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.home.State, append(b.environment(backend), s.home.Env()...), theirs, theirs
-	if err := errors.Join(proc.Detach(cmd), theirs.Close()); err != nil {
-		return false, err
-	}
-	first := make([]byte, 1)
-	if n, _ := said.Read(first); n == 0 || first[0] != launchedSign {
-		rest, _ := io.ReadAll(io.LimitReader(said, 4<<10))
-		return false, fault.Failed("SERVICE_FAILED", "the supervisor of %s did not start: %s%s", backend.Name, first[:n], rest).Next("Try again.")
-	}
+	link.Close()
 	return true, nil
 }
 

@@ -16,12 +16,10 @@ import (
 	"multichat/locks"
 )
 
-// launchedSign is all that a supervisor tells its starter: the record is now about this run.
-const launchedSign = '\n'
-
 // Supervise runs a backend's server until it exits or ctx ends. It is the whole
 // life of the detached process that Start makes.
-func (b *Backends) Supervise(ctx context.Context, name string, starter io.Writer) error {
+func (b *Backends) Supervise(ctx context.Context, name string, starter io.Writer) (err error) {
+	defer func() { proc.Report(starter, nil, err) }() // the starter reads only the first report
 	backend, err := b.Find(name)
 	if err != nil {
 		return err
@@ -57,7 +55,7 @@ func (b *Backends) Supervise(ctx context.Context, name string, starter io.Writer
 		r.Group, r.Problem, r.Ended = proc.Group{}, err.Error(), time.Now()
 	}
 	_ = state.Write(s.recordFile(), r) // the mark in the first record is enough to stop it by
-	_, _ = starter.Write([]byte{launchedSign})
+	proc.Report(starter, nil, nil)     // the record is now about this run
 	if err != nil {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package restricted
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"multichat/engine/fault"
 	"multichat/engine/proc"
 	"multichat/engine/session"
 	"multichat/engine/state"
@@ -45,30 +43,16 @@ func (r *Remote) hostLock() string { return r.path("host.lock") }
 
 // startHost returns once the desk is open. gone is called when the host ends.
 func (r *Remote) startHost(gone func()) (dismiss func(), err error) {
-	theirInput, tether, err := os.Pipe()
-	output, theirOutput, outErr := os.Pipe()
-	defer closeAll(theirInput, theirOutput)
-	cmd := proc.Again("restricted", "host")
-	cmd.Dir, cmd.Env = r.e.Home.State, append(os.Environ(), r.e.Home.Env()...)
-	cmd.Stdin, cmd.Stdout = theirInput, theirOutput
-	if err = errors.Join(err, outErr); err == nil {
-		err = proc.Detach(cmd)
-	}
-	var begun answer
-	if err == nil {
-		closeAll(theirOutput)
-		err = errors.Join(receive(bufio.NewReader(output), &begun), begun.Problem.Err())
-	}
+	link, err := proc.Launch(context.Background(), proc.AgainFor(r.e.Home, os.Environ(), "restricted", "host"), nil, nil)
 	if err != nil {
-		closeAll(tether, output)
 		return nil, fmt.Errorf("opening the restricted account's desk: %w", err)
 	}
 	go func() {
-		_, _ = io.Copy(io.Discard, output)
-		closeAll(output)
+		_ = link.Next(nil) // there is no second report, so this is its end
+		link.Close()
 		gone()
 	}()
-	return func() { closeAll(tether) }, nil
+	return func() { closeAll(link.Input) }, nil
 }
 
 func (r *Remote) stopHost(ctx context.Context) error {
@@ -100,7 +84,8 @@ func (r *Remote) Host(ctx context.Context, tether io.Reader, out io.Writer) erro
 		release, err = r.take(ctx, "host")
 	}
 	if err != nil {
-		return send(out, answer{Problem: fault.Pack(err)})
+		proc.Report(out, nil, err)
+		return nil
 	}
 	defer release()
 	h := &host{Remote: r, rec: rec, starting: map[session.ID]session.View{}, lent: map[locks.Token]bool{}, ports: map[session.ID]locks.Release{}}
@@ -109,7 +94,7 @@ func (r *Remote) Host(ctx context.Context, tether io.Reader, out io.Writer) erro
 		defer desk.Close()
 		err = errors.Join(state.Publish(r.path("host.json"), proc.Self()), h.look(ctx))
 	}
-	if _ = send(out, answer{Problem: fault.Pack(err)}); err != nil {
+	if proc.Report(out, nil, err); err != nil {
 		cancel()
 	}
 	// Loans end only after the sweep, when nothing can still use them.
