@@ -6,8 +6,8 @@ import (
 	"os"
 	"time"
 
-	"multichat/engine/advance"
 	"multichat/engine/proc"
+	"multichat/engine/review/advance"
 	"multichat/engine/session"
 )
 
@@ -15,21 +15,21 @@ import (
 // session's end cuts them short.
 const choresLock = "chores"
 
-// KeepHouse sees to the chores for as long as ctx lasts. A dashboard or a
+// RunChoresAlong sees to the chores for as long as ctx lasts. A dashboard or a
 // session runs it in the background.
-func (e *Engine) KeepHouse(ctx context.Context) {
+func (e *Engine) RunChoresAlong(ctx context.Context) {
 	e.StartChores()
-	e.keepRounds(ctx)
+	e.repeatChores(ctx)
 }
 
-// keepHouseFor is KeepHouse in the background. A session that ends at once waits
+// runChoresFor is RunChoresAlong in the background. A session that ends at once waits
 // for the first chores to be started, or the spare that it asked for would not be.
-func (e *Engine) keepHouseFor(owner *session.Owner) {
+func (e *Engine) runChoresFor(owner *session.Owner) {
 	started := make(chan struct{})
 	go func() {
 		e.StartChores()
 		close(started)
-		e.keepRounds(owner.Context())
+		e.repeatChores(owner.Context())
 	}()
 	owner.AtEnd(func() {
 		select {
@@ -39,7 +39,7 @@ func (e *Engine) keepHouseFor(owner *session.Owner) {
 	})
 }
 
-func (e *Engine) keepRounds(ctx context.Context) {
+func (e *Engine) repeatChores(ctx context.Context) {
 	for {
 		settings := e.Settings.Current()
 		pause := min(settings.MaintenanceRefresh, settings.CleanupScan).Duration()
@@ -78,7 +78,7 @@ func (e *Engine) StartChores() {
 		e.detachChores()
 	}
 	if e.Spares().Due() {
-		e.detach(sparesLock, "chores", "--spares")
+		e.detach(sparesLock, "spares")
 	}
 }
 
@@ -107,7 +107,7 @@ func (e *Engine) RunChores(ctx context.Context) error {
 	}
 	err = errors.Join(e.Sessions.Settle(ctx), e.Cleanup.Tidy(ctx, settings))
 	if e.pruneDue() {
-		err = errors.Join(err, os.WriteFile(e.pruneStamp(), nil, 0o600), e.Sessions.Prune(ctx, settings.HistoryLimit, e.inTrash), e.Rooms.Purge(ctx))
+		err = errors.Join(err, os.WriteFile(e.pruneStamp(), nil, 0o600), e.Sessions.Prune(ctx, settings.HistoryLimit, e.Cleanup.InTrash), e.Rooms.Purge(ctx))
 	}
 	// Again, for a session that ended while the lock was held.
 	return errors.Join(err, e.Sessions.Settle(ctx))

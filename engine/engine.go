@@ -1,5 +1,5 @@
-// Package engine opens a home and wires the parts that work in it. Every face
-// (the commands, the dashboard) goes through it, and it has no rules of its own.
+// Package engine opens a home and wires the parts that work in it. It starts sessions
+// and runs the chores. The faces reach it only through package ops.
 package engine
 
 import (
@@ -11,8 +11,10 @@ import (
 	"multichat/engine/config"
 	"multichat/engine/lease"
 	"multichat/engine/resource"
+	"multichat/engine/review"
 	"multichat/engine/room"
 	"multichat/engine/session"
+	"multichat/engine/shell"
 	"multichat/engine/state"
 )
 
@@ -23,9 +25,9 @@ type Engine struct {
 	Sessions *session.Store
 	Broker   *resource.Broker
 	Cleanup  *cleanup.Cleaner
+	Review   *review.Reviewer
+	Leases   *lease.Store
 	Rooms    *room.Store // its Backends is for the caller to set
-
-	leases *lease.Store
 }
 
 // Open opens the home in dir, or the usual one if dir is empty. defaults is the
@@ -40,11 +42,14 @@ func Open(dir string, defaults []byte) (*Engine, error) {
 	}
 	e := &Engine{Home: home, Settings: config.NewFile(home, defaults)}
 	e.Sessions = session.NewStore(home, e.Settings)
-	e.Sessions.Teardown = e.tearDown
-	e.leases = lease.NewStore(e.Sessions)
-	e.Sessions.Leases = e.leases.StateOf
-	e.Broker = resource.New(e.Sessions, e.leases)
+	e.Sessions.Teardown = func(ctx context.Context, record session.Record) func() {
+		return shell.TearDown(ctx, e.Sessions, e.Broker, record)
+	}
+	e.Leases = lease.NewStore(e.Sessions)
+	e.Sessions.Leases = e.Leases.StateOf
+	e.Broker = resource.New(e.Sessions, e.Leases)
 	e.Cleanup = cleanup.New(e.Sessions)
+	e.Review = review.New(home, e.Cleanup)
 	e.Rooms = room.NewStore(home, e.Settings, e.detachRunner)
 	e.join()
 	return e, nil
@@ -55,5 +60,5 @@ func Open(dir string, defaults []byte) (*Engine, error) {
 func (e *Engine) join() {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	_ = e.Home.Join(ctx, func() error { return errors.Join(e.Sessions.ClaimPorts(), e.leases.ClaimResources()) })
+	_ = e.Home.Join(ctx, func() error { return errors.Join(e.Sessions.ClaimPorts(), e.Leases.ClaimResources()) })
 }

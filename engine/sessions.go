@@ -3,8 +3,6 @@ package engine
 import (
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 
 	"multichat/engine/session"
 )
@@ -28,13 +26,5 @@ func (e *Engine) Status(ctx context.Context) (Status, error) {
 // History lists the latest finished sessions, newest first.
 func (e *Engine) History(ctx context.Context, limit int) ([]session.Entry, error) {
 	_ = e.Sessions.Recover(ctx) // Status reports what could not be recovered
-	return e.Sessions.History(limit, e.inTrash)
-}
-
-// Set saves one setting. The capacity goes by its own rule.
-func (e *Engine) Set(ctx context.Context, name, value string) error {
-	if capacity, err := strconv.Atoi(strings.TrimSpace(value)); err == nil && strings.EqualFold(name, "maxSlots") {
-		return e.Sessions.SetCapacity(ctx, capacity)
-	}
-	return e.Settings.Set(ctx, name, value)
+	return e.Sessions.History(limit, e.Cleanup.InTrash)
 }

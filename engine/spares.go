@@ -18,6 +18,9 @@ func (e *Engine) Spares() workspace.Spares {
 
 // TendSpares makes and expires spares, at the lowest priority.
 func (e *Engine) TendSpares(ctx context.Context) error {
+	if _, err := e.Settings.Load(); err != nil {
+		return err
+	}
 	release, err := e.Home.Lock(ctx, sparesLock)
 	if err != nil {
 		return err

@@ -2,34 +2,49 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 
+	"multichat/engine/host"
+	"multichat/engine/plain"
 	"multichat/engine/resource"
 	"multichat/engine/session"
 	"multichat/engine/shell"
+	"multichat/engine/terminal"
 )
 
-// SessionOptions are what any kind of session is started with.
-type SessionOptions struct {
+// Start is what any kind of session is started with. Its Kind says what it runs.
+type Start struct {
 	session.Request
 	// Device is a serial number, or "any", to hold for the whole session.
 	Device string
+	// Shell is the name of a session's shell. Without one it is the user's own.
+	Shell string
+	// Args is a terminal's program and its arguments. Without them it runs the shell.
+	Args []string
+	Size terminal.Size
+	// AwaitViewer holds the program back for the caller, who attaches next.
+	AwaitViewer bool
 }
 
-// StartSession makes this process a session's owner. If it fails, nothing is left behind.
-func (e *Engine) StartSession(ctx context.Context, options SessionOptions) (*session.Owner, error) {
-	if err := e.readyToResume(ctx, options.Request); err != nil {
-		return nil, err
+// own makes this process a session's host, which the caller closes. If it fails, nothing is left behind.
+// A session that is reached only through its socket does not start without one.
+func (e *Engine) own(ctx context.Context, start Start, needsSocket bool) (*host.Host, error) {
+	if start.Kind != session.KindExec {
+		if err := e.readyToResume(ctx, start.Request); err != nil {
+			return nil, err
+		}
 	}
 	var serial string
 	var device *resource.Hold
-	if options.Device != "" {
-		options.Admit = func(ctx context.Context, id session.ID) (err error) {
-			serial, device, err = e.Broker.Device(ctx, id, options.Device)
+	if start.Protocol = host.Protocol; start.Device != "" {
+		start.Admit = func(ctx context.Context, id session.ID) (err error) {
+			serial, device, err = e.Broker.Device(ctx, id, start.Device)
 			return err
 		}
 	}
-	owner, err := e.Sessions.Start(ctx, options.Request)
+	owner, err := e.Sessions.Start(ctx, start.Request)
 	if err != nil {
 		device.Release()
 		return nil, err
@@ -38,15 +53,85 @@ func (e *Engine) StartSession(ctx context.Context, options SessionOptions) (*ses
 		owner.GiveDevice(serial)
 		owner.AtEnd(device.Release)
 	}
-	e.keepHouseFor(owner)
-	return owner, nil
+	e.runChoresFor(owner)
+	h, err := host.New(owner, e.Broker)
+	if err != nil && needsSocket {
+		return nil, errors.Join(err, owner.Finish(session.Failed, 0))
+	}
+	return h, nil
 }
 
-// Prepare runs the project's setup command. Its failure is written to out, and kept in the record.
-func (e *Engine) Prepare(ctx context.Context, owner *session.Owner, options SessionOptions, out io.Writer) (exitCode int) {
-	return shell.SetUp(ctx, owner, e.Sessions.Project(owner.Record()), options.Resume != "", out)
+// Converse runs a session's shell in this process, for the chat or person at streams, and returns its exit code.
+func (e *Engine) Converse(ctx context.Context, start Start, streams host.Streams, paint func(session.Slot, string) string) (int, error) {
+	sh, err := shell.Find(start.Shell)
+	if err != nil {
+		return 0, err
+	}
+	start.Kind, start.Program = session.KindShell, sh.Name
+	var h *host.Host
+	code, err := shell.Serve(ctx, shell.Options{
+		Shell: sh, In: streams.In, Out: streams.Out, Settings: e.Settings.Current, Paint: paint,
+		Start: func(ctx context.Context, placed func(session.Slot)) (_ *host.Host, err error) {
+			start.Placed = placed
+			h, err = e.own(ctx, start, false)
+			return h, err
+		},
+	})
+	if h != nil {
+		h.Close()
+	}
+	return code, err
 }
 
-func (e *Engine) tearDown(ctx context.Context, record session.Record) {
-	shell.TearDown(ctx, e.Sessions, record)
+// RunBetween runs a session's program in this process, between streams, until it ends.
+func (e *Engine) RunBetween(ctx context.Context, start Start, streams host.Streams) (terminal.Outcome, error) {
+	return e.runTerminal(ctx, start, &streams, func(h *host.Host) func() {
+		for _, note := range h.Notes() {
+			fmt.Fprintln(streams.Err, plain.Text(note))
+		}
+		return nil
+	})
+}
+
+// runTerminal tells owned of the session, which returns what to call once its program has started.
+func (e *Engine) runTerminal(ctx context.Context, start Start, streams *host.Streams, owned func(*host.Host) func()) (terminal.Outcome, error) {
+	dir := start.Workspace.Project
+	if start.Resume != "" {
+		record, _ := e.Sessions.Read(start.Resume) // resuming reports what is wrong with it
+		dir = record.Workspace.Dir()
+	}
+	program, err := resolveShell(start.Args, start.Shell)
+	if err == nil && program.Path == "" {
+		program, err = host.Find(program.Args, dir)
+	}
+	if err != nil {
+		return terminal.Outcome{}, err
+	}
+	start.Kind, start.Program = session.KindTerminal, program.String()
+	h, err := e.own(ctx, start, true)
+	if err != nil {
+		return terminal.Outcome{}, err
+	}
+	defer h.Close()
+	options := terminal.Options{Program: program, Size: start.Size, AwaitViewer: start.AwaitViewer, Streams: streams, Started: owned(h)}
+	if h.Project().Setup != "" {
+		options.SetUp = func(ctx context.Context, out io.Writer) int { return shell.SetUp(ctx, h, out) }
+	}
+	return terminal.Run(h, options)
+}
+
+// readyToResume puts the worktree of the session to be resumed in place, if
+// there is one, unless the request asks for what that session cannot give.
+func (e *Engine) readyToResume(ctx context.Context, request session.Request) error {
+	if request.Resume == "" {
+		return nil
+	}
+	record, err := e.Cleanup.Follow(ctx, request.Resume, request.Workspace.Project)
+	if err == nil {
+		err = request.CheckResume(record)
+	}
+	if err == nil && e.Cleanup.InTrash(record.ID) {
+		_, err = e.Cleanup.Restore(ctx, record.ID)
+	}
+	return err
 }

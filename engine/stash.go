@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"os"
 
-	"multichat/engine/config"
 	"multichat/engine/proc"
 	"multichat/engine/resource"
 	"multichat/engine/session"
 	"multichat/engine/shell"
-	"multichat/engine/terminal"
 	"multichat/gitops"
 )
 
@@ -30,7 +28,7 @@ func (e *Engine) GitShim(ctx context.Context, argv []string) (code int, err erro
 		use, found = shell.FindStashUse(ctx, record, e.Sessions.Folder(id), git, argv[1:])
 	}
 	if !found || use.Reads() {
-		return terminal.Shim(ctx, e.Broker, config.Settings{}, argv, func(resource.Wait) {})
+		return e.Shim(ctx, argv)
 	}
 	// No other session may change the entries' places between the check and the call.
 	release, err := e.Home.Lock(ctx, fmt.Sprintf("stash-%.8x", sha256.Sum256([]byte(record.Workspace.Repository))))

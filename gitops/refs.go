@@ -179,3 +179,11 @@ func (g Git) DeleteBranch(ctx context.Context, branch Branch, at SHA) error {
 	_, err := g.run(ctx, "update-ref", "--no-deref", "-d", string(branch.Ref()), string(at))
 	return err
 }
+
+// OrNone takes a revision that does not exist for an empty one.
+func OrNone(sha SHA, err error) (SHA, error) {
+	if errors.Is(err, ErrUnknownRevision) {
+		return "", nil
+	}
+	return sha, err
+}

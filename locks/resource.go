@@ -74,12 +74,3 @@ func (r Resource) covers(other Resource) bool {
 	}
 	return false
 }
-
-// Join lists resources for a sentence.
-func Join(resources []Resource) string {
-	names := make([]string, len(resources))
-	for i, r := range resources {
-		names[i] = string(r)
-	}
-	return strings.Join(names, ", ")
-}

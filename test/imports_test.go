@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,20 +27,27 @@ var layers = [][]string{
 	{"engine/state"},
 	{"engine/config"},
 	{"engine/proc"},
-	{"engine/classify", "engine/advance", "engine/intake", "engine/launcher"},
+	{"engine/classify", "engine/review/advance", "engine/review/intake"},
 	{"engine/workspace"},
 	{"engine/session"},
 	{"engine/lease"},
 	{"engine/resource"},
-	{"engine/terminal/screen"},
+	{"engine/host", "engine/terminal/screen"},
 	{"engine/shell", "engine/terminal", "engine/room"},
 	{"engine/cleanup"},
+	{"engine/review"},
 	{"engine"},
-	{"remote/llm", "remote/llm/hostpatch", "remote/commander", "remote/update"},
-	{"remote/restricted", "remote/api", "remote/doctor"},
+	{"engine/ops"},
+	{"remote/llm", "remote/llm/hostpatch", "remote/commander", "remote/update", "remote/install"},
+	{"remote/restricted", "remote/install/doctor"},
 	{"remote"},
+	{"remote/api"},
 	{"tui/theme"},
 	{"tui/markdown"},
+	{"tui/kit"},
+	{"tui/pane"},
+	{"tui/review"},
+	{"tui/sessions", "tui/locks", "tui/cleanup", "tui/rooms", "tui/backends", "tui/access", "tui/updates"},
 	{"tui"},
 	{"tui/cli"},
 	{".", "scripts/release"},
@@ -61,6 +70,11 @@ func TestEachKindOfBreachIsFound(t *testing.T) {
 		{"tui/a.go", `import "multichat/test/rig"`, "not below"},
 		{"engine/novel/a.go", ``, "no layer"},
 		{"engine/cleanup/a.go", `import "github.com/go-git/go-git/v5"`, "only gitops"},
+		{"tui/rooms/a.go", `import "multichat/tui/backends"`, "not below"},
+		{"tui/kit/a.go", `import "multichat/engine/session"`, "knows no engine"},
+		{"tui/cli/a.go", `import "multichat/engine"`, "out of a face's reach"},
+		{"remote/api/a.go", "import s \"multichat/engine/session\"\nvar store = s.NewStore(nil)", "out of a face's reach"},
+		{"tui/a.go", "import \"multichat/engine/room\"\nvar store *room.Store", "out of a face's reach"},
 		{"tui/a.go", `var c = exec.CommandContext(ctx, "git", "status")`, "only gitops"},
 		{"tui/a_test.go", `import "charm.land/lipgloss/v2/compat"`, "queries the terminal"},
 		{"tui/a.go", `import "github.com/charmbracelet/bubbletea"`, "queries the terminal"},
@@ -123,6 +137,9 @@ func judge(name string, file *ast.File) (found []string) {
 			found = append(found, "only gitops may import go-git")
 		}
 	}
+	if shipped && (strings.HasPrefix(name, "tui/") || pkg == "remote/api") {
+		found = append(found, reaches(pkg, file)...)
+	}
 	if shipped && pkg != "gitops" && runsGit(file) {
 		found = append(found, "only gitops may run git")
 	}
@@ -147,3 +164,51 @@ func runsGit(file *ast.File) bool {
 	}
 	return false
 }
+
+// reaches finds where a face goes round package ops. Of the engine's parts it may name the
+// values that operations take and give, and neither a function nor a type that does work.
+func reaches(pkg string, file *ast.File) (found []string) {
+	free := []string{"engine/fault", "engine/plain"}
+	working := []string{"Store", "Owner", "Broker", "Cleaner", "Reviewer", "Host", "JobTable", "Spares", "File", "Table"}
+	for _, spec := range file.Imports {
+		imported, _ := strconv.Unquote(spec.Path.Value)
+		own, _ := strings.CutPrefix(imported, "multichat/")
+		name := path.Base(own)
+		if spec.Name != nil {
+			name = spec.Name.Name
+		}
+		switch {
+		case own == imported || strings.HasPrefix(own, "tui") || slices.Contains(free, own):
+		case slices.Contains([]string{"tui/kit", "tui/theme", "tui/markdown"}, pkg):
+			found = append(found, "the widget kit knows no engine, so it cannot import "+own)
+		case own == "engine" || own == "engine/state":
+			found = append(found, own+" is out of a face's reach")
+		case own == "engine/ops" || own == "engine/proc" || strings.HasPrefix(own, "remote"):
+		default:
+			for node := range ast.Preorder(file) {
+				use, ok := node.(*ast.SelectorExpr)
+				if !ok || fmt.Sprint(use.X) != name {
+					continue
+				}
+				isFunction := slices.Contains(functionsOf(own), use.Sel.Name) && (own != "engine/config" || use.Sel.Name == "NewFile") // its others are pure
+				if isFunction || slices.Contains(working, use.Sel.Name) {
+					found = append(found, name+"."+use.Sel.Name+" is out of a face's reach: make it an operation")
+				}
+			}
+		}
+	}
+	return found
+}
+
+func functionsOf(pkg string) (names []string) {
+	files, _ := filepath.Glob(filepath.Join("..", pkg, "*.go"))
+	for _, file := range files {
+		code, _ := os.ReadFile(file)
+		for _, match := range function.FindAllSubmatch(code, -1) {
+			names = append(names, string(match[1]))
+		}
+	}
+	return names
+}
+
+var function = regexp.MustCompile(`(?m)^func (\w+)`)

@@ -9,6 +9,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"multichat/engine/config"
+	"multichat/engine/ops"
+	"multichat/tui/kit"
+	"multichat/tui/pane"
 	"multichat/tui/theme"
 )
 
@@ -16,37 +19,37 @@ var capacityPresets = [...]int{4, 6, 8, 10, 12, 16, 20, 24, 32}
 
 // capacityItem is the header's count of slots, and the way to change it.
 type capacityItem struct {
-	still
-	*desk
+	kit.Static
+	*pane.Context
 	// Changes are saved one at a time, each from the value that the last one
 	// left, so that no quick press is lost.
 	queue []func(now int) int
 }
 
-func (c *capacityItem) actions() []action {
-	return []action{
-		bind("+ =", "", "One slot more", c.step(1)),
-		bind("- _", "", "One slot fewer", c.step(-1)),
-		bind("p", "capacity", "Pick a capacity", c.pick).when(len(c.pages) == 0),
+func (c *capacityItem) Actions() []kit.Action {
+	return []kit.Action{
+		kit.Bind("+ =", "", "One slot more", c.step(1)),
+		kit.Bind("- _", "", "One slot fewer", c.step(-1)),
+		kit.Bind("p", "capacity", "Pick a capacity", c.pick).When(len(c.Pages) == 0),
 	}
 }
 
-func (c *capacityItem) draw(width, _ int) []line {
-	capacity := c.status.value.Capacity
-	var meter line
+func (c *capacityItem) Draw(width, _ int) []kit.Line {
+	capacity := c.Status.Value.Capacity
+	var meter kit.Line
 	if width >= capacity+80 {
-		meter = slices.Repeat(rule.repeat("□", 1), capacity)
-		for _, v := range c.sessions() {
+		meter = slices.Repeat(kit.Rule.Repeat("□", 1), capacity)
+		for _, v := range c.Sessions() {
 			if v.Slot >= 1 && int(v.Slot) <= capacity {
-				meter[v.Slot-1] = pen{Slot: v.Slot, Swatch: true}.repeat("■", 1)[0]
+				meter[v.Slot-1] = kit.Style{Slot: theme.Slot(v.Slot), Swatch: true}.Repeat("■", 1)[0]
 			}
 		}
 	}
-	return []line{join(
-		meter, strong.f("  %d", len(c.sessions())), text.of(" active"), muted.of("   capacity"),
-		accent.of(" - ").clickable(c.step(-1)),
-		strong.f(" %d ", capacity).on(theme.Field).clickable(c.pick),
-		accent.of(" + ").clickable(c.step(1)),
+	return []kit.Line{kit.Join(
+		meter, kit.Strong.F("  %d", len(c.Sessions())), kit.Text.Of(" active"), kit.Muted.Of("   capacity"),
+		kit.Accent.Of(" - ").Clickable(c.step(-1)),
+		kit.Strong.F(" %d ", capacity).On(theme.Field).Clickable(c.pick),
+		kit.Accent.Of(" + ").Clickable(c.step(1)),
 	)}
 }
 
@@ -57,17 +60,17 @@ func (c *capacityItem) step(by int) func() tea.Cmd {
 }
 
 func (c *capacityItem) pick() tea.Cmd {
-	g := c.newDialog("Capacity").saying(text.f("How many sessions may run at once? It is %d now.", c.status.value.Capacity))
+	g := c.NewDialog("Capacity").Saying(kit.Text.F("How many sessions may run at once? It is %d now.", c.Status.Value.Capacity))
 	for i, preset := range capacityPresets {
-		g.buttons = append(g.buttons, button{label: strconv.Itoa(preset), run: func() tea.Cmd {
+		g.Buttons = append(g.Buttons, kit.Button{Label: strconv.Itoa(preset), Run: func() tea.Cmd {
 			return c.change(func(int) int { return preset })
 		}})
-		if preset <= c.status.value.Capacity {
-			g.focus = i
+		if preset <= c.Status.Value.Capacity {
+			g.Focus = i
 		}
 	}
-	g.buttons, g.width = append(g.buttons, button{label: "Cancel", keys: "esc q p"}), 56
-	return c.ask(g)
+	g.Buttons, g.Width = append(g.Buttons, kit.Button{Label: "Cancel", Keys: "esc q p"}), 56
+	return c.Ask(g)
 }
 
 func (c *capacityItem) change(to func(now int) int) tea.Cmd {
@@ -80,19 +83,19 @@ func (c *capacityItem) change(to func(now int) int) tea.Cmd {
 func (c *capacityItem) saveNext() tea.Cmd {
 	to := c.queue[0]
 	return func() tea.Msg {
-		capacity := to(c.engine.Settings.Current().MaxSlots)
-		err := c.engine.Sessions.SetCapacity(c.ctx, capacity)
-		return result(func() tea.Cmd {
-			c.status.expire()
+		capacity := to(c.Home.Settings().MaxSlots)
+		_, err := ops.SetSetting.Run(c.Ctx, c.Home, ops.SetRequest{Key: "maxSlots", Value: strconv.Itoa(capacity)})
+		return kit.Result(func() tea.Cmd {
+			c.Status.Expire()
 			if err != nil {
 				c.queue = nil
 				cause, _, _ := strings.Cut(err.Error(), ":\n") // the table lists the holders already
-				return c.toast.say(warn, "Not changed: "+cause+".")
+				return c.Toast.Say(kit.Warn, "Not changed: "+cause+".")
 			}
 			if c.queue = c.queue[1:]; len(c.queue) > 0 {
 				return c.saveNext()
 			}
-			return c.toast.say(good, fmt.Sprintf("Capacity is %d, and saved. It can be %d to %d.", capacity, config.MinSlots, config.MaxSlots))
+			return c.Toast.Say(kit.Good, fmt.Sprintf("Capacity is %d, and saved. It can be %d to %d.", capacity, config.MinSlots, config.MaxSlots))
 		})
 	}
 }

@@ -2,13 +2,14 @@ package tui
 
 import (
 	"multichat/engine/session"
+	"multichat/tui/kit"
 )
 
 // A card counts the sessions of one kind.
 type card struct {
 	title   string
 	caption string // shown where there is room
-	pen     pen
+	style   kit.Style
 	counts  func(session.View) bool
 }
 
@@ -17,21 +18,21 @@ func cards() []card {
 		return func(v session.View) bool { return v.State == state }
 	}
 	return []card{
-		{"Working", "busy now", accent, in(session.Working)},
-		{"Free", "ready", good, in(session.Free)},
-		{"Idle", "silent a while", text, in(session.Idle)},
-		{"Changes", "not merged", text, func(v session.View) bool {
+		{"Working", "busy now", kit.Accent, in(session.Working)},
+		{"Free", "ready", kit.Good, in(session.Free)},
+		{"Idle", "silent a while", kit.Text, in(session.Idle)},
+		{"Changes", "not merged", kit.Text, func(v session.View) bool {
 			return v.Git.New+v.Git.Changed+v.Git.Conflicts+v.Git.Ahead > 0
 		}},
-		{"Attention", "to look at", warn, func(v session.View) bool {
+		{"Attention", "to look at", kit.Warn, func(v session.View) bool {
 			return v.NeedsUser || len(v.Warnings) > 0 || v.Waiting != ""
 		}},
 	}
 }
 
-func drawCards(width int, views []session.View) []line {
+func drawCards(width int, views []session.View) []kit.Line {
 	all := cards()
-	row, used := []line(nil), 0
+	row, used := []kit.Line(nil), 0
 	for i, c := range all {
 		count := 0
 		for _, v := range views {
@@ -40,14 +41,14 @@ func drawCards(width int, views []session.View) []line {
 			}
 		}
 		if count == 0 {
-			c.pen = muted
+			c.style = kit.Muted
 		}
 		end := (width - 1) * (i + 1) / len(all)
-		value := c.pen.bold().f("%d", count)
+		value := c.style.Bolder().F("%d", count)
 		if width >= 110 {
-			value = join(value, muted.of("  "+c.caption))
+			value = kit.Join(value, kit.Muted.Of("  "+c.caption))
 		}
-		row = beside(used+1, row, box(end-used-1, rule, muted.of(c.title), []line{value}))
+		row = kit.Beside(used+1, row, kit.Box(end-used-1, kit.Rule, kit.Muted.Of(c.title), []kit.Line{value}))
 		used = end
 	}
 	return row

@@ -1,91 +1,96 @@
 // Package tui is the dashboard. The root model only routes keys and clicks and
-// lays out parts: each pane, header item and dialog owns its state, keys and
+// lays out parts: each pane is a package that owns its state, keys and
 // drawing. Drawing and updating do no I/O; that is left to feeds and to work.
 package tui
 
 import (
 	"context"
 	"os"
+	"os/signal"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
-	"multichat/engine"
+	"multichat/engine/ops"
+	"multichat/remote"
+	"multichat/tui/access"
+	"multichat/tui/backends"
+	"multichat/tui/cleanup"
+	"multichat/tui/kit"
+	"multichat/tui/locks"
+	"multichat/tui/pane"
+	"multichat/tui/rooms"
+	"multichat/tui/sessions"
 	"multichat/tui/theme"
+	"multichat/tui/updates"
 )
-
-// A part is anything on the screen.
-type part interface {
-	// draw may return fewer lines than it has room for. More are cut.
-	draw(width, height int) []line
-	actions() []action
-	// poll starts the feeds that are due. It is called only while the part shows.
-	poll() tea.Cmd
-}
-
-// A typist is a part that takes typing. It sees each key before any action does.
-type typist interface {
-	// edit reports whether it used the key.
-	edit(tea.KeyPressMsg) bool
-	insert(pasted string)
-}
-
-// still is embedded by a part that gathers nothing.
-type still struct{}
-
-func (still) poll() tea.Cmd { return nil }
 
 // A tab is a pane and its name.
 type tab struct {
 	name string
-	pane part
+	pane kit.Part
 }
 
 type model struct {
-	*desk
+	*pane.Context
 	tabs           []tab
-	header, footer []part
+	header, footer []kit.Part
 	current        int
+	restart        string // the executable that takes over once this has quit
 
 	theme *theme.Theme
-	frame []line // as last drawn, which is what a click lands on
+	frame []kit.Line // as last drawn, which is what a click lands on
 	view  tea.View
 }
 
-func newModel(d *desk) *model {
-	m := &model{desk: d, theme: theme.Dark()}
+func newModel(c *pane.Context, home *remote.Home, version string) *model {
+	m := &model{Context: c, theme: theme.Dark()}
+	c.Status.Changed = m.noteChanges
 	if theme.NoColour() {
 		m.theme = theme.Plain()
 	}
 	m.tabs = []tab{
-		{"Sessions", newSessionsPane(d)},
-		{"Locks", newLocksPane(d)},
-		{"Leases", newLeasesPane(d)},
-		{"Cleanup", newCleanupPane(d)},
-		{"History", newHistoryPane(d)},
-		{"Rooms", newRoomsPane(d)},
+		{"Sessions", sessions.New(c)},
+		{"Locks", locks.New(c)},
+		{"Leases", locks.NewLeases(c)},
+		{"Cleanup", cleanup.New(c)},
+		{"History", sessions.NewHistory(c)},
+		{"Rooms", rooms.New(c, func() tea.Cmd { return backends.Open(c, home.Backends, version) })},
 	}
-	access := newRemoteItem(d)
-	m.header = []part{
-		access,
-		&capacityItem{desk: d},
+	remoteAccess := access.New(c, home.Access)
+	m.header = []kit.Part{
+		remoteAccess,
+		&capacityItem{Context: c},
 	}
-	m.footer = []part{
-		newUpdateItem(d),
-		troubleNotice{desk: d},
-		remoteNotice{item: access},
-		&d.toast,
+	m.footer = []kit.Part{
+		updates.New(c, home.Updater(), func(executable string) { m.restart = executable }),
+		troubleNotice{Context: c},
+		remoteAccess.Notice(),
+		&c.Toast,
 	}
 	return m
 }
 
 // Run shows the dashboard until the user quits or ctx ends. After an update,
 // restart is the executable to run in its stead.
-func Run(ctx context.Context, e *engine.Engine, version string, in, out *os.File) (restart string, err error) {
-	work, stop := context.WithCancel(ctx)
+func Run(ctx context.Context, home *remote.Home, version string, in, out *os.File) (restart string, err error) {
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	m := newModel(newDesk(work, e))
-	m.version = version
+	m := newModel(pane.NewContext(ctx, home.Home, ops.Streams{In: in, Out: out, Err: out}), home, version)
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+	go func() {
+		for ctx.Err() == nil {
+			select {
+			case <-interrupts:
+				if !m.Away.Load() {
+					stop()
+				}
+			case <-ctx.Done():
+			}
+		}
+	}()
 	_, err = tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(in), tea.WithOutput(out), tea.WithFPS(30), tea.WithoutSignalHandler()).Run()
 	if ctx.Err() != nil {
 		return "", nil
@@ -100,28 +105,28 @@ func (m *model) View() tea.View { return m.view }
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
-	case quiet:
+	case kit.Quiet:
 		return m, tea.Batch(msg(), m.poll())
-	case result:
+	case kit.Result:
 		cmd = msg()
 	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
+		m.Width, m.Height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
 		if !msg.IsDark() && !theme.NoColour() {
 			m.theme = theme.Light()
 		}
 	case tea.KeyPressMsg:
-		m.toast.message = "" // it has been seen, and may be hiding something
+		m.Toast.Message = "" // it has been seen, and may be hiding something
 		cmd = m.pressKey(msg)
 	case tea.PasteMsg:
-		if f, ok := m.top().(typist); ok {
-			f.insert(msg.Content)
+		if f, ok := m.top().(kit.Editor); ok {
+			f.Insert(msg.Content)
 		}
 	case tea.MouseWheelMsg:
-		cmd = perform(m.top().actions(), msg.Button)
+		cmd = kit.Perform(m.top().Actions(), msg.Button)
 	case tea.MouseClickMsg:
 		if msg.Button == tea.MouseLeft && msg.Y >= 0 && msg.Y < len(m.frame) {
-			cmd = m.frame[msg.Y].click(msg.X)
+			cmd = m.frame[msg.Y].Click(msg.X)
 		}
 	default:
 		return m, nil
@@ -134,38 +139,38 @@ func (m *model) pressKey(msg tea.KeyPressMsg) tea.Cmd {
 	if msg.String() == "ctrl+c" {
 		return tea.Quit
 	}
-	if f, ok := m.top().(typist); ok && f.edit(msg) {
+	if f, ok := m.top().(kit.Editor); ok && f.Edit(msg) {
 		return nil
 	}
-	return perform(m.actions(), msg)
+	return kit.Perform(m.actions(), msg)
 }
 
 // body is what fills the space under the tabs.
-func (m *model) body() part {
-	if len(m.pages) > 0 {
-		return m.pages[len(m.pages)-1]
+func (m *model) body() kit.Part {
+	if len(m.Pages) > 0 {
+		return m.Pages[len(m.Pages)-1]
 	}
 	return m.tabs[m.current].pane
 }
 
 // top is what has the keyboard.
-func (m *model) top() part {
-	if len(m.dialogs) > 0 {
-		return m.dialogs[len(m.dialogs)-1]
+func (m *model) top() kit.Part {
+	if len(m.Dialogs) > 0 {
+		return m.Dialogs[len(m.Dialogs)-1]
 	}
 	return m.body()
 }
 
 func (m *model) poll() tea.Cmd {
-	cmds := []tea.Cmd{m.pollStatus()}
-	for _, p := range slices.Concat(m.header, m.footer, m.dialogs, []part{m.body()}) {
-		cmds = append(cmds, p.poll())
+	cmds := []tea.Cmd{m.PollStatus()}
+	for _, p := range slices.Concat(m.header, m.footer, m.Dialogs, []kit.Part{m.body()}) {
+		cmds = append(cmds, p.Poll())
 	}
-	return tea.Batch(cmds...)
+	return tea.Batch(append(cmds, m.Listen())...)
 }
 
 func (m *model) show(index int) tea.Cmd {
-	m.current, m.pages = (index+len(m.tabs))%len(m.tabs), nil
-	m.epoch++
+	m.current, m.Pages = (index+len(m.tabs))%len(m.tabs), nil
+	m.Epoch++
 	return nil
 }

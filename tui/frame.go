@@ -2,11 +2,12 @@ package tui
 
 import (
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
+	"multichat/engine/fault"
+	"multichat/tui/kit"
+	"multichat/tui/pane"
 	"multichat/tui/theme"
 )
 
@@ -18,91 +19,74 @@ const (
 
 func (m *model) redraw() {
 	m.frame = m.compose()
-	m.view = tea.View{Content: render(m.theme, m.frame), AltScreen: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: m.windowTitle()}
+	m.view = tea.View{Content: kit.Render(m.theme, m.frame), AltScreen: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: m.windowTitle()}
 }
 
-func (m *model) compose() []line {
-	top := []line{m.drawHeader()}
-	if m.height >= heightForAir {
+func (m *model) compose() []kit.Line {
+	top := []kit.Line{m.drawHeader()}
+	if m.Height >= heightForAir {
 		top = append(top, nil)
 	}
-	if m.height >= heightForCards && len(m.pages) == 0 {
-		top = append(top, drawCards(m.width, m.sessions())...)
+	if m.Height >= heightForCards && len(m.Pages) == 0 {
+		top = append(top, drawCards(m.Width, m.Sessions())...)
 	}
 	top = append(top, m.drawTabs()...)
 
-	var notices []line
+	var notices []kit.Line
 	for _, item := range m.footer {
-		notices = append(notices, item.draw(m.width, 3)...)
+		notices = append(notices, item.Draw(m.Width, 3)...)
 	}
-	room := m.height - len(top) - 1
-	body := exactly(room, m.body().draw(m.width, max(room, 1)))
+	room := m.Height - len(top) - 1
+	body := kit.Exactly(room, m.body().Draw(m.Width, max(room, 1)))
 	// Notices lie over the pane's last lines, so that nothing jumps when one comes.
 	copy(body[max(len(body)-len(notices), 0):], notices)
 
-	frame := exactly(m.height-1, slices.Concat(top, body))
+	frame := kit.Exactly(m.Height-1, slices.Concat(top, body))
 	for i, l := range frame {
-		frame[i] = l.fit(m.width)
+		frame[i] = l.Fit(m.Width)
 	}
-	if len(m.dialogs) > 0 {
-		frame = overlay(frame, m.top().draw(m.width, len(frame)), m.width)
+	if len(m.Dialogs) > 0 {
+		frame = kit.Overlay(frame, m.top().Draw(m.Width, len(frame)), m.Width)
 	}
-	return append(frame, drawKeyBar(m.width, m.actions()))
+	return append(frame, kit.DrawKeyBar(m.Width, m.actions()))
 }
 
-func (m *model) drawHeader() line {
-	var items line
+func (m *model) drawHeader() kit.Line {
+	var items kit.Line
 	for _, item := range m.header {
-		items = join(items, gap(2), join(item.draw(m.width, 1)...))
+		items = kit.Join(items, kit.Gap(2), kit.Join(item.Draw(m.Width, 1)...))
 	}
-	name := join(accent.of(" ◆ "), strong.of("MultiChat"))
-	return spread(m.width, name, join(items, gap(1))).on(theme.Panel)
+	name := kit.Join(kit.Accent.Of(" ◆ "), kit.Strong.Of("MultiChat"))
+	return kit.Spread(m.Width, name, kit.Join(items, kit.Gap(1))).On(theme.Panel)
 }
 
-func (m *model) drawTabs() []line {
-	names, underline := gap(1), gap(1)
+func (m *model) drawTabs() []kit.Line {
+	names, underline := kit.Gap(1), kit.Gap(1)
 	for i, t := range m.tabs {
-		name, mark := join(muted.f(" %d ", i+1), text.of(t.name+" ")), rule.repeat("─", len(t.name)+4)
+		name, mark := kit.Join(kit.Muted.F(" %d ", i+1), kit.Text.Of(t.name+" ")), kit.Rule.Repeat("─", len(t.name)+4)
 		if i == m.current {
-			name, mark = join(accent.f(" %d ", i+1), accent.bold().of(t.name+" ")), accent.repeat("━", len(t.name)+4)
+			name, mark = kit.Join(kit.Accent.F(" %d ", i+1), kit.Accent.Bolder().Of(t.name+" ")), kit.Accent.Repeat("━", len(t.name)+4)
 		}
-		names = join(names, name.clickable(func() tea.Cmd { return m.show(i) }), gap(1))
-		underline = join(underline, mark, rule.of("─"))
+		names = kit.Join(names, name.Clickable(func() tea.Cmd { return m.show(i) }), kit.Gap(1))
+		underline = kit.Join(underline, mark, kit.Rule.Of("─"))
 	}
-	return []line{names, join(underline, rule.repeat("─", m.width-underline.width()-1))}
+	return []kit.Line{names, kit.Join(underline, kit.Rule.Repeat("─", m.Width-underline.Width()-1))}
 }
 
-// overlay centres a dialog on the frame, which fades and takes no clicks.
-func overlay(frame, dialog []line, width int) []line {
-	x, y := max(width-widest(dialog), 0)/2, max(len(frame)-len(dialog), 0)/2
-	for i, l := range frame {
-		l = l.each(func(s *span) {
-			s.onClick, s.ink, s.style = nil, "", theme.Style{Tone: theme.Rule, Surface: min(s.style.Surface, theme.Panel)}
-		})
-		if i >= y && i-y < len(dialog) {
-			l = join(l.cut(0, x), dialog[i-y].on(theme.Panel), l.cut(x+dialog[i-y].width(), width)).cut(0, width)
-		}
-		frame[i] = l
-	}
-	return frame
+// troubleNotice stays for as long as a setting is wrong or the slots cannot be read.
+type troubleNotice struct {
+	kit.Static
+	*pane.Context
 }
 
-func render(colours *theme.Theme, frame []line) string {
-	var b strings.Builder
-	for i, l := range frame {
-		if i > 0 {
-			b.WriteByte('\n')
-		}
-		current := ""
-		for _, s := range l {
-			if code := colours.Code(s.style) + s.ink; code != current && s.width > 0 {
-				b.WriteString(ansi.ResetStyle)
-				b.WriteString(code)
-				current = code
-			}
-			b.WriteString(s.text)
-		}
-		b.WriteString(ansi.ResetStyle)
+func (troubleNotice) Actions() []kit.Action { return nil }
+
+func (n troubleNotice) Draw(width, height int) []kit.Line {
+	if err := n.Status.Err; err != nil {
+		return kit.Notice(width, height, kit.Bad, "!", "The slots cannot be read: "+err.Error()+". "+fault.From(err).Hint)
 	}
-	return b.String()
+	if err := n.Status.Value.SettingsErr; err != nil {
+		return kit.Notice(width, height, kit.Warn, "!", err.Error()+". The last valid settings stay in force.")
+	}
+	return nil
 }

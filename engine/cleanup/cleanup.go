@@ -1,6 +1,5 @@
 // Package cleanup decides which finished worktrees may go, moves them to a trash
-// from which they can come back, and shows and merges a session's work. What
-// cannot be proved is kept.
+// from which they can come back. What cannot be proved is kept.
 package cleanup
 
 import (
@@ -86,7 +85,7 @@ func (c *Cleaner) Verdicts(ctx context.Context, ids ...session.ID) ([]Item, erro
 		case record.HasWorktree():
 			records = append(records, record)
 		case named:
-			return nil, c.noWorktree(record)
+			return nil, c.NoWorktree(record)
 		}
 	}
 	items = append(items, c.judgeAll(ctx, records)...)
@@ -117,8 +116,8 @@ func (c *Cleaner) judgeAll(ctx context.Context, records []session.Record) []Item
 	return items
 }
 
-// noWorktree explains a session that has no worktree in place.
-func (c *Cleaner) noWorktree(record session.Record) error {
+// NoWorktree explains a session that has no worktree in place.
+func (c *Cleaner) NoWorktree(record session.Record) error {
 	switch {
 	case !record.Workspace.Worktree:
 		return fault.Invalid("NO_WORKTREE", "%s has no worktree of its own", record.ID).Next("It worked in the project itself, which MultiChat never merges or removes.")

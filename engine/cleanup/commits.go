@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"multichat/engine/fault"
-	"multichat/engine/intake"
 	"multichat/engine/plain"
+	"multichat/engine/review/intake"
 	"multichat/gitops"
 )
 

@@ -17,7 +17,7 @@ func (c *Cleaner) Discard(ctx context.Context, id session.ID, days config.Days) 
 	_ = c.sessions.Recover(ctx)
 	err = c.locked(ctx, id, func(record session.Record) error {
 		if !record.HasWorktree() {
-			return c.noWorktree(record)
+			return c.NoWorktree(record)
 		}
 		f := c.inspect(ctx, record)
 		item = newItem(record, judge(f))
@@ -31,15 +31,6 @@ func (c *Cleaner) Discard(ctx context.Context, id session.ID, days config.Days) 
 	})
 	c.noteTrash(ctx, &item)
 	return item, err
-}
-
-// DiscardWarning is what a user must be told before a Discard.
-func DiscardWarning(days config.Days) string {
-	const what = "Its branch and files, uncommitted and ignored ones too, "
-	if days == 0 {
-		return what + "are deleted for good at once, as trashDays is 0."
-	}
-	return what + "can be restored for " + days.InWords() + " (trashDays), and are then deleted."
 }
 
 // Discardable is the verdict on a worktree that Discard would take, and otherwise why it would not.
@@ -72,11 +63,11 @@ func (c *Cleaner) planDiscard(ctx context.Context, record session.Record) (*entr
 		return e, nil
 	}
 	var err error
-	if e.Tip, err = orNone(gitops.Bare(w.Repository).Exact(ctx, w.Branch.Ref())); err != nil || !e.Admin {
+	if e.Tip, err = gitops.OrNone(gitops.Bare(w.Repository).Exact(ctx, w.Branch.Ref())); err != nil || !e.Admin {
 		return e, err
 	}
 	if e.HeadRef, err = gitops.Bare(w.AdminDir).Head(ctx); err == nil {
-		e.Head, err = orNone(gitops.Bare(w.AdminDir).Commit(ctx, "HEAD"))
+		e.Head, err = gitops.OrNone(gitops.Bare(w.AdminDir).Commit(ctx, "HEAD"))
 	}
 	return e, err
 }

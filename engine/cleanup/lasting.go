@@ -67,7 +67,7 @@ func (f *facts) lookBeyond(ctx context.Context) error {
 	if err != nil || ref == "" || isSessions(ref) {
 		return err
 	}
-	tip, err := orNone(repository.Exact(ctx, ref))
+	tip, err := gitops.OrNone(repository.Exact(ctx, ref))
 	if err != nil || tip == "" {
 		return err
 	}

@@ -75,13 +75,6 @@ func (c *Cleaner) noteTrash(ctx context.Context, item *Item) {
 	}
 }
 
-func orNone(sha gitops.SHA, err error) (gitops.SHA, error) {
-	if errors.Is(err, gitops.ErrUnknownRevision) {
-		return "", nil
-	}
-	return sha, err
-}
-
 func (c *Cleaner) remove(ctx context.Context, record session.Record, e *entry) error {
 	switch earlier, err := c.entry(record.ID); {
 	case err != nil:
@@ -162,7 +155,7 @@ func (c *Cleaner) cancelRemoval(ctx context.Context, e *entry) error {
 // unregister pins what the worktree knew, and then takes its admin folder and its branch.
 func (c *Cleaner) unregister(ctx context.Context, e *entry) error {
 	w, git := e.Workspace, e.repository()
-	tip, err := orNone(git.Exact(ctx, w.Branch.Ref()))
+	tip, err := gitops.OrNone(git.Exact(ctx, w.Branch.Ref()))
 	if err != nil {
 		return err
 	}

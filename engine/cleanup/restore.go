@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,7 +44,7 @@ func (c *Cleaner) Restore(ctx context.Context, id session.ID) (Restored, error) 
 		case record.Workspace.Worktree:
 			return notInTrash(id)
 		default:
-			return c.noWorktree(record)
+			return c.NoWorktree(record)
 		}
 		result.Workspace, result.Branch = record.Workspace.Path, record.Workspace.Branch
 		return nil
@@ -148,7 +149,7 @@ func (e *entry) freeBranch(ctx context.Context) (gitops.Branch, error) {
 	}
 	suffix := e.Session.Key()[:workspace.SuffixLength]
 	for n, branch := 2, w.Branch; n <= maxNames; n++ {
-		tip, err := orNone(e.repository().Exact(ctx, branch.Ref()))
+		tip, err := gitops.OrNone(e.repository().Exact(ctx, branch.Ref()))
 		if err != nil {
 			return "", err
 		}
@@ -189,7 +190,7 @@ func (e *entry) reattach(ctx context.Context, relink bool) ([]string, error) {
 	if other, isBranch := head.Branch(); head == w.Branch.Ref() {
 		head = target.Branch.Ref()
 	} else if isBranch && e.Head != "" {
-		tip, tipErr := orNone(e.repository().Exact(ctx, head))
+		tip, tipErr := gitops.OrNone(e.repository().Exact(ctx, head))
 		taken, err := checkedOut(ctx, w.Repository, other)
 		if err := errors.Join(tipErr, err); err != nil {
 			return nil, err
@@ -221,7 +222,7 @@ func (e *entry) makeBranch(ctx context.Context) error {
 		return nil
 	}
 	branch := e.Target.Branch
-	if tip, err := orNone(e.repository().Exact(ctx, branch.Ref())); err != nil || tip != "" {
+	if tip, err := gitops.OrNone(e.repository().Exact(ctx, branch.Ref())); err != nil || tip != "" {
 		return err
 	}
 	path := reflogPath(e.Workspace.Repository, branch)
@@ -231,4 +232,9 @@ func (e *entry) makeBranch(ctx context.Context) error {
 		}
 	}
 	return e.repository().MoveBranch(ctx, branch, "", e.Tip, "multichat restore")
+}
+
+func (r Restored) String() string {
+	notes := strings.Join(append(slices.Clone(r.Notes), ""), "\n")
+	return fmt.Sprintf("Restored %s.\nWorkspace: %s\nBranch: %s\n%sTo continue it: multichat session --resume %[1]s", r.Session, r.Workspace, r.Branch, notes)
 }

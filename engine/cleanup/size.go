@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+
+	"multichat/engine/plain"
 )
 
 // largeTrash is the size from which the trash is worth a warning.
@@ -23,30 +25,21 @@ func Size(ctx context.Context, dir string) (size int64) {
 	return size
 }
 
-// Bytes is a size as people say it.
-func Bytes(n int64) string {
-	if n < 1000 {
-		return fmt.Sprintf("%d B", n)
-	}
-	size, units := float64(n)/1000, "kMGTPE"
-	for ; size >= 999.95; size /= 1000 {
-		units = units[1:]
-	}
-	return fmt.Sprintf("%.1f %cB", size, units[0])
-}
+// Entries are some of what is in the trash.
+type Entries []Entry
 
-// TrashSize is the space that the entries take.
-func TrashSize(entries []Entry) (size int64) {
+// Size is the space that they take.
+func (entries Entries) Size() (size int64) {
 	for _, e := range entries {
 		size += e.Size
 	}
 	return size
 }
 
-// TrashWarning is a sentence if the trash is large, and otherwise empty.
-func TrashWarning(entries []Entry) string {
-	if size := TrashSize(entries); size >= largeTrash {
-		return fmt.Sprintf("The trash takes %s. multichat trash list shows what, and multichat trash empty frees it.", Bytes(size))
+// Warning is a sentence if the trash is large, and otherwise empty.
+func (entries Entries) Warning() string {
+	if size := entries.Size(); size >= largeTrash {
+		return fmt.Sprintf("The trash takes %s. multichat trash list shows what, and multichat trash empty frees it.", plain.Bytes(size))
 	}
 	return ""
 }

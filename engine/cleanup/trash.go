@@ -63,13 +63,13 @@ func (e Entry) Fate() string {
 }
 
 // Trash lists the entries of these sessions, or with none named all, newest first.
-func (c *Cleaner) Trash(ctx context.Context, named ...session.ID) ([]Entry, error) {
+func (c *Cleaner) Trash(ctx context.Context, named ...session.ID) (Entries, error) {
 	c.mendAll(ctx)
 	ids, err := c.entryIDs()
 	if len(named) > 0 {
 		ids = named
 	}
-	entries := []Entry{}
+	entries := Entries{}
 	for _, id := range ids {
 		switch e, err := c.entry(id); {
 		case err != nil:
@@ -107,7 +107,7 @@ func notInTrash(id session.ID) error {
 }
 
 // EmptyWarning is what a user must be told before an EmptyTrash.
-func EmptyWarning(entries []Entry) string {
+func (entries Entries) EmptyWarning() string {
 	var held []string
 	for _, e := range entries {
 		if len(e.OnlyCopies) > 0 {
@@ -123,8 +123,8 @@ func EmptyWarning(entries []Entry) string {
 // EmptyTrash deletes these entries for good, and returns those that it did
 // delete. An entry that has been restored and removed again since it was listed
 // is not the one that was meant, and stays.
-func (c *Cleaner) EmptyTrash(ctx context.Context, entries ...Entry) (emptied []Entry, err error) {
-	emptied = []Entry{}
+func (c *Cleaner) EmptyTrash(ctx context.Context, entries ...Entry) (emptied Entries, err error) {
+	emptied = Entries{}
 	for _, listed := range entries {
 		err = errors.Join(err, c.advance(ctx, listed.Session, func(e *entry) error {
 			if !e.Removed.Equal(listed.Removed) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/session"
 )
 
@@ -76,28 +77,13 @@ func TestOnlyAProofIsSafe(t *testing.T) {
 	}
 }
 
-func TestPatchTellsHeadersFromLinesThatLookLikeThem(t *testing.T) {
-	var patch Patch
-	for _, c := range []struct {
-		line string
-		want LineKind
-	}{
-		{"diff --git a/x b/x", Header}, {"--- a/x", Header}, {"+++ b/x", Header}, {"@@ -1 +1 @@", Hunk},
-		{"--- a comment", Removed}, {"+++ b", Added}, {" diff --git", Context}, {"diff --git a/y b/y", Header}, {"--- a/y", Header},
-	} {
-		if got := patch.Kind(c.line); got != c.want {
-			t.Errorf("%q is %v, want %v", c.line, got, c.want)
-		}
-	}
-}
-
 func TestSizes(t *testing.T) {
 	for n, want := range map[int64]string{0: "0 B", 2e15: "2.0 PB", 999: "999 B", 1000: "1.0 kB", 999_999: "1.0 MB", 1_250_000_001: "1.3 GB"} {
-		if got := Bytes(n); got != want {
+		if got := plain.Bytes(n); got != want {
 			t.Errorf("%d is %q, want %q", n, got, want)
 		}
 	}
-	if small, large := TrashWarning([]Entry{{Size: 3e9}}), TrashWarning([]Entry{{Size: 3e9}, {Size: 3e9}}); small != "" || !strings.Contains(large, "6.0 GB") {
+	if small, large := (Entries{{Size: 3e9}}).Warning(), (Entries{{Size: 3e9}, {Size: 3e9}}).Warning(); small != "" || !strings.Contains(large, "6.0 GB") {
 		t.Errorf("the warnings are %q and %q", small, large)
 	}
 }

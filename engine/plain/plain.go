@@ -4,6 +4,7 @@ package plain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -99,4 +100,54 @@ func Tabbed(s string) string {
 		parts[i] = Text(part)
 	}
 	return strings.Join(parts, "\t")
+}
+
+// Command is a program and its arguments for people to read. It is cut short, since a prompt can be an argument.
+func Command(argv []string) string {
+	words := slices.Clone(argv)
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\n") {
+			words[i] = "'" + word + "'"
+		}
+	}
+	const limit = 500
+	line := strings.Join(words, " ")
+	if len(line) > limit {
+		return strings.ToValidUTF8(line[:limit], "") + "…"
+	}
+	return line
+}
+
+// Bytes is a size as people say it.
+func Bytes(n int64) string {
+	if n < 1000 {
+		return fmt.Sprintf("%d B", n)
+	}
+	size, units := float64(n)/1000, "kMGTPE"
+	for ; size >= 999.95; size /= 1000 {
+		units = units[1:]
+	}
+	return fmt.Sprintf("%.1f %cB", size, units[0])
+}
+
+// Listed gives each name a line, up to 50 of them.
+func Listed(names []string) string {
+	const most = 50
+	var text strings.Builder
+	for _, name := range names[:min(len(names), most)] {
+		text.WriteString("\n  " + Line(name))
+	}
+	if len(names) > most {
+		fmt.Fprintf(&text, "\n  and %d more", len(names)-most)
+	}
+	return text.String()
+}
+
+// Join puts commas between names.
+func Join[S ~string](names []S) string {
+	words := make([]string, len(names))
+	for i, name := range names {
+		words[i] = string(name)
+	}
+	return strings.Join(words, ", ")
 }

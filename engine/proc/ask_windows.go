@@ -34,7 +34,7 @@ func request(processes []Process, how signal, bystanders Finder) (deaf []Process
 		if p.isWindowsShell() || p.isMultiChat() {
 			_ = p.send(how)
 		} else {
-			p.letHearCtrlC()
+			p.enableCtrlC()
 			programs = append(programs, p)
 		}
 	}
@@ -49,7 +49,7 @@ func request(processes []Process, how signal, bystanders Finder) (deaf []Process
 	reached := order.send()
 	programs = slices.DeleteFunc(programs, func(p Process) bool { return slices.Contains(reached, uint32(p.PID)) })
 	// One that is ending by itself has left its console already.
-	for began := time.Now(); slices.ContainsFunc(programs, Process.Alive) && time.Since(began) < courtesy; {
+	for began := time.Now(); slices.ContainsFunc(programs, Process.Alive) && time.Since(began) < exitMargin; {
 		rest(began)
 	}
 	if programs = slices.DeleteFunc(programs, func(p Process) bool { return !p.Alive() }); len(programs) == 0 {

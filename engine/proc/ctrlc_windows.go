@@ -13,10 +13,10 @@ const ignoresCtrlC = 1
 // ctrlCSetting guards a setting of the whole process.
 var ctrlCSetting sync.Mutex
 
-// HearingCtrlC runs start, which starts a program on a console of its own, so
+// WithCtrlC runs start, which starts a program on a console of its own, so
 // that Ctrl-C can ask that program to end. A child inherits "ignore Ctrl-C",
 // which this process has if it was started in the background or by a service.
-func HearingCtrlC(start func() error) error {
+func WithCtrlC(start func() error) error {
 	ctrlCSetting.Lock()
 	defer ctrlCSetting.Unlock()
 	if windows.RtlGetCurrentPeb().ProcessParameters.ConsoleFlags&ignoresCtrlC != 0 {
@@ -26,10 +26,10 @@ func HearingCtrlC(start func() error) error {
 	return start()
 }
 
-// letHearCtrlC takes "ignore Ctrl-C" off a program that is about to be asked to end.
+// enableCtrlC takes "ignore Ctrl-C" off a program that is about to be asked to end.
 // Git Bash gives that to all that it starts while it has no terminal, and Windows
 // has no call that changes it for another process. One that stays deaf is killed and reported.
-func (p Process) letHearCtrlC() {
+func (p Process) enableCtrlC() {
 	reader, peb, ok := p.openPEB()
 	if !ok {
 		return

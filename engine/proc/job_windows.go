@@ -28,7 +28,7 @@ func (g *Group) launch(cmd *exec.Cmd, isolated bool) error {
 	start := cmd.Start
 	if isolated {
 		cmd.SysProcAttr.CreationFlags |= windows.CREATE_NO_WINDOW
-		start = func() error { return HearingCtrlC(cmd.Start) }
+		start = func() error { return WithCtrlC(cmd.Start) }
 	}
 	if err := start(); err != nil {
 		return err

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// courtesy leaves the kill, and so its report, to whoever did the asking.
-const courtesy = 500 * time.Millisecond
+// exitMargin leaves the kill, and so its report, to whoever did the asking.
+const exitMargin = 500 * time.Millisecond
 
 // A Ledger is a folder with an empty file for each process that has been asked
 // to end. Many programs take a second request for "quit without saving", so

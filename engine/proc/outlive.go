@@ -1,6 +1,9 @@
 package proc
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // ExecWindow outlasts the instant in which a process that is loading a new
 // program shows no environment, and so no mark.
@@ -16,4 +19,24 @@ func (g Group) Outlived() bool {
 	time.Sleep(ExecWindow)
 	members, err := g.Members()
 	return len(members) > 0 || err != nil
+}
+
+// AwaitNone returns once find finds nothing, or ctx ends. Listing processes is
+// dear, so it watches one until that is gone.
+func AwaitNone(ctx context.Context, find Finder) {
+	tick := time.NewTicker(200 * time.Millisecond)
+	defer tick.Stop()
+	for {
+		found, err := find()
+		if err == nil && len(found) == 0 {
+			return
+		}
+		for watching := true; watching; watching = err == nil && found[0].Alive() {
+			select {
+			case <-tick.C:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
 }

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"time"
 )
@@ -55,9 +56,9 @@ func Including(known []Process, find Finder) Finder {
 	}
 }
 
-// Nudge sends what Ctrl-C would, and returns those that are left after
+// InterruptAll sends what Ctrl-C would, and returns those that are left after
 // patience. Where there is nothing to send, that is all of them at once.
-func Nudge(find Finder, patience time.Duration) (left []Process) {
+func InterruptAll(find Finder, patience time.Duration) (left []Process) {
 	for began, first := time.Now(), true; ; first = false {
 		if left, _ = refresh(left, find); len(left) == 0 || !CanInterrupt || time.Since(began) >= patience {
 			return left
@@ -154,7 +155,7 @@ func (s *stopping) ask(left []Process) []Process {
 	for _, p := range left {
 		if at, ok := s.Ledger.read(p.Identity); ok && !s.hasAsked(p) {
 			if s.asked[p.Identity] = true; first {
-				s.deadline = later(s.deadline, at.Add(s.Grace+courtesy))
+				s.deadline = later(s.deadline, at.Add(s.Grace+exitMargin))
 			}
 		}
 		if s.hasAsked(p) {
@@ -211,3 +212,7 @@ func (id Identity) Kill() error { return id.send(kill) }
 
 // Interrupt sends what Ctrl-C would. Windows has nothing to send, so there it kills.
 func (id Identity) Interrupt() error { return id.send(interrupt) }
+
+func without(signals, except []os.Signal) []os.Signal {
+	return slices.DeleteFunc(signals, func(s os.Signal) bool { return slices.Contains(except, s) })
+}

@@ -50,13 +50,13 @@ func (id Identity) AskToStop() error { return id.send(terminate) }
 
 // Stopping returns a context that ends when this process is asked to stop. It
 // also keeps a write to a closed pipe from ending the process on the spot.
-func Stopping(parent context.Context) (context.Context, context.CancelFunc) {
+func Stopping(parent context.Context, except ...os.Signal) (context.Context, context.CancelFunc) {
 	ossignal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
 	if !ossignal.Ignored(syscall.SIGHUP) { // nohup means what it says
 		signals = append(signals, syscall.SIGHUP)
 	}
-	return ossignal.NotifyContext(parent, signals...)
+	return ossignal.NotifyContext(parent, without(signals, except)...)
 }
 
 // ExitCode is a process's end as a shell reports it.

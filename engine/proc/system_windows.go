@@ -69,8 +69,8 @@ func (id Identity) AskToStop() error {
 }
 
 // Stopping returns a context that ends when this process is asked to stop.
-func Stopping(parent context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := ossignal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+func Stopping(parent context.Context, except ...os.Signal) (context.Context, context.CancelFunc) {
+	ctx, cancel := ossignal.NotifyContext(parent, without([]os.Signal{os.Interrupt, syscall.SIGTERM}, except)...)
 	if event, _ := windows.CreateEvent(forUser(), 1, 0, Self().objectName("stop")); event != 0 {
 		go func() { // it waits for as long as the process lives
 			_, _ = windows.WaitForSingleObject(event, windows.INFINITE)

@@ -21,8 +21,8 @@ import (
 	"multichat/locks"
 )
 
-// tokenVariable lists the holds that a process runs under, outermost first.
-const tokenVariable = "MULTICHAT_LOCK_TOKEN"
+// TokenVariable lists the holds that a process runs under, outermost first.
+const TokenVariable = "MULTICHAT_LOCK_TOKEN"
 
 // commandWidth keeps a long heredoc out of the table, which every waiter reads.
 const commandWidth = 200
@@ -44,7 +44,7 @@ type Broker struct {
 func New(sessions *session.Store, leases *lease.Store) *Broker {
 	b := &Broker{sessions: sessions, leases: leases}
 	b.table = &locks.Table{Dir: sessions.Home.ClaimPath("resources"), Claims: b.claims, Settle: b.settle}
-	for token := range strings.FieldsSeq(os.Getenv(tokenVariable)) {
+	for token := range strings.FieldsSeq(os.Getenv(TokenVariable)) {
 		b.within = append(b.within, locks.Token(token))
 	}
 	return b
@@ -78,6 +78,9 @@ type Request struct {
 	Deadline time.Time
 	// Waiting, if set, is told whenever what is in the way has changed.
 	Waiting func(Wait)
+	// Track, if set, is given the group of a program that Run or RunApart starts: before it
+	// has a leader, and after. If that fails, the program does not run.
+	Track func(proc.Group) error
 }
 
 // note is what a ticket says of its holder.

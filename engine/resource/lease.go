@@ -16,6 +16,7 @@ import (
 
 	"multichat/engine/fault"
 	"multichat/engine/lease"
+	"multichat/engine/plain"
 	"multichat/engine/proc"
 	"multichat/locks"
 )
@@ -69,7 +70,7 @@ func (b *Broker) RunLeased(request LeaseRequest, cmd *exec.Cmd) (int, error) {
 	if cmd.Err != nil {
 		return 0, cmd.Err
 	}
-	request.ID, request.Command = lease.NewID(), commandLine(cmd.Args)
+	request.ID, request.Command = lease.NewID(), clip(plain.Command(cmd.Args))
 	request.Log = filepath.Join(b.sessions.Folder(request.Session), string(request.ID)+".log")
 	interrupts := make(chan os.Signal, 1)
 	listen(interrupts, os.Interrupt)

@@ -66,7 +66,7 @@ func (b *Broker) read(ctx context.Context, table *locks.Table) (locks.Tickets, e
 		return nil, fmt.Errorf("reading the locks: %w", err)
 	}
 	return slices.DeleteFunc(all, func(ticket locks.Ticket) bool {
-		return ticket.Orphaned && ticket.Stage != locks.Unreadable && !isGuest(ticket) && deserted(b.processesOf(ticket)) && table.Forget(ctx, ticket) == nil
+		return ticket.Orphaned && ticket.Stage != locks.Unreadable && !isGuest(ticket) && noneLeft(b.processesOf(ticket)) && table.Forget(ctx, ticket) == nil
 	}), nil
 }
 
@@ -132,4 +132,12 @@ func (b *Broker) wrapperWait(all locks.Tickets, id session.ID, since time.Time) 
 		}
 	}
 	return ""
+}
+
+// InUse reports whether anything is held or wanted. It is true in doubt.
+func (b *Broker) InUse() bool {
+	ctx, cancel := context.WithTimeout(context.Background(), annotateWait)
+	defer cancel()
+	all, err := b.table.List(ctx)
+	return len(all) > 0 || err != nil
 }

@@ -2,17 +2,19 @@ package resource
 
 import (
 	"context"
-	"os"
 	"slices"
 
 	"multichat/engine/classify"
 	"multichat/engine/config"
+	"multichat/engine/session"
 	"multichat/locks"
 )
 
-// Surroundings is what the classifier should know of a command that this process starts.
-func Surroundings(settings config.Settings) classify.Context {
-	return classify.Context{Serial: os.Getenv("ANDROID_SERIAL"), Rules: Rules(settings), Lookup: os.LookupEnv}
+// Surroundings is what the classifier should know of a command that starts with env.
+func Surroundings(settings config.Settings, env []string) classify.Context {
+	lookup := session.Lookup(env)
+	serial, _ := lookup("ANDROID_SERIAL")
+	return classify.Context{Serial: serial, Rules: Rules(settings), Lookup: lookup}
 }
 
 // Rules is the user's resourceRules, as the classifier takes them.
@@ -42,8 +44,8 @@ func (b *Broker) Needs(ctx context.Context, result classify.Result) ([]locks.Res
 
 // Including adds what a wrapped program needs to the resources that were named
 // for it, so that all are taken in one request.
-func (b *Broker) Including(ctx context.Context, named []locks.Resource, argv []string) ([]locks.Resource, error) {
-	needs, err := b.Needs(ctx, classify.Program(argv, Surroundings(b.sessions.Settings.Current())))
+func (b *Broker) Including(ctx context.Context, named []locks.Resource, argv, env []string) ([]locks.Resource, error) {
+	needs, err := b.Needs(ctx, classify.Program(argv, Surroundings(b.sessions.Settings.Current(), env)))
 	needs = append(needs, named...)
 	slices.Sort(needs)
 	return slices.Compact(needs), err

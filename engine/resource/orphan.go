@@ -23,12 +23,12 @@ func (b *Broker) settle(orphan locks.Ticket) (gone bool, err error) {
 	}
 	n, find := noteOf(orphan), b.processesOf(orphan)
 	if n.Lingering {
-		return deserted(find), nil
+		return noneLeft(find), nil
 	}
 	// A dead session's own end stops them, after its teardown.
 	id, ofSession := session.ParseID(orphan.Owner)
 	if ofSession && b.sessions.IsEnding(context.Background(), id) {
-		return deserted(find), nil
+		return noneLeft(find), nil
 	}
 	sessions := b.sessions
 	if ofSession {
@@ -67,8 +67,8 @@ func reportKilled(out io.Writer, killed proc.Killed) {
 	}
 }
 
-// deserted is false in doubt. It looks twice, since a mark can hide for an instant.
-func deserted(find proc.Finder) bool {
+// noneLeft is false in doubt. It looks twice, since a mark can hide for an instant.
+func noneLeft(find proc.Finder) bool {
 	none := func() bool {
 		left, err := find()
 		return len(left) == 0 && err == nil

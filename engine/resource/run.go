@@ -1,26 +1,25 @@
 package resource
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"slices"
-	"strings"
+	"sync"
 	"syscall"
 
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/proc"
-	"multichat/locks"
 )
 
 // A program is a command and all that it starts, under one hold.
 type program struct {
+	*Wrap
 	cmd   *exec.Cmd
-	token locks.Token
-	group proc.Group
-	hold  *Hold
+	track func(proc.Group) error
 }
 
 // Run holds the resources for as long as cmd runs, and returns its exit code.
@@ -33,7 +32,7 @@ func (b *Broker) Run(ctx context.Context, request Request, cmd *exec.Cmd) (int, 
 	signals := make(chan os.Signal, 4)
 	listen(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
-	defer p.release()
+	defer p.Release()
 	if err := p.start(ctx, p.group.Start); err != nil {
 		return 0, err
 	}
@@ -47,6 +46,29 @@ func (b *Broker) Run(ctx context.Context, request Request, cmd *exec.Cmd) (int, 
 	}
 }
 
+// RunApart is Run for a program with no terminal, which lasts until all that it
+// has started has ended. Ending ctx calls stop with those processes.
+func (b *Broker) RunApart(ctx context.Context, request Request, cmd *exec.Cmd, stop func(proc.Finder)) (int, error) {
+	p, err := b.prepare(ctx, request, cmd, "")
+	if err != nil {
+		return 0, err
+	}
+	defer p.Release()
+	if err := p.start(ctx, p.group.StartIsolated); err != nil {
+		return 0, err
+	}
+	stopAll := sync.OnceFunc(func() { stop(p.group.Members) })
+	defer context.AfterFunc(ctx, stopAll)()
+	code := <-p.wait()
+	if p.group.Outlived() {
+		proc.AwaitNone(ctx, p.group.Members)
+	}
+	if ctx.Err() != nil {
+		stopAll()
+	}
+	return code, nil
+}
+
 // listen leaves alone what was set to be ignored, as by nohup or a script's &.
 func listen(to chan<- os.Signal, signals ...os.Signal) {
 	for _, s := range signals {
@@ -56,47 +78,39 @@ func listen(to chan<- os.Signal, signals ...os.Signal) {
 	}
 }
 
-// prepare waits for the resources. The group is on record before it has members.
 func (b *Broker) prepare(ctx context.Context, request Request, cmd *exec.Cmd, claim string) (*program, error) {
 	if cmd.Err != nil {
 		return nil, cmd.Err
 	}
-	p := &program{cmd: cmd, token: locks.NewToken()}
-	p.group = proc.NewGroup(string(p.token))
-	request.Group, request.Program = p.group, filepath.Base(cmd.Args[0])
-	if request.Command == "" {
-		request.Command = commandLine(cmd.Args)
+	request.Program, request.Command = filepath.Base(cmd.Args[0]), cmp.Or(request.Command, plain.Command(cmd.Args))
+	wrap, err := b.wrap(ctx, request, claim)
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	if p.hold, err = b.acquire(ctx, request, locks.Ticket{Token: p.token, Wraps: true, Claim: claim}); p.hold != nil {
-		cmd.Env = append(cmd.Environ(), tokenVariable+"="+strings.TrimSpace(os.Getenv(tokenVariable)+" "+string(p.token)))
-	}
-	return p, err
-}
-
-// commandLine is argv for people to read.
-func commandLine(argv []string) string {
-	words := slices.Clone(argv)
-	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t\n") {
-			words[i] = "'" + word + "'"
-		}
-	}
-	return clip(strings.Join(words, " "))
+	cmd.Env = append(cmd.Environ(), wrap.Env()...)
+	return &program{wrap, cmd, request.Track}, nil
 }
 
 func (p *program) start(ctx context.Context, launch func(*exec.Cmd) error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	if p.track == nil {
+		p.track = func(proc.Group) error { return nil }
+	}
+	if err := p.track(proc.Group{Mark: p.group.Mark}); err != nil {
+		return err
+	}
 	if err := launch(p.cmd); err != nil {
 		return fault.Failed("PROGRAM_FAILED", "cannot start %s: %w", p.cmd.Args[0], err).Next("Check that it runs by itself.")
 	}
-	if p.hold != nil {
-		p.hold.note.Group = p.group
-		_ = p.hold.held.Amend(p.hold.note.encode()) // the mark, which is on record, finds it too
+	p.Led(p.group)
+	err := p.track(p.group)
+	if err != nil {
+		_ = proc.Stop(p.group.Members, 0) // it has only just begun
+		<-p.wait()
 	}
-	return nil
+	return err
 }
 
 func (p *program) wait() <-chan int {
@@ -120,16 +134,5 @@ func (p *program) pass(s os.Signal, stopper proc.Stopper) {
 		for _, member := range members {
 			_ = member.Interrupt()
 		}
-	}
-}
-
-// release gives the resources back, or leaves them to what is still running.
-func (p *program) release() {
-	switch {
-	case p.hold == nil:
-	case p.cmd.Process != nil && p.group.Outlived():
-		p.hold.linger()
-	default:
-		p.hold.Release()
 	}
 }

@@ -1,9 +1,7 @@
 package resource
 
 import (
-	"bytes"
 	"context"
-	"crypto/rand"
 	"io"
 	"os"
 	"os/exec"
@@ -72,21 +70,21 @@ func (b *Broker) runLeased(ctx context.Context, request LeaseRequest, cmd *exec.
 		return 0, err
 	}
 	defer log.Close()
-	stdout, err := newTap(log, func(data []byte) { tell(event{Stdout: data}) })
+	stdout, err := proc.NewOutput(tap{log, func(data []byte) { tell(event{Stdout: data}) }})
 	if err != nil {
 		return 0, err
 	}
-	stderr, err := newTap(log, func(data []byte) { tell(event{Stderr: data}) })
+	stderr, err := proc.NewOutput(tap{log, func(data []byte) { tell(event{Stderr: data}) }})
 	if err != nil {
 		return 0, err
 	}
-	cmd.Stdout, cmd.Stderr = stdout.pipe, stderr.pipe
+	cmd.Stdout, cmd.Stderr = stdout.File, stderr.File
 
 	p, err := b.prepare(ctx, request.resources(), cmd, string(taken.ID))
 	if err != nil {
 		return 0, err
 	}
-	defer p.release()
+	defer p.Release()
 	defer closeLease() // first, so that a waiter who is woken by the release finds no claim
 	if err := b.leases.Claim(ctx, taken.ID, request.Resources); err != nil {
 		return 0, err
@@ -96,15 +94,15 @@ func (b *Broker) runLeased(ctx context.Context, request LeaseRequest, cmd *exec.
 	}
 	stop := sync.OnceFunc(func() {
 		killed, _ := b.sessions.Stopper().Interrupt(p.group.Members) // a survivor keeps the lease
-		reportKilled(stderr.pipe, killed)
+		reportKilled(stderr.File, killed)
 	})
 	defer context.AfterFunc(ctx, stop)()
 	code := <-p.wait()
 	if ctx.Err() != nil {
 		stop()
 	}
-	stdout.flush()
-	stderr.flush()
+	stdout.Flush()
+	stderr.Flush()
 	if p.group.Outlived() {
 		// The wrapper may return, but what runs on is still the executor.
 		tell(event{Exit: &code})
@@ -153,45 +151,16 @@ func (b *Broker) leasedEnv(l lease.Lease) ([]string, error) {
 	return append(env, leaseVariable+"="+string(l.ID)), nil
 }
 
-// A tap reads one of a program's streams into its log, and to the wrapper.
+// A tap passes one of a program's streams to its log, and to the wrapper.
 type tap struct {
-	pipe    *os.File
-	mark    []byte
-	flushed chan struct{}
+	log   io.Writer
+	relay func([]byte)
 }
 
-func newTap(log io.Writer, relay func([]byte)) (*tap, error) {
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return nil, err
+func (t tap) Write(data []byte) (int, error) {
+	if len(data) > 0 {
+		_, _ = t.log.Write(data) // a full disk must not stop the program
+		t.relay(data)
 	}
-	t := &tap{pipe: writer, mark: []byte(rand.Text()), flushed: make(chan struct{}, 1)}
-	go func() { // for as long as the runner lives
-		defer close(t.flushed)
-		// More than a pipe can hold, so that a read never ends inside the mark.
-		buffer := make([]byte, 2<<20)
-		for {
-			n, err := reader.Read(buffer)
-			if err != nil {
-				return
-			}
-			before, after, marked := bytes.Cut(buffer[:n], t.mark)
-			if data := slices.Concat(before, after); len(data) > 0 {
-				_, _ = log.Write(data) // a full disk must not stop the program
-				relay(data)
-			}
-			if marked {
-				t.flushed <- struct{}{}
-			}
-		}
-	}()
-	return t, nil
-}
-
-// flush returns once all that was written so far has been passed on. The end of
-// the pipe cannot tell that, since a daemon may keep it open.
-func (t *tap) flush() {
-	if _, err := t.pipe.Write(t.mark); err == nil {
-		<-t.flushed
-	}
+	return len(data), nil
 }

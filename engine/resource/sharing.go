@@ -13,7 +13,7 @@ import (
 )
 
 // Sharing joins two homes that belong to different accounts, so that they have
-// one queue. The host keeps it. Its guest waits there first, and uses its own
+// one queue. The lender keeps it. Its guest waits there first, and uses its own
 // table only to follow its processes and leases.
 type Sharing struct {
 	// Guests is the guest's Standing, as last told.
@@ -21,12 +21,12 @@ type Sharing struct {
 	// EndGuests makes sure that nothing runs of a guest whose lender has died.
 	EndGuests func() error
 
-	// Borrow waits for the host's Lend. giveBack may be called more than once.
+	// Borrow waits for the lender's Lend. giveBack may be called more than once.
 	Borrow func(ctx context.Context, loan Loan, waiting func(Wait)) (giveBack func(), err error)
 }
 
-// Loan is a guest's request as it crosses to the host. It names no process and
-// no file, so the host cannot be led to act on one.
+// Loan is a guest's request as it crosses to the lender. It names no process and
+// no file, so the lender cannot be led to act on one.
 type Loan struct {
 	Token     locks.Token      `json:"token"`
 	Within    []locks.Token    `json:"within,omitempty"`
@@ -42,7 +42,7 @@ type Loan struct {
 	Deadline  time.Time        `json:"deadline,omitzero"`
 }
 
-// guestPrefix keeps a guest from naming a hold or a lease of the host's.
+// guestPrefix keeps a guest from naming a hold or a lease of the lender's.
 const guestPrefix = "guest-"
 
 const maxLoanNames = 64
@@ -104,7 +104,7 @@ func (b *Broker) Lend(ctx context.Context, loan Loan, waiting func(Wait)) (*Hold
 }
 
 // Standing lists what is taken here, which a lease or a lingering process may
-// make outlast its loan. What a killed holder left is stopped, as the host
+// make outlast its loan. What a killed holder left is stopped, as the lender
 // cannot do that.
 func (b *Broker) Standing(ctx context.Context) ([]Loan, error) {
 	all, err := b.tickets(ctx)

@@ -3,6 +3,7 @@ package resource
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -133,7 +134,7 @@ func (b *Broker) refusal(ticket locks.Ticket, err error) error {
 	}
 	if stuck, ok := errors.AsType[*locks.StuckError](err); ok {
 		if isGuest(stuck.Claim) {
-			return fault.Busy("LEASE_BLOCKS", "a lease of %s on %s may never end", b.party(stuck.Claim).Name, locks.Join(stuck.Claim.Contested(ticket))).
+			return fault.Busy("LEASE_BLOCKS", "a lease of %s on %s may never end", b.party(stuck.Claim).Name, plain.Join(stuck.Claim.Contested(ticket))).
 				Next("Have that chat close it, or end all of the restricted account's work with multichat remote off.")
 		}
 		why, home := stuck.Claim.Claim+" was not ACTIVE", ""
@@ -145,7 +146,7 @@ func (b *Broker) refusal(ticket locks.Ticket, err error) error {
 				}
 			}
 		}
-		return fault.Busy("LEASE_BLOCKS", "the lease on %s may never end: %s", locks.Join(stuck.Claim.Contested(ticket)), why).
+		return fault.Busy("LEASE_BLOCKS", "the lease on %s may never end: %s", plain.Join(stuck.Claim.Contested(ticket)), why).
 			Next("If its executor has finished, run multichat lease close %s%s.", stuck.Claim.Claim, home)
 	}
 	if cycle, ok := errors.AsType[*locks.CycleError](err); ok {
@@ -163,7 +164,18 @@ func (b *Broker) describeRing(ring []locks.Ticket) string {
 	for i := 0; i < len(ring); i += 2 {
 		holder, request := at(i-1), at(i)
 		parts = append(parts, fmt.Sprintf("%s holds %s and wants %s",
-			b.party(holder).Name, locks.Join(holder.Contested(at(i-2))), locks.Join(request.Contested(at(i+1)))))
+			b.party(holder).Name, plain.Join(holder.Contested(at(i-2))), plain.Join(request.Contested(at(i+1)))))
 	}
 	return strings.Join(parts, ", while ")
+}
+
+// Announce says on out who is in the way, and again only when that is someone else.
+func Announce(out io.Writer) func(Wait) {
+	var last Party
+	return func(wait Wait) {
+		if wait.Holder.String() != last.String() {
+			fmt.Fprintf(out, "multichat: waiting for %s\n", wait)
+		}
+		last = wait.Holder
+	}
 }

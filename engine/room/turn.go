@@ -96,7 +96,7 @@ func (t *turn) attempt(ctx context.Context) error {
 		return fault.Invalid(CodeNoModel, "the chat has no model").Next("Choose one, then retry.")
 	}
 	backend, _ := t.chat.Model.Split()
-	release, limits, err := t.store.takeSeat(ctx, backend)
+	release, limits, err := t.store.takePlace(ctx, backend)
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (t *turn) attempt(ctx context.Context) error {
 	return t.converse(ctx, model, limits.Timeout)
 }
 
-// begin takes the settings as they are now, after any wait for a seat.
+// begin takes the settings as they are now, after any wait for a place.
 func (t *turn) begin(h *held, l *lane) error {
 	current := t.nextTurn(h, l)
 	if current == nil || current.chat.Model != t.chat.Model {

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"slices"
 	"sync"
 	"time"
 
@@ -21,17 +20,25 @@ type Activity struct {
 	NeedsUser bool              `json:"needsUser,omitempty"`
 }
 
-// SetActivity publishes what the session is doing, and restarts its idle time.
+// SetActivity publishes what the session's own program is doing, and restarts its idle time.
 func (o *Owner) SetActivity(activity Activity) {
 	activity.Command = clip(activity.Command)
-	activity.Jobs = slices.Clone(activity.Jobs)
-	for i, job := range activity.Jobs {
-		activity.Jobs[i] = clip(job)
-	}
 	o.live.setActivity(activity)
 	if activity.Class == classify.Ready {
 		o.noteChange()
 	}
+}
+
+// SetJobs publishes the commands that run beside that program, and restarts the idle time too.
+func (o *Owner) SetJobs(commands []string) {
+	for i, command := range commands {
+		commands[i] = clip(command)
+	}
+	o.live.mu.Lock()
+	defer o.live.mu.Unlock()
+	o.live.now.Activity.Jobs, o.live.now.Since = commands, time.Now()
+	o.live.write()
+	o.noteChange()
 }
 
 // clip keeps a long heredoc out of the slot index, which every refresh reads.
@@ -95,11 +102,11 @@ func (p *publisher) snapshot() live {
 func (p *publisher) setActivity(activity Activity) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	before := p.now.Activity
+	activity.Jobs = p.now.Activity.Jobs
 	p.now.Activity, p.now.Since = activity, time.Now()
 	// Whoever has been told that a command ended, or waits, must not find the
 	// index saying otherwise.
-	if p.showsWork || activity.Waiting != "" || len(activity.Jobs) != len(before.Jobs) {
+	if p.showsWork || activity.Waiting != "" {
 		p.write()
 	} else if p.timer == nil {
 		p.timer = time.AfterFunc(publishDelay, func() {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"multichat/engine/config"
 	"multichat/engine/fault"
@@ -18,37 +19,39 @@ const allocatorLock = "allocator"
 
 // allocate claims the lowest free slot and port. The caller holds the session's
 // Lock, so that nobody takes the new claim for a dead one before it is locked.
-func (s *Store) allocate(ctx context.Context, id ID) (claim, locks.Release, error) {
+// It calls listed, also after an error, once Views has the session or never will.
+func (s *Store) allocate(ctx context.Context, id ID) (c claim, own locks.Release, listed func(), err error) {
+	listed = func() {}
 	release, err := s.lockAllocation(ctx)
 	if err != nil {
-		return claim{}, nil, err
+		return c, nil, listed, err
 	}
 	defer release()
-	var c claim
-	claimed := func() {}
 	if s.Sharing.Borrow == nil {
 		c, err = s.vacancy()
 	} else {
-		c.slot, c.port, claimed, err = s.Sharing.Borrow(ctx, id)
+		var claimed func()
+		if c.slot, c.port, claimed, err = s.Sharing.Borrow(ctx, id); err == nil {
+			listed = sync.OnceFunc(claimed)
+		}
 	}
 	if err != nil {
-		return claim{}, nil, err
+		return c, nil, listed, err
 	}
-	defer claimed()
 	c.id = id
 	if err := os.MkdirAll(s.Home.Path("slots"), 0o700); err != nil {
-		return claim{}, nil, err
+		return c, nil, listed, err
 	}
 	port, err := locks.Take(ctx, s.portClaimPath(c))
 	if err != nil {
-		return claim{}, nil, err
+		return c, nil, listed, err
 	}
 	slot, err := locks.Take(ctx, s.claimPath(c))
 	if err != nil {
 		port()
-		return claim{}, nil, err
+		return c, nil, listed, err
 	}
-	return c, func() { port(); slot() }, nil
+	return c, func() { port(); slot() }, listed, nil
 }
 
 // lockAllocation takes the turn for this home's slots, and then for the user's ports.

@@ -90,3 +90,12 @@ func (s *Store) Await(ctx context.Context, id ID) error {
 	}
 	return locks.Await(ctx, s.claimPath(c))
 }
+
+// Claimed lists the sessions that hold a slot.
+func (s *Store) Claimed() (ids []ID, err error) {
+	claims, err := s.claims()
+	for _, c := range claims {
+		ids = append(ids, c.id)
+	}
+	return ids, err
+}

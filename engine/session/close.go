@@ -29,7 +29,7 @@ func (s *Store) Close(ctx context.Context, id ID) (LeaseState, error) {
 		return LeaseNone, err
 	}
 	if !claimed {
-		return LeaseNone, fault.Invalid("SESSION_FINISHED", "%s has already finished", id).Next("See multichat history.")
+		return LeaseNone, HasFinished(id)
 	}
 	if s.isOwned(c) {
 		if err := s.stopOwner(ctx, c); err != nil {

@@ -123,7 +123,7 @@ func (o *Owner) Finish(reason Reason, exitCode int) error {
 	defer unlock()
 	o.mu.Lock()
 	record := o.record
-	record.End = o.end
+	record.End, o.finishing = o.end, true
 	o.mu.Unlock()
 	record, err = o.store.finish(ctx, record)
 	o.mu.Lock()
@@ -144,7 +144,8 @@ func (o *Owner) Finish(reason Reason, exitCode int) error {
 // finish does all of a session's end but the release. It may be repeated.
 func (s *Store) finish(ctx context.Context, record Record) (_ Record, err error) {
 	if record.TeardownDue && s.Leases(record.ID) == LeaseNone {
-		if record, err = s.tearDown(ctx, record); err != nil {
+		defer s.tearDown(ctx, &record)()
+		if err := s.Save(record); err != nil {
 			return record, errors.Join(err, s.stopAll(&record, s.Stopper()))
 		}
 	}
@@ -161,6 +162,11 @@ func (s *Store) finish(ctx context.Context, record Record) (_ Record, err error)
 	if record.Phase != Finished {
 		record.End.At = time.Now()
 	}
+	killed := record.End.Killed
+	if was := record.Borrowed; was != nil {
+		record.Slot, record.Port, record.Kind, record.Program, record.Started, record.End = was.Slot, was.Port, was.Kind, was.Program, was.Started, was.End
+		record.Borrowed = nil
+	}
 	if record.Phase, record.Groups = Finished, nil; changed {
 		err = s.Save(record)
 	}
@@ -168,7 +174,7 @@ func (s *Store) finish(ctx context.Context, record Record) (_ Record, err error)
 		return record, err
 	}
 	if changed {
-		s.LogKilled(record.ID, record.End.Killed)
+		s.LogKilled(record.ID, killed)
 	}
 	// Last, since the time in its name is only settled by the save.
 	return record, mark(s.historyPath(record))
@@ -187,19 +193,20 @@ func (s *Store) LogKilled(id ID, killed proc.Killed) {
 
 // tearDown runs the teardown command, or waits for the one that a process
 // started before it was killed.
-func (s *Store) tearDown(ctx context.Context, record Record) (Record, error) {
+func (s *Store) tearDown(ctx context.Context, record *Record) (release func()) {
+	release = func() {}
 	if record.TearingDown.Alive() {
 		for end := time.Now().Add(TeardownLimit); record.TearingDown.Alive() && time.Now().Before(end); {
 			time.Sleep(standbyCheck)
 		}
 	} else {
-		s.Teardown(ctx, record)
+		release = s.Teardown(ctx, *record)
 		if saved, err := s.Read(record.ID); err == nil && saved.TearingDown != record.TearingDown {
 			record.Groups = saved.Groups // with the command's own
 		}
 	}
 	record.TeardownDue, record.TearingDown = false, proc.Identity{}
-	return record, s.Save(record)
+	return release
 }
 
 // stopAll stops a session's processes, and notes in its end which were killed.

@@ -62,11 +62,34 @@ func withVariable(env []string, name, value string) []string {
 	return append(withoutVariable(env, name), name+"="+value)
 }
 
-func withoutVariable(env []string, name string) []string {
-	return slices.DeleteFunc(env, func(pair string) bool {
+func withoutVariable(env []string, name string) []string { return slices.DeleteFunc(env, sets(name)) }
+
+func sets(name string) func(pair string) bool {
+	return func(pair string) bool {
 		have, _, _ := strings.Cut(pair, "=")
 		return have != "" && (have == name || runtime.GOOS == "windows" && strings.EqualFold(have, name))
-	})
+	}
+}
+
+// Lookup is os.LookupEnv for env.
+func Lookup(env []string) func(name string) (string, bool) {
+	return func(name string) (string, bool) {
+		if i := slices.IndexFunc(env, sets(name)); i >= 0 {
+			return env[i][len(name)+1:], true
+		}
+		return "", false
+	}
+}
+
+// WithOwn is env with these variables as this process has them, set or not.
+func WithOwn(env []string, names ...string) []string {
+	for _, name := range names {
+		env = withoutVariable(env, name)
+		if value, set := os.LookupEnv(name); set {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
 }
 
 // Project is the user's setup and teardown for a session. Those prepare a fresh

@@ -15,13 +15,11 @@ import (
 // WholeLog is a size that takes in all that a log keeps.
 const WholeLog = 4 * segmentSize
 
-// Tail returns at most the last size bytes of a session's log, from the start of a line.
-func (s *Store) Tail(id ID, size int64) ([]byte, error) {
-	return (&logReader{path: s.LogPath(id)}).tail(size)
-}
+// Tail returns at most the last size bytes of the log at path, from the start of a line.
+func Tail(path string, size int64) ([]byte, error) { return (&logReader{path: path}).tail(size) }
 
-// Follow writes Tail to out, and then what is added, until the session or ctx ends.
-func (s *Store) Follow(ctx context.Context, id ID, size int64, out io.Writer) error {
+// Follow writes the Tail of one of a session's logs to out, and then what is added, until the session or ctx ends.
+func (s *Store) Follow(ctx context.Context, id ID, path string, size int64, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
@@ -34,7 +32,7 @@ func (s *Store) Follow(ctx context.Context, id ID, size int64, out io.Writer) er
 		_ = watcher.Add(s.Folder(id))
 		written = watcher.Events
 	}
-	reader := &logReader{path: s.LogPath(id)}
+	reader := &logReader{path: path}
 	data, err := reader.tail(size)
 	for ended := false; err == nil; data, err = reader.more() {
 		if _, err := out.Write(data); err != nil || ended {

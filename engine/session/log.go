@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"multichat/engine/state"
 )
@@ -23,7 +24,12 @@ type Log struct {
 	mu   sync.Mutex
 	file *os.File
 	size int64
+
+	written atomic.Pointer[func()]
 }
+
+// OnWrite has tell called after each write.
+func (l *Log) OnWrite(tell func()) { l.written.Store(&tell) }
 
 // OpenLog appends to the log at path.
 func OpenLog(path string) (*Log, error) {
@@ -58,6 +64,9 @@ func (l *Log) Write(data []byte) (int, error) {
 	}
 	n, _ := l.file.Write(data)
 	l.size += int64(n)
+	if tell := l.written.Load(); tell != nil {
+		(*tell)()
+	}
 	return len(data), nil
 }
 

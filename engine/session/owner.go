@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"multichat/engine/config"
+	"multichat/engine/fault"
 	"multichat/engine/proc"
 	"multichat/engine/state"
 	"multichat/locks"
@@ -19,6 +21,7 @@ type Owner struct {
 	claim claim
 	own   locks.Release
 	notes []string
+	fresh bool
 	env   []string
 	log   *Log
 
@@ -30,18 +33,19 @@ type Owner struct {
 	live     *publisher
 	changed  chan struct{}
 
-	mu       sync.Mutex
-	record   Record
-	atEnd    []func()
-	end      End    // once it has begun
-	stopSlow func() // set with end
+	mu        sync.Mutex
+	record    Record
+	atEnd     []func()
+	end       End    // once it has begun
+	stopSlow  func() // set with end
+	finishing bool   // the record is Finish's from here on
 }
 
 // own makes a session live.
 func (s *Store) own(ctx context.Context, record Record, c claim, own locks.Release, notes []string) (*Owner, error) {
 	isFresh := record.Phase == Creating
 	record.Phase = Live
-	record.TeardownDue = s.Project(record).Teardown != ""
+	record.TeardownDue = s.Project(record).Teardown != "" && record.Borrowed == nil
 	env, err := s.Env(record)
 	if err != nil {
 		return nil, err
@@ -53,7 +57,7 @@ func (s *Store) own(ctx context.Context, record Record, c claim, own locks.Relea
 	if err := s.Save(record); err != nil {
 		return nil, errors.Join(err, log.Close())
 	}
-	o := &Owner{store: s, claim: c, own: own, notes: notes, env: env, log: log, record: record, changed: make(chan struct{}, 1)}
+	o := &Owner{store: s, claim: c, own: own, notes: notes, fresh: isFresh, env: env, log: log, record: record, changed: make(chan struct{}, 1)}
 	o.live = s.newPublisher(record, record.Workspace.FirstSummary(isFresh))
 	o.ctx, o.cancel = context.WithCancelCause(ctx)
 	o.gone, o.markGone = context.WithCancel(context.Background())
@@ -122,7 +126,14 @@ func (o *Owner) NewGroup() proc.Group { return proc.NewGroup(o.claim.id.Key()) }
 func (o *Owner) Track(group proc.Group) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.record.Groups = append(slices.Clip(o.record.Groups), group)
+	if o.finishing {
+		return HasFinished(o.claim.id)
+	}
+	// A group that was recorded before it had a leader is replaced.
+	isEarlier := func(g proc.Group) bool {
+		return g.Mark == group.Mark && g.Leader.PID == 0 && g.Mark != proc.Marked(o.claim.id.Key()).Mark
+	}
+	o.record.Groups = append(slices.DeleteFunc(slices.Clone(o.record.Groups), isEarlier), group)
 	return o.store.Save(o.record)
 }
 
@@ -145,7 +156,7 @@ func (o *Owner) SetUpEnded(exitCode int) error {
 func (o *Owner) Forget(group proc.Group) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.record.Groups = slices.DeleteFunc(slices.Clone(o.record.Groups), func(g proc.Group) bool { return g.Leader == group.Leader })
+	o.record.Groups = slices.DeleteFunc(slices.Clone(o.record.Groups), func(g proc.Group) bool { return g.Leader == group.Leader && g.Mark == group.Mark })
 }
 
 // AtEnd has Finish call release once the session's processes are gone.
@@ -154,3 +165,17 @@ func (o *Owner) AtEnd(release func()) {
 	defer o.mu.Unlock()
 	o.atEnd = append(o.atEnd, release)
 }
+
+// HasFinished refuses what only a live session can do.
+func HasFinished(id ID) error {
+	return fault.Invalid("SESSION_FINISHED", "%s has already finished", id).Next("multichat history says how, and multichat logs %s has its output.", id)
+}
+
+// Settings are the home's, as they stand.
+func (o *Owner) Settings() config.Settings { return o.store.Settings.Current() }
+
+// Project is the user's setup and teardown for the session.
+func (o *Owner) Project() config.Project { return o.store.Project(o.Record()) }
+
+// Resumed reports whether the workspace was there before this owner.
+func (o *Owner) Resumed() bool { return !o.fresh }

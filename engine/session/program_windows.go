@@ -22,10 +22,8 @@ const localScripts = "RemoteSigned"
 // script, not even npm. What the user or an administrator has chosen stays.
 func ForProgram(env []string, program string) []string {
 	isSet := func(name string) bool {
-		return slices.ContainsFunc(env, func(pair string) bool {
-			have, value, _ := strings.Cut(pair, "=")
-			return strings.EqualFold(have, name) && value != ""
-		})
+		value, _ := Lookup(env)(name)
+		return value != ""
 	}
 	env = slices.Clone(env)
 	if !isSet("PYTHONIOENCODING") {

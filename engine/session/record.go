@@ -37,6 +37,7 @@ type Kind string
 const (
 	KindShell    Kind = "shell"    // a persistent shell that speaks in replies
 	KindTerminal Kind = "terminal" // a program on a pseudo-terminal
+	KindExec     Kind = "exec"     // a finished session, for as long as programs run in its worktree
 )
 
 // Phase is how far a session's life has come.
@@ -63,7 +64,11 @@ type Record struct {
 	Started time.Time `json:"started"`
 	End     End       `json:"end,omitzero"`
 
+	// Borrowed is how a finished session stood before exec gave it a slot, and will stand again.
+	Borrowed *Ended `json:"borrowed,omitempty"`
+
 	Owner       proc.Identity `json:"owner"`
+	Protocol    int           `json:"protocol,omitempty"`  // what the owner speaks on its socket
 	Groups      []proc.Group  `json:"groups,omitempty"`    // none once all have been stopped
 	SetupExit   int           `json:"setupExit,omitempty"` // of the project's setup command
 	TeardownDue bool          `json:"teardownDue,omitempty"`
@@ -152,4 +157,14 @@ func (e End) String() string {
 		text += "; " + plain.Line(e.Killed.String())
 	}
 	return text
+}
+
+// Ended is what a new owner replaces in a finished session's record.
+type Ended struct {
+	Slot    Slot      `json:"slot"`
+	Port    int       `json:"port"`
+	Kind    Kind      `json:"kind"`
+	Program string    `json:"program"`
+	Started time.Time `json:"started"`
+	End     End       `json:"end"`
 }

@@ -7,14 +7,16 @@ import (
 
 	"multichat/engine/fault"
 	"multichat/engine/state"
-	"multichat/engine/workspace"
 )
 
 // CheckResume refuses what the request asks for and the session to be resumed cannot give.
 func (r Request) CheckResume(record Record) error {
 	project := r.Workspace.Project
-	if r.Workspace != (workspace.Request{Project: project}) {
-		return fault.Invalid("USAGE", "a resumed session keeps its workspace and base").Next("Ask for no other worktree, base or canonical ref.")
+	w := r.Workspace
+	for flag, given := range map[string]bool{"no-worktree": w.InPlace, "from": w.From != "", "base-ref": w.BaseRef != "", "base-sha": w.BaseSHA != "", "canonical-ref": w.CanonicalRef != ""} {
+		if given {
+			return fault.Invalid("USAGE", "--%s cannot go with --resume, which keeps the session's workspace and base", flag).Next("Leave one of them out.")
+		}
 	}
 	if project == "" {
 		return nil
@@ -36,11 +38,15 @@ func (s *Store) resume(ctx context.Context, request Request) (*Owner, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, own, err := s.allocate(ctx, before.ID)
+	c, own, listed, err := s.allocate(ctx, before.ID)
+	defer listed()
 	if err != nil {
 		return nil, err
 	}
 	record := s.begin(before, c, request)
+	if request.Kind == KindExec {
+		record.Borrowed = &Ended{before.Slot, before.Port, before.Kind, before.Program, before.Started, before.End}
+	}
 	if request.Task != "" {
 		record.Task = request.Task
 	}

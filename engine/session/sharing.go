@@ -10,7 +10,7 @@ import (
 )
 
 // Sharing joins two homes that belong to different accounts, so that they have
-// one table of slots and ports. The host keeps the table, and its guest borrows
+// one table of slots and ports. The lender keeps the table, and its guest borrows
 // from it. A home that is neither leaves every field nil.
 type Sharing struct {
 	// Guests lists the guest's live sessions, each with its Account set.
@@ -19,8 +19,8 @@ type Sharing struct {
 	// with, if those are the guest's.
 	Caller func() (executable, home string, ok bool)
 
-	// Borrow gets a slot and a port from the host. Call claimed once they are on
-	// record here, or will never be.
+	// Borrow gets a slot and a port from the lender. Call claimed once Views
+	// lists them here, or never will.
 	Borrow func(context.Context, ID) (slot Slot, port int, claimed func(), err error)
 	// Redirect points a request at the guest's own copy of the project.
 	Redirect func(context.Context, *workspace.Request) error

@@ -21,6 +21,7 @@ type Request struct {
 	Task      string
 	Kind      Kind
 	Program   string
+	Protocol  int
 	Workspace workspace.Request
 	// Resume continues this finished session in its own workspace instead.
 	Resume ID
@@ -74,9 +75,11 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 	}
 	var own locks.Release
 	var c claim
+	listed := func() {}
 	unlock, err := s.Lock(ctx, id)
 	if err == nil {
-		c, own, err = s.allocate(ctx, id)
+		c, own, listed, err = s.allocate(ctx, id)
+		defer listed()
 		unlock()
 	}
 	if err != nil {
@@ -90,6 +93,7 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 	}
 	if err == nil {
 		s.publishStarting(record)
+		listed()
 		err = request.admit(ctx, c)
 	}
 	if err == nil {
@@ -108,7 +112,7 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 // begin fills in what each new owner of a session records.
 func (s *Store) begin(record Record, c claim, request Request) Record {
 	record.Slot, record.Port = c.slot, c.port
-	record.Kind, record.Program = request.Kind, request.Program
+	record.Kind, record.Program, record.Protocol = request.Kind, request.Program, request.Protocol
 	record.Started, record.End = time.Now(), End{}
 	record.Owner, record.Groups = proc.Self(), []proc.Group{proc.NewGroup(record.ID.Key())}
 	return record

@@ -32,8 +32,8 @@ type Store struct {
 	// attention. It must not take Lock.
 	Leases func(ID) LeaseState
 	// Teardown runs the project's teardown command for a session that is ending,
-	// under its Lock.
-	Teardown func(context.Context, Record)
+	// under its Lock. release is for when what the command left running has been stopped.
+	Teardown func(context.Context, Record) (release func())
 
 	Sharing Sharing
 
@@ -46,7 +46,7 @@ func NewStore(home state.Home, settings *config.File) *Store {
 	return &Store{
 		Home: home, Settings: settings,
 		Leases:   func(ID) LeaseState { return LeaseNone },
-		Teardown: func(context.Context, Record) {},
+		Teardown: func(context.Context, Record) func() { return func() {} },
 	}
 }
 

@@ -14,8 +14,6 @@ const (
 
 	// interruptGrace is how long a program may take to end on Ctrl-C before it is stopped.
 	interruptGrace = 2 * time.Second
-	// closingGrace is how long a caller has to take its answer when the session closes.
-	closingGrace = 400 * time.Millisecond
 
 	// How long a shell may take to give up a command, and to exit.
 	abortPatience = 3 * time.Second
@@ -92,27 +90,7 @@ func warningFirst(shell proc.Identity, find proc.Finder) proc.Finder {
 
 // interrupt sends Ctrl-C to what first finds, and stops all that lives through it.
 func (d *driver) interrupt(first, spawned proc.Finder) {
-	if left := proc.Nudge(first, interruptGrace); len(left) > 0 {
+	if left := proc.InterruptAll(first, interruptGrace); len(left) > 0 {
 		d.stop(proc.Including(left, spawned), d.live.group.Shells)
-	}
-}
-
-// awaitNone returns once find finds nothing, or ctx ends. Listing processes is
-// dear, so it watches one until that is gone.
-func awaitNone(ctx context.Context, find proc.Finder) {
-	tick := time.NewTicker(200 * time.Millisecond)
-	defer tick.Stop()
-	for {
-		found, err := find()
-		if err == nil && len(found) == 0 {
-			return
-		}
-		for watching := true; watching; watching = err == nil && found[0].Alive() {
-			select {
-			case <-tick.C:
-			case <-ctx.Done():
-				return
-			}
-		}
 	}
 }

@@ -49,7 +49,7 @@ func (c cmdShell) launch(w wiring, from state) (*exec.Cmd, string, error) {
 	if cmd.Env = from.env; cmd.Env == nil {
 		cmd.Env = w.env
 	}
-	cmd.Env = append(slices.Clip(cmd.Env), cmdRunVariable+"="+c.script.path, cmdReportVariable+"="+report, cmdExitVariable+"="+c.script.partingPath())
+	cmd.Env = append(slices.Clip(cmd.Env), cmdRunVariable+"="+c.script.path, cmdReportVariable+"="+report, cmdExitVariable+"="+c.script.exitStatePath())
 	return cmd, cmdEnd, err
 }
 
@@ -89,7 +89,7 @@ func markExits(batch string) string {
 }
 
 func (c cmdShell) after(_ command, _, now state) state {
-	_, now.cutShort = c.script.takeParting()
+	_, now.cutShort = c.script.takeExitState()
 	return now
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"multichat/engine/host"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
 	"multichat/engine/session"
@@ -36,8 +37,8 @@ type conversation struct {
 	queued     int // its weight
 	// script is set if the input is known to be written without a look at the replies.
 	script bool
-	halted *stoppage
-	lifted *stoppage // the one that the last reply ended, until more arrives
+	halted *haltState
+	lifted *haltState // the one that the last reply ended, until more arrives
 
 	// What runs.
 	slot    atomic.Int32 // 0 until the session has one
@@ -93,7 +94,7 @@ func (c *conversation) converse(ctx context.Context, inputs <-chan input) ending
 		}
 		select {
 		case in := <-accepted:
-			if c.hear(in); c.ended && in.end {
+			if c.take(in); c.ended && in.end {
 				c.watchReader(ctx)
 			}
 		case res := <-c.done:
@@ -207,13 +208,13 @@ func (c *conversation) conclude(ctx context.Context, res result) (end ending, ov
 	if was.feed != nil {
 		c.out.noteDropped(was.feed.takeUnread())
 	}
-	if res.sequel == halt {
+	if res.next == halt {
 		c.halt(res.cause)
 	}
 	c.started, c.dir = true, res.dir
 	c.status = c.readyLine(res)
 	c.out.record(plain.Output(c.status))
-	if res.sequel == release {
+	if res.next == release {
 		return ending{reason: session.Exited, code: res.code}, true
 	}
 	if !c.greeted && c.halted == nil { // input that came early gets a reply of its own
@@ -225,11 +226,12 @@ func (c *conversation) conclude(ctx context.Context, res result) (end ending, ov
 	return ending{}, false
 }
 
-func (c *conversation) adopt(ctx context.Context, owner *session.Owner) {
+func (c *conversation) adopt(ctx context.Context, owner *host.Host) {
+	owner.Serve(nil)
 	c.detach = context.AfterFunc(owner.Context(), func() { c.stop(nil) })
 	c.out.logTo(owner.Log())
 	c.screen.logAt(owner.Log().Path())
-	c.runner = &runner{Options: c.Options, owner: owner, record: owner.Record(), out: c.out, asked: c.asked, unattended: c.unattended.Load}
+	c.runner = &runner{Shell: c.Shell, owner: owner, record: owner.Record(), out: c.out, asked: c.asked, unattended: c.unattended.Load}
 	c.runner.life, c.runner.end = closingWith(ctx)
 	c.runner.onWait = func() {
 		select {

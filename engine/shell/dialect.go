@@ -49,8 +49,8 @@ type command struct {
 	stdin string // the path of a named pipe; by default there is no input
 	// follow, if set, is given the pipe of requests after this last one, as the command's input.
 	follow func(io.WriteCloser)
-	// audience learns of the questions that it asks on its console.
-	audience audience
+	// questions is where the questions go that it asks on its console.
+	questions questionRoute
 	// verbatim is set if it is the session's own, and not as a user would type it.
 	verbatim bool
 	// lasting is set if another shell takes over should the command end this one.

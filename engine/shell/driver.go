@@ -16,8 +16,8 @@ import (
 	"multichat/engine/proc"
 )
 
-// A site is where a driver works, and who answers for what it starts.
-type site struct {
+// A place is where a driver works, and who answers for what it starts.
+type place struct {
 	shell    Shell
 	dir      string
 	env      []string
@@ -32,24 +32,24 @@ type site struct {
 // A driver keeps one shell alive and runs commands in it, one at a time. A
 // shell that ends is replaced by one in the same state.
 type driver struct {
-	site
+	place
 	dialect  dialect
 	script   *scriptFile
-	pump     *pump
+	output   *proc.Output
 	stdin    *os.File
 	live     *process
 	state    state
 	question question
 }
 
-func newDriver(at site, from state, out io.Writer) (*driver, error) {
+func newDriver(at place, from state, out io.Writer) (*driver, error) {
 	script := &scriptFile{path: filepath.Join(at.scratch, "command-"+strings.ToLower(rand.Text()[:8]))}
 	if at.shell.Syntax == classify.Cmd {
 		script.path += ".cmd"
 	}
-	pump, err := newPump(renamer{out, []byte(filepath.ToSlash(script.path) + ":"), []byte(at.shell.Name + ":")})
+	output, err := proc.NewOutput(renamer{out, []byte(filepath.ToSlash(script.path) + ":"), []byte(at.shell.Name + ":")})
 	from.dir = cmp.Or(from.dir, at.dir)
-	return &driver{site: at, dialect: at.shell.dialect(script), script: script, pump: pump, state: from}, err
+	return &driver{place: at, dialect: at.shell.dialect(script), script: script, output: output, state: from}, err
 }
 
 // died reports whether there was a shell, and there is none now.
@@ -106,7 +106,7 @@ func (d *driver) run(ctx context.Context, c command, since proc.Moment) (outcome
 	}
 	var end outcome
 	var report string
-	ctx, stopWatching := d.watchConsole(ctx, since, c.audience)
+	ctx, stopWatching := d.watchConsole(ctx, since, c.questions)
 	for i := 0; i < len(requests) && err == nil; i++ {
 		if d.live.send(requests[i]); c.follow != nil {
 			c.follow(d.live.requests)
@@ -118,7 +118,7 @@ func (d *driver) run(ctx context.Context, c command, since proc.Moment) (outcome
 		end.unanswered = errors.Is(context.Cause(ctx), errUnanswered)
 		report, err = d.abort(since, errors.Is(context.Cause(ctx), errClosing))
 	}
-	d.pump.drain()
+	d.output.Flush()
 	if end.shellEnded = err != nil; end.shellEnded {
 		d.state = d.dialect.remains(c, d.state, d.live.code)
 	} else {
@@ -176,8 +176,8 @@ func (d *driver) close(ctx context.Context) {
 		case <-time.After(exitPatience):
 		}
 		d.live.kill()
-		d.pump.drain()
+		d.output.Flush()
 	}
-	d.pump.close()
+	d.output.Close()
 	d.script.remove()
 }

@@ -73,7 +73,7 @@ func (c *conversation) finish(ctx context.Context, end ending) (int, error) {
 		end.reason = c.runner.owner.StopReason()
 	}
 	c.runner.owner.BeginEnd(session.EndBy(end.reason, end.code))
-	c.screen.heard()
+	c.screen.hidePrompt()
 	c.sayStatus()
 	if c.live {
 		slow := time.AfterFunc(time.Second, func() { c.screen.say(notePrefix + "waiting for the session's programs to stop...") })
@@ -109,7 +109,7 @@ func (r *runner) close(task *sync.WaitGroup) {
 		_ = r.main.live.requests.Close()
 		select {
 		case <-r.main.live.ended:
-		case <-time.After(max(r.Settings().StopGrace.Duration(), time.Second)): // Finish stops its exit traps
+		case <-time.After(max(r.owner.Settings().StopGrace.Duration(), time.Second)): // Finish stops its exit traps
 		}
 	}
 	r.owner.AtEnd(func() {

@@ -8,11 +8,11 @@ import (
 	"multichat/engine/proc"
 )
 
-// A sequel is what the way a task ended means for the session.
-type sequel int
+// A nextStep is what the way a task ended means for the session.
+type nextStep int
 
 const (
-	goOn sequel = iota
+	goOn nextStep = iota
 	// halt follows whatever would have ended a script. The lines after it were
 	// written never to run, and "rm -rf *" may be one of them.
 	halt
@@ -23,7 +23,7 @@ const (
 // "exit $?" after a command only passes on its code, and the session is still wanted.
 var lastExit = regexp.MustCompile(`(?i)(&&|[;&])\s*exit\s*;?\s*$`)
 
-func sequelOf(t task, end outcome) sequel {
+func nextAfter(t task, end outcome) nextStep {
 	if !end.shellEnded && (!end.cutShort || end.interrupted) {
 		return goOn
 	}
@@ -43,13 +43,13 @@ func syntaxErrorCode(syntax classify.Syntax) int {
 	return 1
 }
 
-// A stoppage lasts from a failure until whoever writes the input knows of it.
+// A haltState lasts from a failure until whoever writes the input knows of it.
 // All that arrives meanwhile was written without that knowledge, and is dropped.
 //
 // A chat knows once it has the reply. So that no script is taken for a chat, the
-// reply waits for the input to pause, and ends the stoppage only between commands.
-// What is known to be a script reads no reply, and only :continue ends its stoppage.
-type stoppage struct {
+// reply waits for the input to pause, and ends the halt only between commands.
+// What is known to be a script reads no reply, and only :continue ends its halt.
+type haltState struct {
 	cause cause
 	since time.Time
 	told  bool
@@ -67,7 +67,7 @@ const (
 	terminalQuiet = 300 * time.Millisecond
 )
 
-func (s *stoppage) drop(t task) {
+func (s *haltState) drop(t task) {
 	if len(s.dropped) < mostListed {
 		s.dropped = append(s.dropped, t)
 	}
@@ -75,11 +75,11 @@ func (s *stoppage) drop(t task) {
 }
 
 // flooded reports a writer that may never end, and must be cut off as a shell would.
-func (s *stoppage) flooded() bool { return s != nil && s.bytes > 4*maxQueued }
+func (s *haltState) flooded() bool { return s != nil && s.bytes > 4*maxQueued }
 
 func (c *conversation) halt(why cause) {
 	queue := c.queue
-	c.halted, c.queue, c.queued = &stoppage{cause: why, since: time.Now()}, nil, 0
+	c.halted, c.queue, c.queued = &haltState{cause: why, since: time.Now()}, nil, 0
 	for _, t := range queue {
 		c.enqueue(t)
 	}
@@ -117,7 +117,7 @@ func (c *conversation) quietAt() time.Time {
 	return c.pauseEnds(later(c.halted.since, c.lastInput).Add(pipeQuiet))
 }
 
-// tellHalt puts the stoppage into the reply that is being given.
+// tellHalt puts the halt into the reply that is being given.
 func (c *conversation) tellHalt() {
 	c.out.noteCause(c.halted.cause)
 	c.tellDropped()
@@ -135,7 +135,7 @@ func (c *conversation) tellHalt() {
 	}
 }
 
-// haltAgainIfUnread takes back the end of a stoppage whose reply has not been read.
+// haltAgainIfUnread takes back the end of a halt whose reply has not been read.
 // A reader may well leave the status line and the prompt.
 func (c *conversation) haltAgainIfUnread() {
 	if c.lifted != nil && proc.Unread(c.Out) > c.replyTail {

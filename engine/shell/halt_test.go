@@ -7,7 +7,7 @@ import (
 
 func TestTheSessionsOwnStallIsNoPauseOfTheInput(t *testing.T) {
 	now := time.Now()
-	c := &conversation{halted: &stoppage{since: now.Add(-time.Hour)}}
+	c := &conversation{halted: &haltState{since: now.Add(-time.Hour)}}
 	due := c.quietAt()
 	if !due.After(now) {
 		t.Error("the reply is due before waiting input could be read")

@@ -6,6 +6,7 @@ import (
 
 	"multichat/engine/classify"
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/proc"
 	"multichat/engine/resource"
 	"multichat/engine/session"
@@ -30,7 +31,7 @@ func (r *runner) acquire(ctx context.Context, resources []locks.Resource, reques
 		}
 		shown = wait
 	}
-	hold, err := r.Broker.Acquire(ctx, request)
+	hold, err := r.owner.Broker.Acquire(ctx, request)
 	if shown.Resource != "" {
 		r.show(before.Class, before.Command)
 	}
@@ -48,11 +49,11 @@ func (r *runner) releaseAfter(hold *resource.Hold, resources []locks.Resource, g
 		return
 	}
 	if r.life.Err() == nil {
-		r.out.note("%s stays held by what the command left running: %s", locks.Join(resources), proc.Describe(left[:min(len(left), 3)]))
+		r.out.note("%s stays held by what the command left running: %s", plain.Join(resources), proc.Describe(left[:min(len(left), 3)]))
 	}
 	r.background.Go(func() {
 		defer hold.Release()
-		awaitNone(r.owner.Gone(), spawned)
+		proc.AwaitNone(r.owner.Gone(), spawned)
 	})
 }
 
@@ -89,7 +90,7 @@ func (r *runner) keep(ctx context.Context, resources []locks.Resource) error {
 	}
 	r.kept.hold.Release()
 	if r.kept = (kept{resources, hold}); len(resources) > 0 {
-		r.out.note("holding %s until %s.", locks.Join(resources), verbRelease)
+		r.out.note("holding %s until %s.", plain.Join(resources), verbRelease)
 	} else {
 		r.out.note("%s keeps nothing now.", verbHold)
 	}

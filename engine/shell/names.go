@@ -13,7 +13,7 @@ import (
 // it. Taken letter for letter, "db" or $SERIAL would hold a name that nobody
 // else asks for, and so protect nothing.
 func (r *runner) resourcesIn(ctx context.Context, text string) ([]locks.Resource, error) {
-	if err := r.revive(ctx); err != nil {
+	if err := r.restartShell(ctx); err != nil {
 		return nil, err
 	}
 	names, err := splitNames(text, r.main.variable)

@@ -32,7 +32,7 @@ func (s Shell) Run(ctx context.Context, once Once) (int, error) {
 		return 0, err
 	}
 	defer os.RemoveAll(scratch)
-	at := site{shell: s, dir: once.Dir, env: once.Env, scratch: scratch, group: once.Group, track: once.Track, forget: func(proc.Group) {}, stop: once.Stop, consoles: &proc.Consoles{}}
+	at := place{shell: s, dir: once.Dir, env: once.Env, scratch: scratch, group: once.Group, track: once.Track, forget: func(proc.Group) {}, stop: once.Stop, consoles: &proc.Consoles{}}
 	defer at.consoles.Close()
 	if at.track == nil {
 		at.track = func(proc.Group) error { return nil }
@@ -50,8 +50,8 @@ func (s Shell) Run(ctx context.Context, once Once) (int, error) {
 	}
 	running, stop := closingWith(ctx)
 	defer stop()
-	nobody := audience{absent: func() bool { return true }, tell: func(screen string) { showScreen(d.pump.writer, screen) }}
-	end, err := d.run(running, command{text: strings.ReplaceAll(once.Command, "\r\n", "\n") + "\n", audience: nobody}, proc.Now())
+	nobody := questionRoute{absent: func() bool { return true }, tell: func(screen string) { showScreen(d.output.File, screen) }}
+	end, err := d.run(running, command{text: strings.ReplaceAll(once.Command, "\r\n", "\n") + "\n", questions: nobody}, proc.Now())
 	if end.unanswered {
 		err = errUnanswered
 	} else if end.interrupted {

@@ -84,7 +84,7 @@ func (p posixShell) run(c command, last state) ([]string, error) {
 			text = fmt.Sprintf("set -%c; %s", flag, text)
 		}
 	}
-	_ = os.Remove(p.script.partingPath()) // a trap that EXIT shares with a signal may have left one
+	_ = os.Remove(p.script.exitStatePath()) // a trap that EXIT shares with a signal may have left one
 	stdin := "/dev/null"
 	if c.stdin != "" {
 		stdin = singleQuoted(c.stdin)

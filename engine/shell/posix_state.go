@@ -114,7 +114,7 @@ var leftByExit = regexp.MustCompile(`(?m)^declare -- BASH_COMMAND="(\S+ )?exit\b
 // remains prefers what the EXIT trap saved. There is none after exec or a kill.
 func (p posixShell) remains(c command, last state, code int) state {
 	const signalled = 128
-	parting, trapRan := p.script.takeParting()
+	parting, trapRan := p.script.takeExitState()
 	now := last.without(p.Syntax, c, code)
 	if saved := p.parse(parting); strings.HasSuffix(parting, "\x00"+strconv.Itoa(len(saved.posix.args))) && saved.posix.umask != "" {
 		now = p.after(c, last, saved)

@@ -30,8 +30,8 @@ const (
 
 var errUnanswered = errors.New("a program asked for keys on its console, and nobody can answer here")
 
-// An audience is who learns of a command's questions.
-type audience struct {
+// A questionRoute is where a command's questions go.
+type questionRoute struct {
 	// tell gets what the console shows. That is empty if the question is in the output.
 	tell func(screen string)
 	// absent reports whether nobody can answer.
@@ -46,7 +46,7 @@ type question struct {
 func (q *question) open() bool { return q.Load() != nil }
 
 // watchConsole returns a context that also ends, with errUnanswered, at a question that nobody can answer.
-func (d *driver) watchConsole(ctx context.Context, since proc.Moment, to audience) (_ context.Context, stop func()) {
+func (d *driver) watchConsole(ctx context.Context, since proc.Moment, to questionRoute) (_ context.Context, stop func()) {
 	if !proc.HiddenConsoles || to.tell == nil {
 		return ctx, func() {}
 	}
@@ -63,7 +63,7 @@ func (d *driver) watchConsole(ctx context.Context, since proc.Moment, to audienc
 	}
 }
 
-func (d *driver) awaitUnanswered(ctx context.Context, group proc.Group, since proc.Moment, to audience) error {
+func (d *driver) awaitUnanswered(ctx context.Context, group proc.Group, since proc.Moment, to questionRoute) error {
 	// The first look means nothing, and a program may empty the console's queue once without waiting.
 	const sure = 3
 	shell, reads, open, told := group.Leader, 0, false, false
@@ -72,7 +72,7 @@ func (d *driver) awaitUnanswered(ctx context.Context, group proc.Group, since pr
 		programs, _ := group.Spawned(since, proc.Moment{})
 		return proc.TimeUsed(programs)
 	}
-	written, quietSince := d.pump.written.Load(), time.Now()
+	written, quietSince := d.output.Written(), time.Now()
 	defer func() {
 		if d.question.Store(nil); told {
 			d.consoles.Take(shell) // the answer's echo is no part of a later question
@@ -100,7 +100,7 @@ func (d *driver) awaitUnanswered(ctx context.Context, group proc.Group, since pr
 				limit = listeningLimit
 			}
 		}
-		if now := d.pump.written.Load(); now != written || reads == 0 {
+		if now := d.output.Written(); now != written || reads == 0 {
 			written, quietSince = now, time.Now()
 		}
 		if open && time.Since(quietSince) > limit && to.absent() {
@@ -118,9 +118,9 @@ func showScreen(out io.Writer, screen string) {
 	}
 }
 
-// ownAudience is that of the command in the foreground.
-func (r *runner) ownAudience() audience {
-	return audience{absent: r.unattended, tell: func(screen string) {
+// ownQuestions is that of the command in the foreground.
+func (r *runner) ownQuestions() questionRoute {
+	return questionRoute{absent: r.unattended, tell: func(screen string) {
 		if screen != "" {
 			r.out.say(screen)
 		}
@@ -137,14 +137,14 @@ func (r *runner) ownAudience() audience {
 }
 
 // A job may wait for as long as it likes, since it holds up no other command.
-func (r *runner) jobAudience(j *job) audience {
-	return audience{absent: func() bool { return false }, tell: func(screen string) {
-		showScreen(j.log, screen)
+func (r *runner) jobQuestions(j *job) questionRoute {
+	return questionRoute{absent: func() bool { return false }, tell: func(screen string) {
+		showScreen(j.Out, screen)
 		showScreen(&j.recent, screen)
 		if last := j.recent.String(); last != "" {
 			r.out.say(last)
 		}
-		r.out.note("job %d (%s) waits for keys on its console. Send %s %%%[1]d TEXT to type them, or %[4]s %[1]d.", j.number, brief(j.command), verbAnswer, verbStop)
+		r.out.note("job %d (%s) waits for keys on its console. Send %s %%%[1]d TEXT to type them, or %[4]s %[1]d.", j.Job().Number, brief(j.Job().Command), verbAnswer, verbStop)
 	}}
 }
 
@@ -161,11 +161,10 @@ func (r *runner) answer(text string) error {
 	d := r.foreground.Load()
 	if match := answerToJob.FindStringSubmatch(text); match != nil {
 		number, _ := strconv.Atoi(match[1])
-		j, err := r.job(number)
-		if err != nil {
+		if _, err := r.owner.Jobs.Find(number); err != nil {
 			return err
 		}
-		d, text = j.driver, text[len(match[0]):]
+		d, text = r.shellOf(number), text[len(match[0]):]
 	}
 	if d == nil || !d.question.open() {
 		return fault.Invalid("NOTHING_ASKS", "no program waits for keys there, so nothing was typed").

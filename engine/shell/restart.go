@@ -74,8 +74,8 @@ func (s state) describeRestart(syntax classify.Syntax) string {
 	return text
 }
 
-// bury lets go of the session's shell, which has ended.
-func (r *runner) bury(interrupted bool) cause {
+// dropShell lets go of the session's shell, which has ended.
+func (r *runner) dropShell(interrupted bool) cause {
 	what := fmt.Sprintf("the shell ended with exit code %d", r.main.live.code)
 	if interrupted {
 		what = "the shell had to be ended to stop the command"
@@ -84,11 +84,11 @@ func (r *runner) bury(interrupted bool) cause {
 	return cause{what, r.main.state.describeRestart(r.Shell.Syntax)}
 }
 
-// buryIdle is bury for a shell that has ended since the last command.
-func (r *runner) buryIdle() cause {
+// dropIdleShell is dropShell for a shell that has ended since the last command.
+func (r *runner) dropIdleShell() cause {
 	d := r.main
 	d.state = d.dialect.remains(command{}, d.state, d.live.code)
-	return r.bury(false)
+	return r.dropShell(false)
 }
 
 // holdBack refuses a task whose shell has ended since the last command, unless
@@ -98,7 +98,7 @@ func (r *runner) holdBack(t task) (res result, held bool) {
 		return result{}, false
 	}
 	res = exited(r.main.live.code)
-	res.sequel, res.cause = halt, r.buryIdle()
+	res.next, res.cause = halt, r.dropIdleShell()
 	if !t.unchecked && !r.main.state.lost.matters() {
 		r.out.noteCause(res.cause)
 		return result{}, false
@@ -107,10 +107,10 @@ func (r *runner) holdBack(t task) (res result, held bool) {
 	return res, true
 }
 
-// revive replaces a shell that has ended.
-func (r *runner) revive(ctx context.Context) error {
+// restartShell replaces a shell that has ended.
+func (r *runner) restartShell(ctx context.Context) error {
 	if r.main.died() {
-		r.out.noteCause(r.buryIdle())
+		r.out.noteCause(r.dropIdleShell())
 	}
 	return r.main.ready(ctx)
 }

@@ -17,7 +17,7 @@ func (r *runner) run(ctx context.Context, t task) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	d, c := r.main, command{text: t.text, lasting: true, ofScript: t.ofScript, whole: t.ofTool, audience: r.ownAudience()}
+	d, c := r.main, command{text: t.text, lasting: true, ofScript: t.ofScript, whole: t.ofTool, questions: r.ownQuestions()}
 	if t.feed != nil {
 		var done func()
 		if d, done, err = r.connect(ctx, t.feed, &c); err != nil {
@@ -38,14 +38,14 @@ func (r *runner) run(ctx context.Context, t task) (result, error) {
 	}
 	res := exited(end.code)
 	if end.unanswered { // the rest of its line has not run, and may have been a guard
-		res.sequel, res.cause.what = halt, errUnanswered.Error()
+		res.next, res.cause.what = halt, errUnanswered.Error()
 		return res, err
 	}
 	if d != r.main || errors.Is(context.Cause(ctx), errClosing) {
 		return res, err
 	}
-	if res.sequel = sequelOf(t, end); res.sequel == halt && end.shellEnded {
-		res.cause = r.bury(end.interrupted)
+	if res.next = nextAfter(t, end); res.next == halt && end.shellEnded {
+		res.cause = r.dropShell(end.interrupted)
 	}
 	return res, err
 }
@@ -53,14 +53,14 @@ func (r *runner) run(ctx context.Context, t task) (result, error) {
 // examine makes the shell ready, and finds out what a command is and needs.
 func (r *runner) examine(ctx context.Context, text string) (classify.Result, error) {
 	r.show(classify.Run, text)
-	if err := r.revive(ctx); err != nil {
+	if err := r.restartShell(ctx); err != nil {
 		return classify.Result{}, err
 	}
 	if err := r.keepShimsFirst(ctx); err != nil {
 		return classify.Result{}, err
 	}
 	found := classify.Line(r.Shell.Syntax, text, classify.Context{
-		Serial: r.main.state.serial, Rules: resource.Rules(r.Settings()), Lookup: r.main.variable,
+		Serial: r.main.state.serial, Rules: resource.Rules(r.owner.Settings()), Lookup: r.main.variable,
 	})
 	if found.Activity != classify.Ready {
 		r.show(found.Activity, text)
@@ -72,13 +72,13 @@ func (r *runner) examine(ctx context.Context, text string) (classify.Result, err
 		return classify.Result{}, err
 	}
 	var err error
-	found.Resources, err = r.Broker.Needs(ctx, found)
+	found.Resources, err = r.owner.Broker.Needs(ctx, found)
 	return found, errors.Join(err, ctx.Err())
 }
 
 // sideShell starts a copy of the session's shell.
 func (r *runner) sideShell(ctx context.Context, stdin *os.File, out io.Writer) (*driver, error) {
-	d, err := newDriver(r.main.site, r.main.snapshot(), out)
+	d, err := newDriver(r.main.place, r.main.snapshot(), out)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"multichat/engine/classify"
 	"multichat/engine/fault"
+	"multichat/engine/host"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
 	"multichat/engine/session"
@@ -19,8 +20,8 @@ import (
 
 // A runner carries out a session's tasks, one at a time.
 type runner struct {
-	Options
-	owner  *session.Owner
+	Shell  Shell
+	owner  *host.Host
 	record session.Record
 	out    *transcript
 	main   *driver
@@ -35,6 +36,7 @@ type runner struct {
 	life       context.Context // ends when the runner closes
 	end        func()
 	background sync.WaitGroup
+	jobs       sync.Map // of those that :bg started, from number to *job
 
 	kept        kept
 	shimmedPath string // the last PATH on which the shims were known to come first
@@ -42,7 +44,6 @@ type runner struct {
 
 	mu       sync.Mutex
 	activity session.Activity
-	jobs     []*job
 }
 
 // A result is how a task ended.
@@ -50,10 +51,10 @@ type result struct {
 	code    int
 	hasCode bool
 	dir     string
-	sequel  sequel
+	next    nextStep
 	cause   cause // of a halt
 	err     error // the session cannot go on
-	owner   *session.Owner
+	owner   *host.Host
 }
 
 func exited(code int) result { return result{code: code, hasCode: true} }
@@ -71,8 +72,8 @@ func (r *runner) prepare(ctx context.Context) result {
 
 // open runs the project's setup and starts the shell.
 func (r *runner) open(ctx context.Context) result {
-	setup := r.Prepare(ctx, r.owner, r.out)
-	at := site{
+	setup := SetUp(ctx, r.owner, r.out)
+	at := place{
 		shell: r.Shell, dir: r.owner.Dir(), env: r.owner.Env(), scratch: filepath.Join(r.owner.Folder(), "scratch"),
 		group: r.owner.NewGroup(), track: r.owner.Track, forget: r.owner.Forget, stop: r.stop, consoles: &r.consoles,
 	}
@@ -87,7 +88,7 @@ func (r *runner) open(ctx context.Context) result {
 	r.show(classify.Ready, "")
 	res := result{code: setup, hasCode: setup != 0, dir: at.dir, err: err}
 	if setup != 0 {
-		res.sequel, res.cause.what = halt, fmt.Sprintf("the project's setup failed with exit code %d", setup)
+		res.next, res.cause.what = halt, fmt.Sprintf("the project's setup failed with exit code %d", setup)
 	}
 	return res
 }
@@ -103,7 +104,7 @@ func (r *runner) do(ctx context.Context, t task) (res result) {
 		res = exited(r.out.fail(err))
 		// The shell has not seen this failure, so neither a guard nor set -e can act on it.
 		if t.verb.takesCommand() || t.verb == verbHold || fault.Is(err, inputTooLong) || r.main.state.posix.exitsOnError() {
-			res.sequel = halt
+			res.next = halt
 		}
 	}
 	r.show(classify.Ready, "")
@@ -162,12 +163,6 @@ func (r *runner) publish(change func(*session.Activity)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change(&r.activity)
-	r.activity.Jobs = nil
-	for _, j := range r.jobs {
-		if j.end == "" {
-			r.activity.Jobs = append(r.activity.Jobs, j.command)
-		}
-	}
 	r.owner.SetActivity(r.activity)
 }
 
@@ -177,7 +172,7 @@ func (r *runner) waiting(since time.Time) string {
 	if own := r.doing().Waiting; own != "" {
 		return own
 	}
-	return r.Broker.WrapperWait(r.record.ID, since)
+	return r.owner.Broker.WrapperWait(r.record.ID, since)
 }
 
 func (r *runner) doing() session.Activity {

@@ -23,8 +23,8 @@ type screen interface {
 	display
 	// listen passes on what is sent or typed, until ctx ends.
 	listen(ctx context.Context, inputs chan<- input)
-	// heard is called when input has been taken.
-	heard()
+	// hidePrompt is called when input has been taken.
+	hidePrompt()
 	// reply ends a reply with a status line and a prompt. Either may be empty.
 	reply(status, prompt string)
 	// logAt names the file that has whatever a reply leaves out.
@@ -94,7 +94,7 @@ func (p *pipeScreen) say(line string) {
 	p.held.say(line)
 }
 
-func (p *pipeScreen) heard() {}
+func (p *pipeScreen) hidePrompt() {}
 
 func (p *pipeScreen) reply(status, prompt string) {
 	p.mu.Lock()

@@ -30,20 +30,20 @@ func (s *scriptFile) beside(suffix, text string) (path string, err error) {
 	return path, os.WriteFile(path, []byte(text), 0o600)
 }
 
-// partingPath is the file that a command leaves if it ends before its time.
-func (s *scriptFile) partingPath() string { return s.path + ".parting" }
+// exitStatePath is the file that a command leaves if it ends before its time.
+func (s *scriptFile) exitStatePath() string { return s.path + ".parting" }
 
-// takeParting reads and removes that file.
-func (s *scriptFile) takeParting() (text string, found bool) {
-	data, err := os.ReadFile(s.partingPath())
+// takeExitState reads and removes that file.
+func (s *scriptFile) takeExitState() (text string, found bool) {
+	data, err := os.ReadFile(s.exitStatePath())
 	if err == nil {
-		_ = os.Remove(s.partingPath())
+		_ = os.Remove(s.exitStatePath())
 	}
 	return string(data), err == nil
 }
 
 func (s *scriptFile) remove() {
-	for _, path := range append(s.others, s.path, s.partingPath()) {
+	for _, path := range append(s.others, s.path, s.exitStatePath()) {
 		_ = os.Remove(path)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/term"
 
 	"multichat/engine/config"
+	"multichat/engine/host"
 	"multichat/engine/proc"
-	"multichat/engine/resource"
 	"multichat/engine/session"
 )
 
@@ -21,11 +21,7 @@ type Options struct {
 	Settings func() config.Settings
 	// Start makes the session. Serve calls it, since a slow start has the same
 	// deadline as a slow command. It tells placed the slot as soon as it has one.
-	Start func(ctx context.Context, placed func(session.Slot)) (*session.Owner, error)
-	// Prepare runs before the shell starts, and what it writes goes in the first
-	// reply. :interrupt ends its context.
-	Prepare func(context.Context, *session.Owner, io.Writer) (exitCode int)
-	Broker  *resource.Broker
+	Start func(ctx context.Context, placed func(session.Slot)) (*host.Host, error)
 	// Paint, if set, colours the slot's name on a terminal.
 	Paint func(session.Slot, string) string
 }

@@ -4,7 +4,7 @@
 // From the outside in: a screen (pipe or terminal) carries text; the
 // conversation decides what runs and when to reply; the runner does one task at
 // a time, with its resources; the driver keeps a shell alive, and a dialect
-// knows how to talk to it. A session that a program drives has a servant in
+// knows how to talk to it. A session that tools drive has a toolServer in
 // place of the screen and the conversation.
 package shell
 

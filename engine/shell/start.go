@@ -26,10 +26,10 @@ func (d *driver) start(ctx context.Context) error {
 	group := d.group
 	cmd, request, err := d.dialect.launch(w, d.state)
 	if err = errors.Join(err, requestsErr, reportsErr); err == nil {
-		cmd.Dir, cmd.Stdout = startingFolder(d.state.dir), d.pump.writer
+		cmd.Dir, cmd.Stdout = startingFolder(d.state.dir), d.output.File
 		cmd.Env = append(cmd.Env, "PWD="+cmd.Dir)
 		if cmd.Stderr == nil {
-			cmd.Stderr = d.pump.writer
+			cmd.Stderr = d.output.File
 		}
 		err = group.StartIsolated(cmd)
 	}
@@ -49,7 +49,7 @@ func (d *driver) start(ctx context.Context) error {
 		}
 	}
 	live.kill()
-	d.pump.drain()
+	d.output.Flush()
 	switch {
 	case !errors.Is(err, errShellEnded):
 		return err

@@ -71,7 +71,7 @@ type task struct {
 	wait   time.Duration // of :wait, or -1
 	err    error         // why it is refused
 	feed   *feed         // of :interactive
-	ofTool bool          // it came as an order, which cannot end the session
+	ofTool bool          // it came from a tool, which cannot end the session
 
 	ofScript bool
 	// unchecked is set if its sender cannot have seen how the task before it went.

@@ -65,7 +65,7 @@ func (t *terminalScreen) listen(ctx context.Context, inputs chan<- input) {
 		case errors.Is(err, errCtrlC):
 			in.interrupt = true
 		case errors.Is(err, io.EOF):
-			t.heard()
+			t.hidePrompt()
 			editor, in.end = t.renewEditor(), true
 		case err == nil || errors.Is(err, term.ErrPasteIndicator):
 			editor.SetPrompt("")
@@ -102,7 +102,7 @@ func (t *terminalScreen) say(line string) {
 	_, _ = t.editor.Write([]byte(line + "\n"))
 }
 
-func (t *terminalScreen) heard() { t.setPrompt("") }
+func (t *terminalScreen) hidePrompt() { t.setPrompt("") }
 
 func (t *terminalScreen) reply(status, prompt string) {
 	if status != "" {

@@ -14,38 +14,38 @@ const (
 	settleEvery = 10 * time.Second
 )
 
-// attend notes that someone has typed. The caller holds the lock.
-func (h *host) attend() {
-	if h.needsUser {
-		h.needsUser = false
-		nudge(h.stirred)
+// noteTyping notes that someone has typed. The caller holds the lock.
+func (r *runner) noteTyping() {
+	if r.needsUser {
+		r.needsUser = false
+		wake(r.changed)
 	}
 }
 
 // watchActivity publishes changes and keeps the log current. It sleeps for as
 // long as the program is quiet.
-func (h *host) watchActivity() {
+func (r *runner) watchActivity() {
 	type status struct{ runs, working, needsUser bool }
 	var published status
 	var tick <-chan time.Time
 	for settled := time.Now(); ; {
 		select {
-		case <-h.stirred:
+		case <-r.changed:
 		case <-tick:
-		case <-h.ctx.Done():
+		case <-r.ctx.Done():
 			return
 		}
 		var now status
-		h.locked(func() {
-			now = status{h.pty != nil, time.Since(h.printed) < quietAfter, h.needsUser}
+		r.locked(func() {
+			now = status{r.pty != nil, time.Since(r.printed) < quietAfter, r.needsUser}
 			if tick == nil {
 				settled = time.Now()
 			}
 			settles := !now.working || time.Since(settled) >= settleEvery
-			if h.screen.Transcribe(settles); settles {
+			if r.screen.Transcribe(settles); settles {
 				settled = time.Now()
 			}
-			_ = h.log.Flush()
+			_ = r.log.Flush()
 		})
 		if tick = nil; now.working {
 			tick = time.After(quietAfter / 4)
@@ -53,9 +53,9 @@ func (h *host) watchActivity() {
 		if now.runs && now != published { // until it runs, the setup speaks for the session
 			activity := session.Activity{Class: classify.Ready, NeedsUser: now.needsUser}
 			if now.working {
-				activity.Class, activity.Command = classify.Run, h.Program.String()
+				activity.Class, activity.Command = classify.Run, r.Program.String()
 			}
-			h.owner.SetActivity(activity)
+			r.owner.SetActivity(activity)
 			published = now
 		}
 	}

@@ -1,14 +1,14 @@
 package terminal
 
 import (
-	"bufio"
+	"bytes"
 	"context"
-	"encoding/json"
-	"net"
+	"errors"
 	"slices"
 	"time"
 
 	"multichat/engine/fault"
+	"multichat/engine/host"
 )
 
 const (
@@ -24,23 +24,22 @@ const (
 )
 
 func (v *Viewer) attach(ctx context.Context) error {
-	conn, err := v.connect(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
 	c, err := openConsole(v.in, v.out)
 	if err != nil {
 		return err
 	}
 	defer c.close()
-	greeting := hello{Protocol: protocol, ReadOnly: v.readOnly}
+	greeting := hello{ReadOnly: v.readOnly}
 	var typed []byte
 	if v.Starts {
 		typed = c.probe(&greeting)
 	}
 	greeting.Size = SizeOf(v.out)
-	_ = writeValue(conn, helloFrame, greeting) // the reading side notices a host that is gone
+	conn, err := host.Dial(ctx, v.store, v.outcome.ID, host.Attach, greeting)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
 
 	var last *ending
 	shown := make(chan struct{})
@@ -57,8 +56,8 @@ func (v *Viewer) attach(ctx context.Context) error {
 		return ctx.Err()
 	}
 	if last != nil {
-		v.outcome = last.Outcome
-		return last.Failure.Err()
+		v.outcome = last.outcome
+		return last.err
 	}
 	wait, cancel := context.WithTimeout(ctx, dismissWait)
 	defer cancel()
@@ -69,50 +68,29 @@ func (v *Viewer) attach(ctx context.Context) error {
 	return nil
 }
 
-// connect waits for a session that is still making its worktree.
-func (v *Viewer) connect(ctx context.Context) (net.Conn, error) {
-	const patience = 5 * time.Second
-	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
-		conn, err := dial(ctx, v.store.Folder(v.outcome.ID))
-		switch {
-		case err == nil || ctx.Err() != nil:
-			return conn, err
-		case !v.isLive():
-			return nil, finished(v.outcome.ID)
-		case v.isStarting():
-			deadline = time.Now().Add(patience)
-		case time.Now().After(deadline):
-			return nil, fault.Failed("TERMINAL_LOST", "cannot reach the terminal of %s: %w", v.outcome.Slot, err).
-				Next("Read it with multichat logs, or close it and resume it.")
-		}
-	}
-}
-
 // display shows the host's output until the connection ends, and then undoes
 // its modes. It returns the host's last word, if there was one.
-func (v *Viewer) display(conn net.Conn) *ending {
-	var farewell []byte
+func (v *Viewer) display(conn *host.Conn) *ending {
+	var undo []byte
 	_, _ = v.out.WriteString(pushTitle)
-	defer func() { _, _ = v.out.Write(slices.Concat(farewell, []byte(popTitle))) }()
-	for in := bufio.NewReader(conn); ; {
-		k, payload, err := readFrame(in, maxHostFrame)
-		var output []byte
+	defer func() { _, _ = v.out.Write(slices.Concat(undo, []byte(popTitle))) }()
+	for {
 		var last ending
-		switch {
-		case err != nil:
+		var frame []byte
+		if frame, last.err = conn.Next(&last.outcome); errors.Is(last.err, host.ErrClosed) {
 			return nil
-		case k == outputFrame:
-			farewell, output = splitOutput(payload)
-			_, _ = v.out.Write(output) // a terminal that is gone ends the input too
-		case k == endFrame && json.Unmarshal(payload, &last) == nil:
+		} else if frame == nil {
 			return &last
 		}
+		latest, output, _ := bytes.Cut(frame, []byte{0})
+		undo = append(undo[:0], latest...)
+		_, _ = v.out.Write(output) // a terminal that is gone ends the input too
 	}
 }
 
 // relay sends keys and sizes until the user leaves, which it reports, or the
 // host does. It never waits for the host, so Ctrl-] always works.
-func (v *Viewer) relay(ctx context.Context, c *console, conn net.Conn, typed []byte, hostGone <-chan struct{}) (detached bool) {
+func (v *Viewer) relay(ctx context.Context, c *console, conn *host.Conn, typed []byte, hostGone <-chan struct{}) (detached bool) {
 	unsent, sent := make(chan func(), maxUnsent), make(chan struct{})
 	go func() {
 		defer close(sent)
@@ -134,7 +112,7 @@ func (v *Viewer) relay(ctx context.Context, c *console, conn net.Conn, typed []b
 	var watcher keyWatcher
 	for keys, detach := watcher.feed(typed); ; {
 		if pressed := keys; len(pressed) > 0 {
-			send(func() { _ = writeFrame(conn, keysFrame, pressed) })
+			send(func() { _ = conn.SendBytes(pressed) })
 		}
 		if keys = nil; detach {
 			return true
@@ -151,7 +129,7 @@ func (v *Viewer) relay(ctx context.Context, c *console, conn net.Conn, typed []b
 			keys = watcher.flush()
 		case <-c.resized:
 			size := SizeOf(v.out)
-			send(func() { _ = writeValue(conn, sizeFrame, size) })
+			send(func() { _ = conn.Send(size, nil) })
 		case <-ctx.Done():
 			return true
 		case <-hostGone:

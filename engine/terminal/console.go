@@ -42,7 +42,7 @@ func openConsole(in, out *os.File) (*console, error) {
 	if err != nil {
 		return nil, errors.Join(err, term.Restore(int(in.Fd()), cooked))
 	}
-	undo := obeySequences(out)
+	undo := enableSequences(out)
 	var reading sync.WaitGroup
 	reading.Go(func() {
 		defer close(c.input)

@@ -11,7 +11,7 @@ import (
 	"github.com/muesli/cancelreader"
 )
 
-func obeySequences(*os.File) (undo func()) { return func() {} }
+func enableSequences(*os.File) (undo func()) { return func() {} }
 
 // reader returns what reads the keys and resizes, and what makes that return.
 func (c *console) reader() (read, interrupt func(), err error) {
@@ -23,7 +23,7 @@ func (c *console) reader() (read, interrupt func(), err error) {
 	signal.Notify(changes, syscall.SIGWINCH)
 	go func() {
 		for range changes {
-			nudge(c.resized)
+			wake(c.resized)
 		}
 	}()
 	read = func() {

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// obeySequences makes the console behave as a terminal does.
-func obeySequences(out *os.File) (undo func()) {
+// enableSequences makes the console behave as a terminal does.
+func enableSequences(out *os.File) (undo func()) {
 	handle := windows.Handle(out.Fd())
 	var mode uint32
 	if windows.GetConsoleMode(handle, &mode) != nil {
@@ -68,7 +68,7 @@ func (c *console) reader() (read, interrupt func(), err error) {
 func (c *console) appendKeys(units []uint16, events []xwindows.InputRecord) []uint16 {
 	for _, event := range events {
 		if event.EventType == xwindows.WINDOW_BUFFER_SIZE_EVENT {
-			nudge(c.resized)
+			wake(c.resized)
 		}
 		if event.EventType != xwindows.KEY_EVENT {
 			continue

@@ -47,7 +47,7 @@ func startPty(cmd *exec.Cmd, size Size, _ bool, group *proc.Group, _ *exec.Cmd) 
 	cmd.SysProcAttr.CreationFlags |= windows.CREATE_SUSPENDED
 	var pid int
 	var handle uintptr
-	err = proc.HearingCtrlC(func() (err error) {
+	err = proc.WithCtrlC(func() (err error) {
 		pid, handle, err = console.Spawn(cmd.Path, cmd.Args, &syscall.ProcAttr{Dir: cmd.Dir, Env: cmd.Environ(), Sys: cmd.SysProcAttr})
 		return err
 	})

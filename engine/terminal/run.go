@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -23,20 +25,20 @@ const (
 )
 
 // runProgram returns the exit code, or nil if the session ended first.
-func (h *host) runProgram() (*int, error) {
-	p, err := h.start()
+func (r *runner) runProgram() (*int, error) {
+	p, err := r.start()
 	if err != nil {
-		return nil, fault.Failed("PROGRAM_FAILED", "cannot start %s: %w", h.Program.Args[0], err).Next("Check that it runs by itself.")
+		return nil, fault.Failed("PROGRAM_FAILED", "cannot start %s: %w", r.Program.Args[0], err).Next("Check that it runs by itself.")
 	}
-	h.Started()
-	nudge(h.stirred)
+	r.Started()
+	wake(r.changed)
 	exited := make(chan int, 1)
 	go func() { exited <- p.wait() }()
-	go h.writeInput(p)
-	deliver := func(output []byte) { h.show(output, nil) }
-	if h.Streams != nil {
+	go r.writeInput(p)
+	deliver := func(output []byte) { r.show(output, nil) }
+	if r.Streams != nil {
 		var restore func()
-		deliver, restore = h.connectStreams(p)
+		deliver, restore = r.connectStreams(p)
 		defer restore()
 	}
 	output := pump{ended: make(chan struct{})}
@@ -47,58 +49,58 @@ func (h *host) runProgram() (*int, error) {
 		if p.conclude() {
 			silence = closedOutputWait
 		}
-		output.drain(h.ctx, silence)
+		output.drain(r.ctx, silence)
 		return &code, nil
-	case <-h.ctx.Done():
-		h.owner.BeginEnd(h.cutOff())
-		h.owner.Stop(proc.Foreground(h.owner.Record().Groups), nil)
+	case <-r.ctx.Done():
+		r.owner.BeginEnd(r.cutOff())
+		r.owner.Stop(proc.Foreground(r.owner.Record().Groups), nil)
 		output.settle()
 		return nil, nil
 	}
 }
 
-func (h *host) start() (*pty, error) {
-	group := h.owner.NewGroup()
-	cmd := h.Program.command(h.owner)
-	cmd.Env = append(cmd.Env, group.Mark)
-	if h.Streams != nil && !isTerminal(h.Streams.Out) {
+func (r *runner) start() (*pty, error) {
+	group := r.owner.NewGroup()
+	cmd := r.Program.Command(r.owner.Owner)
+	cmd.Env = append(terminalEnv(cmd.Env), group.Mark)
+	if r.Streams != nil && !isTerminal(r.Streams.Out) {
 		cmd.Env = append(cmd.Env, "PAGER=cat", "GIT_PAGER=cat") // nobody is there to turn the page
 	}
 	if beginsAtHome {
 		var scroll []byte
-		h.locked(func() { scroll = h.screen.ScrollHome() })
-		h.show(scroll, nil)
+		r.locked(func() { scroll = r.screen.ScrollHome() })
+		r.show(scroll, nil)
 	}
-	h.mu.Lock() // so that no resize falls between the two terminals
-	defer h.mu.Unlock()
-	h.screen.Transcribe(true)
-	fmt.Fprintf(h.log, "[%s] %s\n", h.owner.Record().Slot, plain.Line(h.Program.String()))
-	_ = h.log.Flush()
-	p, err := startPty(cmd, h.screen.Size(), h.Streams == nil, &group, h.owner.Successor())
+	r.mu.Lock() // so that no resize falls between the two terminals
+	defer r.mu.Unlock()
+	r.screen.Transcribe(true)
+	fmt.Fprintf(r.log, "[%s] %s\n", r.owner.Record().Slot, plain.Line(r.Program.String()))
+	_ = r.log.Flush()
+	p, err := startPty(cmd, r.screen.Size(), r.Streams == nil, &group, r.owner.Successor())
 	if err != nil {
 		return nil, err
 	}
-	h.pty = p
-	return p, h.owner.Track(group)
+	r.pty = p
+	return p, r.owner.Track(group)
 }
 
-func (h *host) writeInput(p *pty) {
+func (r *runner) writeInput(p *pty) {
 	for {
 		select {
-		case keys := <-h.input:
+		case keys := <-r.input:
 			_, _ = p.Write(keys) // it fails once the program has gone
-		case <-h.ctx.Done():
+		case <-r.ctx.Done():
 			return
 		}
 	}
 }
 
 // send waits for room in the program's input, and reports whether it still runs.
-func (h *host) send(keys []byte) bool {
+func (r *runner) send(keys []byte) bool {
 	select {
-	case h.input <- keys:
+	case r.input <- keys:
 		return true
-	case <-h.ctx.Done():
+	case <-r.ctx.Done():
 		return false
 	}
 }
@@ -155,4 +157,14 @@ func (p *pump) settle() {
 	case <-p.ended:
 	case <-time.After(lastOutputWait / 10):
 	}
+}
+
+// terminalEnv describes the host's terminal, and not the one that started it.
+func terminalEnv(env []string) []string {
+	env = slices.DeleteFunc(env, func(pair string) bool {
+		name, value, _ := strings.Cut(pair, "=")
+		return slices.Contains([]string{"TERM", "TMUX", "TMUX_PANE", "STY", "COLUMNS", "LINES"}, name) ||
+			name == "TERM_PROGRAM" && value == "tmux"
+	})
+	return append(env, "TERM=xterm-256color")
 }

@@ -1,74 +1,74 @@
 package terminal
 
 import (
-	"bufio"
+	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
-	"net"
+	"context"
 	"slices"
 	"time"
 
 	"multichat/engine/fault"
+	"multichat/engine/host"
+	"multichat/engine/session"
 )
 
 const (
 	maxViewers = 16
-	helloWait  = time.Minute
 	// dismissWait is how long a slow viewer keeps the host of an ended session.
 	dismissWait = 5 * time.Second
 	// wakeDelay lets a program finish what it does on Ctrl-Z.
 	wakeDelay = 300 * time.Millisecond
 )
 
-func (h *host) accept() {
-	for {
-		switch conn, err := h.listener.Accept(); {
-		case err == nil:
-			go h.serve(conn)
-		case errors.Is(err, net.ErrClosed):
-			return
-		default: // such as too many open files, which passes
-			time.Sleep(time.Second)
-		}
-	}
+// A hello is a viewer's request to attach. It then sends keys as bytes, and its size as a value.
+// The host sends output as bytes, and last the Outcome.
+type hello struct {
+	ReadOnly bool `json:"readOnly,omitempty"`
+	Size     Size `json:"size"`
+	// The rest is what the terminal that starts a program has said of itself.
+	Row        int    `json:"row,omitempty"` // from 1
+	Foreground string `json:"foreground,omitempty"`
+	Background string `json:"background,omitempty"`
 }
 
-func (h *host) serve(conn net.Conn) {
-	defer conn.Close()
-	in := bufio.NewReader(conn)
-	var greeting hello
-	_ = conn.SetDeadline(time.Now().Add(helloWait))
-	if k, payload, err := readFrame(in, maxViewerFrame); err != nil || k != helloFrame || json.Unmarshal(payload, &greeting) != nil {
-		return
-	}
-	if greeting.Preview {
-		var preview Preview
-		h.locked(func() { preview = Preview{h.screen.Lines(), h.screen.Title()} })
-		_ = writeValue(conn, previewFrame, preview)
-		return
-	}
-	_ = conn.SetDeadline(time.Time{})
-	s, err := h.admit(conn, greeting)
+type ending struct {
+	outcome Outcome
+	err     error
+}
+
+// Preview is a hosted program's screen at one moment.
+type Preview struct {
+	// Lines end with the last row in use. Their only sequences are colours, and
+	// each leaves the terminal in its default style.
+	Lines []string `json:"lines"`
+	Title string   `json:"title"`
+}
+
+func (r *runner) preview(context.Context, struct{}) (preview Preview, _ error) {
+	r.locked(func() { preview = Preview{r.screen.Lines(), r.screen.Title()} })
+	return preview, nil
+}
+
+func (r *runner) serve(conn *host.Conn, greeting hello) {
+	s, err := r.admit(conn, greeting)
 	if err != nil {
-		_ = writeValue(conn, endFrame, ending{Failure: fault.Pack(err)})
+		_ = conn.Send(nil, err)
 		return
 	}
-	defer h.unseat(s)
+	defer r.remove(s)
 	for {
-		k, payload, err := readFrame(in, maxViewerFrame)
 		var size Size
-		switch {
+		switch keys, err := conn.Next(&size); {
 		case err != nil:
 			return
-		case k == keysFrame && !s.readOnly:
-			h.typed(s, payload)
-		case k == sizeFrame && json.Unmarshal(payload, &size) == nil:
-			h.locked(func() {
+		case keys == nil:
+			r.locked(func() {
 				s.size = known(size)
 				s.outdate()
-				h.follow(s)
+				r.follow(s)
 			})
+		case !s.readOnly:
+			r.typed(s, bytes.Clone(keys))
 		}
 	}
 }
@@ -81,98 +81,95 @@ func known(size Size) Size {
 	return size
 }
 
-func (h *host) admit(conn net.Conn, greeting hello) (*seat, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	switch record := h.owner.Record(); {
-	case greeting.Protocol != protocol:
-		return nil, fault.Failed("VERSION_MISMATCH", "%s was started by another version of MultiChat", record.Slot).
-			Next("Attach with that version, or close the session and resume it.")
-	case h.ending != nil:
-		return nil, finished(record.ID)
-	case len(h.seats) == maxViewers:
+func (r *runner) admit(conn *host.Conn, greeting hello) (*client, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch record := r.owner.Record(); {
+	case r.ending != nil:
+		return nil, session.HasFinished(record.ID)
+	case len(r.clients) == maxViewers:
 		return nil, fault.Busy("TOO_MANY_VIEWERS", "%s already has %d viewers", record.Slot, maxViewers).Next("Detach one of them.")
 	}
-	s := &seat{conn: conn, readOnly: greeting.ReadOnly, size: known(greeting.Size), due: make(chan struct{}, 1)}
-	h.seats = append(h.seats, s)
-	h.follow(s)
+	s := &client{conn: conn, readOnly: greeting.ReadOnly, size: known(greeting.Size), due: make(chan struct{}, 1)}
+	r.clients = append(r.clients, s)
+	r.follow(s)
 	select {
-	case <-h.viewed:
+	case <-r.viewed:
 	default:
-		h.welcomeFirst(s, greeting)
+		r.startFor(s, greeting)
 	}
-	nudge(s.due)
-	h.senders.Go(func() { h.sendTo(s) })
+	wake(s.due)
+	r.senders.Go(func() { r.sendTo(s) })
 	return s, nil
 }
 
-// welcomeFirst lets a program that waits for its viewer begin as it would have
+// startFor lets a program that waits for its viewer begin as it would have
 // in that terminal: under the prompt, and knowing the colours.
-func (h *host) welcomeFirst(s *seat, greeting hello) {
-	if h.AwaitViewer && greeting.Row > 0 && s.size == h.screen.Size() {
-		h.screen.StartAt(greeting.Row - 1)
+func (r *runner) startFor(s *client, greeting hello) {
+	if r.AwaitViewer && greeting.Row > 0 && s.size == r.screen.Size() {
+		r.screen.StartAt(greeting.Row - 1)
 		s.introduced, s.stale = true, false
 	}
-	h.screen.Foreground = cmp.Or(greeting.Foreground, h.screen.Foreground)
-	h.screen.Background = cmp.Or(greeting.Background, h.screen.Background)
-	close(h.viewed)
+	r.screen.Foreground = cmp.Or(greeting.Foreground, r.screen.Foreground)
+	r.screen.Background = cmp.Or(greeting.Background, r.screen.Background)
+	close(r.viewed)
 }
 
 // follow gives the program the size of the viewer that was used last.
-func (h *host) follow(s *seat) {
+func (r *runner) follow(s *client) {
 	if s.readOnly {
 		return
 	}
-	h.seats = append(slices.DeleteFunc(h.seats, func(other *seat) bool { return other == s }), s)
+	r.clients = append(slices.DeleteFunc(r.clients, func(other *client) bool { return other == s }), s)
 	size := s.size.Fit()
-	if size == h.screen.Size() {
+	if size == r.screen.Size() {
 		return
 	}
-	if h.screen.Resize(size); h.pty != nil {
-		_ = h.pty.Resize(size.Columns, size.Rows) // it fails once the program has gone
+	if r.screen.Resize(size); r.pty != nil {
+		_ = r.pty.Resize(size.Columns, size.Rows) // it fails once the program has gone
 	}
-	for _, each := range h.seats {
+	for _, each := range r.clients {
 		each.outdate()
 	}
 }
 
-func (h *host) typed(s *seat, keys []byte) {
-	h.mu.Lock()
-	p, takeKeys := h.pty, h.takeKeys
+func (r *runner) typed(s *client, keys []byte) {
+	r.mu.Lock()
+	p, takeKeys := r.pty, r.takeKeys
 	if isTyping(keys) {
-		h.follow(s)
-		h.attend()
+		r.follow(s)
+		r.noteTyping()
 	}
-	h.mu.Unlock()
+	r.mu.Unlock()
 	if takeKeys != nil && takeKeys(keys) {
 		return
 	}
-	if h.send(keys); p != nil && isControl(keys, 'z') {
+	if r.send(keys); p != nil && isControl(keys, 'z') {
 		time.AfterFunc(wakeDelay, p.wake)
 	}
 }
 
-func (h *host) unseat(s *seat) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+func (r *runner) remove(s *client) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	s.left = true
-	nudge(s.due)
-	h.seats = slices.DeleteFunc(h.seats, func(other *seat) bool { return other == s })
-	for _, other := range slices.Backward(h.seats) {
-		if !other.readOnly && h.ending == nil {
-			h.follow(other)
+	wake(s.due)
+	r.clients = slices.DeleteFunc(r.clients, func(other *client) bool { return other == s })
+	for _, other := range slices.Backward(r.clients) {
+		if !other.readOnly && r.ending == nil {
+			r.follow(other)
 			return
 		}
 	}
 }
 
-func (h *host) dismiss(last ending) {
-	h.locked(func() {
-		h.ending = &last
-		for _, s := range h.seats {
+func (r *runner) dismiss(last ending) {
+	r.locked(func() {
+		r.ending = &last
+		for _, s := range r.clients {
 			_ = s.conn.SetWriteDeadline(time.Now().Add(dismissWait))
-			nudge(s.due)
+			wake(s.due)
 		}
 	})
-	h.senders.Wait()
+	r.senders.Wait()
 }

@@ -23,22 +23,22 @@ const (
 )
 
 // setUp runs the project's setup, and returns its exit code if the program is not to start.
-func (h *host) setUp() (exitCode int) {
-	defer time.AfterFunc(quickSetUp, h.Started).Stop()
+func (r *runner) setUp() (exitCode int) {
+	defer time.AfterFunc(quickSetUp, r.Started).Stop()
 	for {
-		code, skipped := h.runSetUp()
+		code, skipped := r.runSetUp()
 		switch {
-		case code == 0 || skipped || h.ctx.Err() != nil:
+		case code == 0 || skipped || r.ctx.Err() != nil:
 			return 0
-		case h.Streams != nil: // its input is the program's, so nobody can answer
-			fmt.Fprintf(setUpOutput{h}, "%s was not started. Mend the cause, then: multichat session --resume %s -- PROGRAM\n", h.Program.Args[0], h.owner.Record().ID)
+		case r.Streams != nil: // its input is the program's, so nobody can answer
+			fmt.Fprintf(setUpOutput{r}, "%s was not started. Mend the cause, then: multichat session --resume %s -- PROGRAM\n", r.Program.Args[0], r.owner.Record().ID)
 			return code
 		}
-		switch h.ask() {
+		switch r.ask() {
 		case startAnyway:
 			return 0
 		case giveUp:
-			if h.ctx.Err() != nil {
+			if r.ctx.Err() != nil {
 				return 0
 			}
 			return code
@@ -46,28 +46,28 @@ func (h *host) setUp() (exitCode int) {
 	}
 }
 
-func (h *host) runSetUp() (exitCode int, skipped bool) {
-	ctx, cancel := context.WithCancel(h.ctx)
+func (r *runner) runSetUp() (exitCode int, skipped bool) {
+	ctx, cancel := context.WithCancel(r.ctx)
 	defer cancel()
-	h.locked(func() {
-		h.takeKeys = func(keys []byte) bool {
+	r.locked(func() {
+		r.takeKeys = func(keys []byte) bool {
 			if isControl(keys, 'c') {
 				cancel()
 			}
 			return isControl(keys, 'c')
 		}
 	})
-	defer h.locked(func() { h.takeKeys = nil })
-	exitCode = h.SetUp(ctx, setUpOutput{h})
+	defer r.locked(func() { r.takeKeys = nil })
+	exitCode = r.SetUp(ctx, setUpOutput{r})
 	return exitCode, ctx.Err() != nil
 }
 
 // ask takes a key that comes by itself, so that a paste which was meant for the
 // program answers nothing.
-func (h *host) ask() answer {
+func (r *runner) ask() answer {
 	answers := make(chan answer, 1)
-	h.locked(func() {
-		h.takeKeys = func(keys []byte) bool {
+	r.locked(func() {
+		r.takeKeys = func(keys []byte) bool {
 			known := map[string]answer{"r": retry, "s": startAnyway, "q": giveUp, "\x03": giveUp}
 			if given, ok := known[string(bytes.ToLower(keys))]; ok {
 				select {
@@ -78,25 +78,25 @@ func (h *host) ask() answer {
 			return true
 		}
 	})
-	defer h.locked(func() { h.takeKeys = nil })
-	fmt.Fprintf(setUpOutput{h}, "%s has not started.\nPress r to retry the setup, s to start it anyway, or q to end the session.\n", h.Program.Args[0])
-	h.owner.SetActivity(session.Activity{Class: classify.Ready, Command: "retry the setup, or start anyway?", NeedsUser: true})
-	h.Started()
+	defer r.locked(func() { r.takeKeys = nil })
+	fmt.Fprintf(setUpOutput{r}, "%s has not started.\nPress r to retry the setup, s to start it anyway, or q to end the session.\n", r.Program.Args[0])
+	r.owner.SetActivity(session.Activity{Class: classify.Ready, Command: "retry the setup, or start anyway?", NeedsUser: true})
+	r.Started()
 	select {
 	case given := <-answers:
-		h.owner.SetActivity(session.Activity{Class: classify.Ready})
+		r.owner.SetActivity(session.Activity{Class: classify.Ready})
 		return given
-	case <-h.ctx.Done():
+	case <-r.ctx.Done():
 		return giveUp
 	}
 }
 
-type setUpOutput struct{ *host }
+type setUpOutput struct{ *runner }
 
-func (h setUpOutput) Write(text []byte) (int, error) {
-	if h.Streams != nil {
-		_, _ = h.Streams.Err.Write(text) // it is in the log too
+func (r setUpOutput) Write(text []byte) (int, error) {
+	if r.Streams != nil {
+		_, _ = r.Streams.Err.Write(text) // it is in the log too
 	}
-	h.show(bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")), nil)
+	r.show(bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")), nil)
 	return len(text), nil
 }

@@ -1,7 +1,5 @@
 // Package terminal runs a program on a pseudo-terminal and lets viewers come
-// and go. The host is the session's own process: it keeps the screen and serves
-// it on a socket that only the user can open. The shims that carry device locks
-// into whatever runs there are here too.
+// and go. The session's host keeps the screen, and serves it on its socket.
 package terminal
 
 import (

@@ -12,37 +12,37 @@ const keyRepeat = 1500 * time.Millisecond
 // typeInput types the caller's input, and then its end. A program switches the
 // terminal between collecting lines and passing keys whenever it likes, so nothing
 // here counts on the mode being the same when a key arrives, or when it is read.
-func (h *host) typeInput(p *pty) {
+func (r *runner) typeInput(p *pty) {
 	readInBackground()
 	buffer := make([]byte, 64<<10)
 	midLine := false
 	for held, err := 0, error(nil); err == nil; {
 		var n int
-		n, err = h.Streams.In.Read(buffer[held:])
+		n, err = r.Streams.In.Read(buffer[held:])
 		text := buffer[:held+n]
 		if lines := bytes.LastIndexByte(text, '\n') + 1; len(text) == len(buffer) && lines > 0 && err == nil {
 			text = text[:lines] // the rest of the last line is on its way
 		}
 		if len(text) > 0 {
 			midLine = text[len(text)-1] != '\n'
-			if h.locked(h.attend); !h.typeText(p, text) {
+			if r.locked(r.noteTyping); !r.typeText(p, text) {
 				return
 			}
 		}
 		held = copy(buffer, buffer[len(text):held+n])
 	}
-	h.typeEnd(p, midLine)
+	r.typeEnd(p, midLine)
 }
 
 // typeText reports whether the program still runs. A terminal drops what does not
 // fit in one line, so a longer one goes in parts, each when the last has been read.
-func (h *host) typeText(p *pty, text []byte) bool {
+func (r *runner) typeText(p *pty, text []byte) bool {
 	for len(text) > 0 {
 		part := text[:min(len(text), linePart)]
 		lines := bytes.LastIndexByte(part, '\n') + 1
 		if lines > 0 {
 			part = part[:lines]
-		} else if !h.awaitRead(p) {
+		} else if !r.awaitRead(p) {
 			return false
 		}
 		text = text[len(part):]
@@ -60,9 +60,9 @@ func (h *host) typeText(p *pty, text []byte) bool {
 // typeEnd types the end of input whenever all before it has been read. A pipe
 // stays at its end, but each reader of a terminal needs the key again, and one
 // that is waiting when the mode changes is lost.
-func (h *host) typeEnd(p *pty, midLine bool) {
+func (r *runner) typeEnd(p *pty, midLine bool) {
 	var toldKeys time.Time
-	for ; h.awaitRead(p); time.Sleep(pipeCheck / 5) {
+	for ; r.awaitRead(p); time.Sleep(pipeCheck / 5) {
 		keys := endOfFile
 		switch {
 		case p.readsLines():
@@ -80,9 +80,9 @@ func (h *host) typeEnd(p *pty, midLine bool) {
 }
 
 // awaitRead waits until nothing is left to read, and reports whether the program still runs.
-func (h *host) awaitRead(p *pty) bool {
-	for began := time.Now(); h.ctx.Err() == nil && p.hasUnread(); {
+func (r *runner) awaitRead(p *pty) bool {
+	for began := time.Now(); r.ctx.Err() == nil && p.hasUnread(); {
 		time.Sleep(min(50*time.Microsecond+time.Since(began)/4, pipeCheck/5))
 	}
-	return h.ctx.Err() == nil
+	return r.ctx.Err() == nil
 }

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"multichat/engine/fault"
+	"multichat/engine/host"
 	"multichat/engine/plain"
 	"multichat/engine/session"
 )
@@ -17,7 +18,7 @@ import (
 const followSize = 16 << 10
 
 // Viewer shows a live session on the user's terminal until Ctrl-] is pressed
-// or the session ends. It is a tea.ExecCommand.
+// or the session ends.
 type Viewer struct {
 	// Starts says that the session's program waits for this viewer.
 	Starts bool
@@ -29,34 +30,13 @@ type Viewer struct {
 	outcome  Outcome
 }
 
-// NewViewer is a viewer on this process's standard streams.
-func NewViewer(ctx context.Context, store *session.Store, id session.ID, readOnly bool) *Viewer {
-	return &Viewer{ctx: ctx, store: store, readOnly: readOnly, in: os.Stdin, out: os.Stdout, outcome: Outcome{ID: id}}
+// NewViewer is a viewer on the caller's streams.
+func NewViewer(ctx context.Context, store *session.Store, id session.ID, readOnly bool, streams host.Streams) *Viewer {
+	return &Viewer{ctx: ctx, store: store, readOnly: readOnly, in: streams.In, out: streams.Out, outcome: Outcome{ID: id}}
 }
-
-// SetStdin takes only a file, since only that can be a terminal.
-func (v *Viewer) SetStdin(in io.Reader) {
-	if file, ok := in.(*os.File); ok {
-		v.in = file
-	}
-}
-
-// SetStdout takes only a file too.
-func (v *Viewer) SetStdout(out io.Writer) {
-	if file, ok := out.(*os.File); ok {
-		v.out = file
-	}
-}
-
-// SetStderr does nothing: Run returns its errors.
-func (v *Viewer) SetStderr(io.Writer) {}
 
 // Outcome is how Run ended.
 func (v *Viewer) Outcome() Outcome { return v.outcome }
-
-func finished(id session.ID) error {
-	return fault.Invalid("SESSION_FINISHED", "%s has finished", id).Next("Read its output with: multichat logs %s", id)
-}
 
 // Run leaves the terminal as it found it, however it ends.
 func (v *Viewer) Run() error {
@@ -71,7 +51,7 @@ func (v *Viewer) Run() error {
 	onTerminal := isTerminal(v.in) && isTerminal(v.out)
 	switch {
 	case !v.isLive():
-		return finished(record.ID)
+		return session.HasFinished(record.ID)
 	case current == record.ID:
 		return fault.Invalid("ATTACH_TO_SELF", "this runs inside %s, which would show itself without end", record.Slot).
 			Next("Attach from another terminal, or press Ctrl-] first.")
@@ -91,14 +71,9 @@ func (v *Viewer) isLive() bool {
 	return err == nil && presence.Owned
 }
 
-func (v *Viewer) isStarting() bool {
-	record, err := v.store.Read(v.outcome.ID)
-	return err == nil && record.Phase == session.Creating
-}
-
 // follow shows the session's log as it grows.
 func (v *Viewer) follow(ctx context.Context, out io.Writer) error {
-	if err := v.store.Follow(ctx, v.outcome.ID, followSize, plain.NewWriter(out)); err != nil || ctx.Err() != nil {
+	if err := v.store.Follow(ctx, v.outcome.ID, v.store.LogPath(v.outcome.ID), followSize, plain.NewWriter(out)); err != nil || ctx.Err() != nil {
 		return err
 	}
 	v.readEnd(ctx)

@@ -6,10 +6,11 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"multichat/engine"
+	"multichat/engine/ops"
 	"multichat/engine/room"
 )
 
@@ -22,10 +23,10 @@ type Action struct {
 	base string
 }
 
-// ChatAction is the Action of a chat. renew replaces its secret.
-func ChatAction(ctx context.Context, e *engine.Engine, roomName, chat string, renew bool) (Action, error) {
-	c, err := e.Rooms.Credential(ctx, roomName, chat, renew)
-	base := cmp.Or(e.Settings.Current().PublicURL, "http://"+UsualAddress)
+// ChatAction is the Action of a chat.
+func ChatAction(ctx context.Context, home *ops.Home, request ops.CredentialRequest) (Action, error) {
+	c, err := ops.GetCredential.Run(ctx, home, request)
+	base := cmp.Or(home.Settings().PublicURL, "http://"+UsualAddress)
 	return Action{Credential: c, URL: base + actionPath(c, actionDocument) + "?secret=" + c.Secret, base: base}, err
 }
 
@@ -38,10 +39,10 @@ func actionPath(c room.Credential, leaf string) string {
 // Schema is the Action's OpenAPI document. It does not hold the secret.
 func (a Action) Schema() []byte {
 	outputs := map[string]*jsonschema.Schema{
-		room.ToolList: outputSchema[room.Roster](), room.ToolInspect: outputSchema[room.Inspection](), room.ToolSend: outputSchema[room.Delivery](),
+		room.ToolList: outputSchema(reflect.TypeFor[room.Roster]()), room.ToolInspect: outputSchema(reflect.TypeFor[room.Inspection]()), room.ToolSend: outputSchema(reflect.TypeFor[room.Delivery]()),
 	}
 	var table []operation
-	for _, tool := range room.Tools() {
+	for _, tool := range ops.ChatTools() {
 		op := operation{name: tool.Name, description: tool.Description, method: "POST", path: actionPath(a.Credential, tool.Name), output: outputs[tool.Name]}
 		_ = json.Unmarshal(tool.Parameters, &op.input) // a constant
 		table = append(table, op)
@@ -53,11 +54,11 @@ func (a Action) Schema() []byte {
 func (s *Server) routeActions(mux *http.ServeMux) {
 	mux.Handle("GET /actions/{room}/{chat}/"+actionDocument, s.gate(s.authorizeAction, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json; charset=utf-8")
-		_, _ = w.Write(Action{Credential: credentialOf(r), base: cmp.Or(s.engine.Settings.Current().PublicURL, "http://"+r.Host)}.Schema())
+		_, _ = w.Write(Action{Credential: credentialOf(r), base: cmp.Or(s.home.Settings().PublicURL, "http://"+r.Host)}.Schema())
 	})))
 	mux.Handle("POST /actions/{room}/{chat}/{tool}", s.gate(s.authorizeAction, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var value any
-		caller, err := s.engine.Rooms.Authorize(credentialOf(r))
+		caller, err := s.home.AsChat(credentialOf(r))
 		if err == nil {
 			arguments, _ := io.ReadAll(r.Body) // the gate has it in memory
 			value, err = caller.Call(r.Context(), r.PathValue("tool"), string(arguments))
@@ -67,7 +68,7 @@ func (s *Server) routeActions(mux *http.ServeMux) {
 }
 
 func (s *Server) authorizeAction(r *http.Request) error {
-	_, err := s.engine.Rooms.Authorize(credentialOf(r))
+	_, err := s.home.AsChat(credentialOf(r))
 	return err
 }
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"multichat/engine"
 	"multichat/engine/config"
 	"multichat/engine/fault"
+	"multichat/engine/ops"
 )
 
 // A Client is an MCP client whose configuration is known.
@@ -54,18 +54,18 @@ type connection struct {
 }
 
 // StdioEntry makes the client start this executable, on this home.
-func (c Client) StdioEntry(e *engine.Engine, allowCommands bool) (string, error) {
+func (c Client) StdioEntry(home *ops.Home, allowCommands bool) (string, error) {
 	executable, err := os.Executable()
 	to := connection{command: executable, args: []string{"mcp"}, env: map[string]string{}}
 	if allowCommands {
 		to.args = append(to.args, "--allow-commands")
 	}
-	for _, pair := range e.Home.Env() {
+	for _, pair := range home.Env() {
 		if name, value, _ := strings.Cut(pair, "="); value != "" {
 			to.env[name] = value
 		}
 	}
-	for _, backend := range e.Settings.Current().Backends {
+	for _, backend := range home.Settings().Backends {
 		if backend.KeyEnv != "" && !slices.Contains(to.keys, backend.KeyEnv) {
 			to.keys = append(to.keys, backend.KeyEnv)
 		}

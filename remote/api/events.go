@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"multichat/engine"
 	"multichat/engine/fault"
+	"multichat/engine/ops"
 	"multichat/engine/room"
 )
 
@@ -26,7 +27,7 @@ const (
 // eventsRoute describes the one route that is no tool.
 func eventsRoute() operation {
 	return operation{
-		name: "stream_events", method: "GET", path: eventsPath, input: inputSchema[nothing](), output: &jsonschema.Schema{Type: "string"},
+		name: "stream_events", method: "GET", path: eventsPath, input: inputSchema(reflect.TypeFor[ops.Nothing]()), output: &jsonschema.Schema{Type: "string"},
 		description: "Server-sent events: sessions, history, locks, leases, room, room_removed and problem. Each is sent on connecting, and again when it has changed.",
 	}
 }
@@ -34,15 +35,15 @@ func eventsRoute() operation {
 // A watcher tells one listener what has changed. It compares the state itself,
 // so it sees the work of every process, and it exists only while the listener does.
 type watcher struct {
-	engine *engine.Engine
-	told   map[string][sha256.Size]byte // by topic: an event's name, or a room's ID
-	news   bytes.Buffer
+	home *ops.Home
+	told map[string][sha256.Size]byte // by topic: an event's name, or a room's ID
+	news bytes.Buffer
 }
 
 func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	stream := http.NewResponseController(w)
-	watch := watcher{engine: s.engine, told: map[string][sha256.Size]byte{}}
+	watch := watcher{home: s.home, told: map[string][sha256.Size]byte{}}
 	for written := time.Now(); s.authorize(r) == nil; { // a renewed token ends the stream
 		if watch.look(r.Context()); r.Context().Err() != nil {
 			return
@@ -58,7 +59,7 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 		select {
-		case <-time.After(min(s.engine.Settings.Current().Refresh.Duration(), heartbeat)):
+		case <-time.After(min(s.home.Settings().Refresh.Duration(), heartbeat)):
 		case <-r.Context().Done():
 			return
 		}
@@ -66,22 +67,20 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) {
 }
 
 func (w *watcher) look(ctx context.Context) {
-	const recent = 10
-	e := w.engine
-	status, err := e.Status(ctx)
+	status, err := ops.GetStatus.Run(ctx, w.home, ops.Nothing{})
 	w.tell("sessions", "sessions", status, err)
-	entries, err := e.History(ctx, recent)
-	w.tell("history", "history", history{entries}, err)
-	locks, err := e.Locks(ctx)
-	w.tell("locks", "locks", lockList{locks}, err)
-	leases, err := e.Leases()
-	w.tell("leases", "leases", leaseList{leases}, err)
+	entries, err := ops.GetHistory.Run(ctx, w.home, ops.HistoryRequest{Limit: new(ops.Count(10))})
+	w.tell("history", "history", object{ops.GetHistory.List: entries}, err)
+	locks, err := ops.ListLocks.Run(ctx, w.home, ops.Nothing{})
+	w.tell("locks", "locks", object{ops.ListLocks.List: locks}, err)
+	leases, err := ops.ListLeases.Run(ctx, w.home, ops.Nothing{})
+	w.tell("leases", "leases", object{ops.ListLeases.List: leases}, err)
 	w.lookAtRooms(ctx)
 }
 
 func (w *watcher) lookAtRooms(ctx context.Context) {
 	const prefix = "room "
-	rooms, err := w.engine.Rooms.List(ctx, room.WithArchived)
+	rooms, err := ops.ListRooms.Run(ctx, w.home, ops.ListRoomsRequest{Shelf: "all"})
 	if err != nil {
 		w.tell("rooms", "", nil, err)
 		return
@@ -89,7 +88,7 @@ func (w *watcher) lookAtRooms(ctx context.Context) {
 	delete(w.told, "rooms")
 	missing := maps.Clone(w.told)
 	for _, summary := range rooms {
-		view, err := w.engine.Rooms.Show(ctx, string(summary.ID), 0)
+		view, err := ops.GetRoom.Run(ctx, w.home, ops.GetRoomRequest{Room: string(summary.ID), Last: new(ops.Count)})
 		if fault.Is(err, room.CodeNotFound) {
 			continue
 		}

@@ -2,16 +2,16 @@ package api
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"crypto/subtle"
 	"encoding/json"
 	"io"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"multichat/engine/config"
 	"multichat/engine/fault"
@@ -27,7 +27,7 @@ func (s *Server) gate(authorize func(*http.Request) error, next http.Handler) ht
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		err := checkAddress(r, s.engine.Settings.Current().PublicURL)
+		err := checkAddress(r, s.home.Settings().PublicURL)
 		if err == nil {
 			err = authorize(r)
 		}
@@ -78,7 +78,7 @@ func bearer(r *http.Request) string {
 }
 
 func (s *Server) authorize(r *http.Request) error {
-	if token, err := s.token.current(); err == nil && same(bearer(r), token) {
+	if token, err := s.token.Current(); err == nil && same(bearer(r), token) {
 		return nil
 	}
 	return fault.Invalid("UNAUTHORIZED", "the bearer token is missing or wrong").
@@ -97,7 +97,7 @@ func takeBody(r *http.Request) error {
 		_, _ = io.CopyN(io.Discard, r.Body, 32*maxBody)
 		return tooLarge
 	}
-	if body = bytes.TrimSpace(withoutBOM(body)); err == nil && len(body) > 0 {
+	if body = bytes.TrimSpace(plain.WithoutBOM(body)); err == nil && len(body) > 0 {
 		err = json.Unmarshal(body, new(json.RawMessage))
 	}
 	if err != nil {
@@ -107,8 +107,11 @@ func takeBody(r *http.Request) error {
 	return nil
 }
 
-// withoutBOM reads what PowerShell has saved.
-func withoutBOM(data []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return text
+// same compares digests, so that its time tells nothing, not even a length.
+func same(a, b string) bool {
+	x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
+	return subtle.ConstantTimeCompare(x[:], y[:]) == 1
 }
+
+// forgetToken keeps the variable from all that this process starts.
+func forgetToken() { _ = os.Unsetenv(config.TokenVariable) }

@@ -6,21 +6,21 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"multichat/engine/ops"
 
-	"multichat/engine"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 const instructions = "MultiChat has rooms, which are groups of model chats, and sessions, which are shells with a Git worktree each. " +
 	"To ask several models: list_models, create_room, broadcast, wait_room, compile_room. An error has a stable code and a hint at the next step."
 
 // ServeStdio serves the tools to one client, until it leaves or ctx ends.
-func ServeStdio(ctx context.Context, e *engine.Engine, options Options, in io.ReadCloser, out io.WriteCloser) error {
+func ServeStdio(ctx context.Context, home *ops.Home, options Options, in io.ReadCloser, out io.WriteCloser) error {
 	forgetToken()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	go e.KeepHouse(ctx)
-	err := toolServer(operations(e, options), options).Run(lasting(ctx), &mcp.IOTransport{Reader: in, Writer: out})
+	go home.RunChores(ctx)
+	err := toolServer(operations(home, options), options).Run(lasting(ctx), &mcp.IOTransport{Reader: in, Writer: out})
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -55,9 +55,9 @@ func toolServer(table []operation, options Options) *mcp.Server {
 		server.AddTool(&mcp.Tool{
 			Name: op.name, Description: op.description, InputSchema: op.input, OutputSchema: op.output,
 			Annotations: &mcp.ToolAnnotations{
-				ReadOnlyHint:    op.effect == reads,
-				DestructiveHint: new(op.effect == destroys || op.effect == executes),
-				OpenWorldHint:   new(op.effect == prompts || op.effect == executes),
+				ReadOnlyHint:    op.effect == ops.Reads,
+				DestructiveHint: new(op.effect == ops.Destroys || op.effect == ops.Executes),
+				OpenWorldHint:   new(op.effect == ops.Prompts || op.effect == ops.Executes),
 			},
 		}, op.callTool)
 	}

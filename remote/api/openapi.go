@@ -1,6 +1,7 @@
 package api
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ func document(title, description, version, base string, table []operation) objec
 		"servers":    []object{{"url": base}},
 		"paths":      paths,
 		"security":   []object{{"bearer": []string{}}},
-		"components": object{"securitySchemes": object{"bearer": object{"type": "http", "scheme": "bearer"}}, "schemas": object{"Error": outputSchema[refusal]()}},
+		"components": object{"securitySchemes": object{"bearer": object{"type": "http", "scheme": "bearer"}}, "schemas": object{"Error": outputSchema(reflect.TypeFor[refusal]())}},
 	}
 }
 

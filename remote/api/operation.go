@@ -1,6 +1,5 @@
-// Package api is the MCP and REST faces. One table of operations yields the
-// tools, the routes and the OpenAPI document. It holds no rule and no state:
-// each operation is a call of the engine.
+// Package api is the MCP and REST faces. The table of package ops yields the
+// tools, the routes and the OpenAPI document. It holds no rule and no state.
 package api
 
 import (
@@ -8,14 +7,14 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"slices"
+	"reflect"
 	"strings"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"multichat/engine"
 	"multichat/engine/fault"
+	"multichat/engine/ops"
 	"multichat/engine/plain"
 )
 
@@ -25,66 +24,61 @@ type Options struct {
 	AllowCommands bool
 }
 
-// An effect is what an operation does to the world, as a hint for clients.
-type effect int
-
-const (
-	reads    effect = iota
-	adds            // or makes a change that loses nothing
-	destroys        // overwrites, drops or removes
-	prompts         // sends text to a model
-	executes        // anything that a shell can do
-)
-
 // An operation is one tool and one route.
 type operation struct {
 	name, description string
 	method, path      string // each {name} in the path is a field of the input
-	effect            effect
+	effect            ops.Effect
 	input, output     *jsonschema.Schema
 	run               func(ctx context.Context, arguments map[string]any) (any, error)
 }
 
-// operations is the table. Its schemas are built here, and so only in a server.
-func operations(e *engine.Engine, options Options) []operation {
-	table := slices.Concat(roomOperations(e.Rooms), chatOperations(e.Rooms), turnOperations(e.Rooms), sessionOperations(e))
-	if options.AllowCommands {
-		table = append(table, commandOperations(e)...)
-	}
-	for i, op := range table {
-		// As around any command: wrong settings stop it, and chores follow a change.
-		table[i].run = func(ctx context.Context, arguments map[string]any) (any, error) {
-			if _, err := e.Settings.Load(); err != nil {
-				return nil, err
-			}
-			if op.effect != reads {
-				defer e.StartChores()
-			}
-			return op.run(ctx, arguments)
+// operations is those that are served. Their schemas are built here, and so only in a server.
+func operations(home *ops.Home, options Options) (table []operation) {
+	for _, op := range ops.All() {
+		if op.Route != "" && (options.AllowCommands || !op.NeedsCommands()) {
+			table = append(table, serve(home, op))
 		}
 	}
 	return table
 }
 
-func define[In, Out any](name, route string, effect effect, description string, run func(context.Context, In) (Out, error)) operation {
-	op := operation{name: name, description: description, effect: effect, input: inputSchema[In](), output: outputSchema[Out]()}
-	op.method, op.path, _ = strings.Cut(route, " ")
+func serve(home *ops.Home, of *ops.Operation) operation {
+	op := operation{name: of.Name, description: of.Summary, effect: of.Effect, input: inputSchema(of.Request), output: outputSchema(of.Result)}
+	op.method, op.path, _ = strings.Cut(of.Route, " ")
 	for _, field := range op.pathFields() {
-		op.input.Properties[field].MinLength = new(1)
+		if schema := op.input.Properties[field]; schema.Type == "string" {
+			schema.MinLength = new(1)
+		}
+	}
+	list := cmp.Or(of.List, "result")
+	wrapped := op.output.Type != "object"
+	if wrapped {
+		op.output = &jsonschema.Schema{Type: "object", Required: []string{list}, Properties: map[string]*jsonschema.Schema{list: op.output}}
 	}
 	rules := must(op.input.Resolve(nil))
 	op.run = func(ctx context.Context, arguments map[string]any) (any, error) {
+		if err := home.CheckSettings(); err != nil {
+			return nil, err
+		}
 		// Models and scripts often say null for what they mean to leave out.
 		maps.DeleteFunc(arguments, func(_ string, value any) bool { return value == nil })
-		var in In
+		request := reflect.New(of.Request).Interface()
 		err := rules.Validate(arguments)
+		if op.input.Properties[timeoutField] != nil {
+			arguments[timeoutField] = timeout(arguments[timeoutField])
+		}
 		if err == nil {
-			err = json.Unmarshal(must(json.Marshal(arguments)), &in)
+			err = json.Unmarshal(must(json.Marshal(arguments)), request)
 		}
 		if err != nil {
 			return nil, op.misuse(strings.NewReplacer("validating root: ", "", "validating /properties/", "").Replace(err.Error()))
 		}
-		return run(ctx, in)
+		result, err := of.Call(ctx, home, request)
+		if wrapped {
+			result = object{list: result}
+		}
+		return result, err
 	}
 	return op
 }
@@ -107,24 +101,16 @@ func (op operation) pathFields() (names []string) {
 func (op operation) hasBody() bool { return op.method == "POST" || op.method == "PATCH" }
 
 const (
-	// usualWait stays under the minute after which most MCP clients give up.
-	usualWait   = 45 * time.Second
-	longestWait = 10 * time.Minute
+	timeoutField = "timeoutSeconds"
+	longestWait  = 10 * time.Minute
 )
 
-// patience is part of the input of an operation that waits.
-type patience struct {
-	Timeout *waitSeconds `json:"timeoutSeconds,omitempty" jsonschema:"How long to wait (default 45). The work goes on afterwards."`
-}
-
-type waitSeconds float64
-
-// duration is never 0, which the engine takes to mean for ever.
-func (p patience) duration() time.Duration {
-	if p.Timeout == nil {
-		return usualWait
+// timeout is never 0, which an operation takes to mean for ever.
+func timeout(given any) float64 {
+	if seconds, ok := given.(float64); ok {
+		return max(seconds, 0.001)
 	}
-	return max(time.Duration(float64(*p.Timeout)*float64(time.Second)), time.Millisecond)
+	return ops.UsualWait.Seconds()
 }
 
 // must is for what can fail only through a slip in this package, which any test shows.

@@ -44,7 +44,7 @@ func httpStatus(f *fault.Error) int {
 		return http.StatusForbidden
 	case "METHOD_NOT_ALLOWED":
 		return http.StatusMethodNotAllowed
-	case "NAME_TAKEN", "ROOM_ARCHIVED", "SESSION_FINISHED", "SESSION_NOT_DRIVEN":
+	case "NAME_TAKEN", "ROOM_ARCHIVED", "SESSION_FINISHED", "SESSION_NOT_DRIVEN", "STOPPED":
 		return http.StatusConflict
 	case "BODY_TOO_LARGE":
 		return http.StatusRequestEntityTooLarge

@@ -61,6 +61,6 @@ func unrouted(mux *http.ServeMux) http.HandlerFunc {
 			w.Header().Set("Allow", strings.Join(allowed, ", "))
 			err = fault.Invalid("METHOD_NOT_ALLOWED", "%s takes %s", plain.Clip(r.URL.Path, 200), strings.Join(allowed, " or "))
 		}
-		respond(w, nil, err.Next("GET %s lists the routes. Those that start, run and close sessions need multichat serve --allow-commands.", openAPIPath))
+		respond(w, nil, err.Next("GET %s lists the routes. Those that run a program, or change a session or a repository, need multichat serve --allow-commands.", openAPIPath))
 	}
 }

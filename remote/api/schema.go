@@ -1,19 +1,25 @@
 package api
 
 import (
+	"cmp"
 	"reflect"
+
+	"multichat/engine/ops"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // inputSchema gives each field one type. Inference lets pointers and slices be
 // null, and several model providers refuse a tool with a list of types.
-func inputSchema[T any]() *jsonschema.Schema {
-	schema := must(jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[waitSeconds](): {Type: "number", Minimum: new(0.0), Maximum: new(longestWait.Seconds())},
-		reflect.TypeFor[count]():       {Type: "integer", Minimum: new(0.0)},
-		reflect.TypeFor[shelf]():       {Type: "string", Enum: []any{"current", "all", "archived", "trash"}},
+func inputSchema(request reflect.Type) *jsonschema.Schema {
+	schema := must(jsonschema.ForType(request, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[ops.Seconds](): {Type: "number", Minimum: new(0.0), Maximum: new(longestWait.Seconds()), Description: "How long to wait (default 45). The work goes on afterwards."},
+		reflect.TypeFor[ops.Count]():   {Type: "integer", Minimum: new(0.0)},
+		reflect.TypeFor[ops.Shelf]():   {Type: "string", Enum: []any{"current", "all", "archived", "trash"}},
 	}}))
+	for name, field := range schema.Properties {
+		field.Description = cmp.Or(field.Description, ops.Meaning(name))
+	}
 	walk(schema, func(s *jsonschema.Schema) {
 		if len(s.Types) > 0 {
 			s.Type, s.Types = s.Types[len(s.Types)-1], nil
@@ -26,8 +32,8 @@ func inputSchema[T any]() *jsonschema.Schema {
 }
 
 // outputSchema leaves objects open, so that a later release may add fields.
-func outputSchema[T any]() *jsonschema.Schema {
-	schema := must(jsonschema.For[T](nil))
+func outputSchema(result reflect.Type) *jsonschema.Schema {
+	schema := must(jsonschema.ForType(result, nil))
 	walk(schema, func(s *jsonschema.Schema) {
 		if s.Properties != nil {
 			s.AdditionalProperties = nil
@@ -46,16 +52,3 @@ func walk(schema *jsonschema.Schema, visit func(*jsonschema.Schema)) {
 		walk(property, visit)
 	}
 }
-
-// A count is a whole number that is not negative.
-type count int
-
-func (c *count) or(usual int) int {
-	if c == nil {
-		return usual
-	}
-	return int(*c)
-}
-
-// nothing is the input of an operation that takes none.
-type nothing struct{}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"multichat/engine"
 	"multichat/engine/fault"
+	"multichat/engine/ops"
 )
 
 // UsualAddress is where the server listens unless told otherwise.
@@ -23,14 +23,14 @@ type Server struct {
 	// Warning is for the user, if it listens beyond loopback.
 	Warning string
 
-	engine   *engine.Engine
+	home     *ops.Home
 	options  Options
-	token    Token
+	token    ops.Token
 	listener net.Listener
 }
 
 // Listen takes address, which must be on loopback unless allowNetwork is set.
-func Listen(e *engine.Engine, options Options, token Token, address string, allowNetwork bool) (*Server, error) {
+func Listen(home *ops.Home, options Options, token ops.Token, address string, allowNetwork bool) (*Server, error) {
 	warning, err := exposure(address, allowNetwork, options)
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func Listen(e *engine.Engine, options Options, token Token, address string, allo
 		return nil, fault.Busy("LISTEN_FAILED", "%w", err).Next("If multichat serve already runs, use that one. Otherwise pass --listen with another address.")
 	}
 	forgetToken()
-	return &Server{Warning: warning, engine: e, options: options, token: token, listener: listener}, nil
+	return &Server{Warning: warning, home: home, options: options, token: token, listener: listener}, nil
 }
 
 func hostOf(address string) (string, error) {
@@ -76,7 +76,7 @@ func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 func (s *Server) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	go s.engine.KeepHouse(ctx)
+	go s.home.RunChores(ctx)
 	server := &http.Server{
 		Handler: s.routes(), BaseContext: func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: transferTime, WriteTimeout: longestWait + 2*transferTime,
@@ -99,7 +99,7 @@ func (s *Server) Serve(ctx context.Context) error {
 }
 
 func (s *Server) routes() http.Handler {
-	table := operations(s.engine, s.options)
+	table := operations(s.home, s.options)
 	api := http.NewServeMux()
 	for _, op := range table {
 		api.Handle(op.method+" "+op.path, op)

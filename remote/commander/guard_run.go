@@ -122,7 +122,7 @@ func (r *running) stop() error {
 	if r.reader.isLeaving() { // asked now, it would quit before it has told its server
 		select {
 		case <-r.child.exited:
-		case <-time.After(farewell):
+		case <-time.After(deviceGrace):
 		}
 	}
 	r.mu.Lock()

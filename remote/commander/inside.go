@@ -9,14 +9,14 @@ import (
 	"multichat/engine/proc"
 )
 
-// refuseInSession keeps a chat from opening the door for itself. It stops a
+// refuseInSession keeps a chat from switching remote access On for itself. It stops a
 // chat that follows instructions, not one that sets out to hide.
 func (s *Switch) refuseInSession(ctx context.Context) error {
 	if !s.inSession(ctx) {
 		return nil
 	}
 	return fault.Invalid("REMOTE_IN_SESSION", "remote access cannot be switched on from inside a session").
-		Next("Only the user opens that door: run it in a terminal of your own, or use the dashboard.")
+		Next("Only the user switches that On: run it in a terminal of your own, or use the dashboard.")
 }
 
 func (s *Switch) inSession(ctx context.Context) bool {

@@ -9,7 +9,7 @@ import (
 )
 
 // elsewhere is the switches that are On in the user's other homes. They open
-// the same door, since a user has one Desktop Commander authorization.
+// the same access, since a user has one Desktop Commander authorization.
 func (s *Switch) elsewhere() (on []*Switch) {
 	for _, sessions := range s.e.Sessions.Neighbours() {
 		other := New(&engine.Engine{Home: sessions.Home, Settings: s.e.Settings, Sessions: sessions}, s.accounts)

@@ -54,7 +54,7 @@ func isLock(signal *dbus.Signal) bool {
 		dbus.Store(signal.Body, &name, &changed, &dropped) == nil && changed["LockedHint"].Value() == true
 }
 
-// isOwn errs towards closing the door.
+// isOwn errs towards switching Off.
 func isOwn(session dbus.BusObject) bool {
 	var user struct {
 		UID  uint32

@@ -16,7 +16,7 @@ import (
 )
 
 // State is the light beside the switch. It is Offline only while the switch is
-// Off, so that red never shows for a door that may open by itself.
+// Off, so that red never shows for access that may come back by itself.
 type State string
 
 const (

@@ -53,8 +53,8 @@ const (
 )
 
 // Supervise is the process that On starts. It says on out that it has begun. A
-// line on tether lets it run on, and an end of input before that turns it Off.
-func (s *Switch) Supervise(ctx context.Context, tether io.Reader, out io.Writer) error {
+// line on hold lets it run on, and an end of input before that turns it Off.
+func (s *Switch) Supervise(ctx context.Context, hold io.Reader, out io.Writer) error {
 	v, release, err := s.begin(ctx)
 	proc.Report(out, nil, err)
 	if err != nil {
@@ -65,7 +65,7 @@ func (s *Switch) Supervise(ctx context.Context, tether io.Reader, out io.Writer)
 	defer cut(nil)
 	v.cut = cut
 	go func() {
-		if n, _ := tether.Read(make([]byte, 1)); n == 0 {
+		if n, _ := hold.Read(make([]byte, 1)); n == 0 {
 			cut(cutOff{DashboardClosed, "the dashboard that switched it on was closed"})
 		}
 	}()
@@ -116,7 +116,7 @@ func (v *supervisor) update(change func(*record)) {
 	defer v.mu.Unlock()
 	change(&v.record)
 	v.record.Warnings = v.warnings[:]
-	_ = v.save(v.record) // a full disk must not keep the door from closing
+	_ = v.save(v.record) // a full disk must not keep it from going Off
 }
 
 func (v *supervisor) warn(about int, warning string) {

@@ -50,7 +50,7 @@ func (v *supervisor) runOnce(ctx context.Context, changed <-chan struct{}) error
 	}
 	close(orders)
 	// The guard gets its time to stop the tree in good order.
-	for patience, waiting := time.After(2*farewell+stopGrace+5*time.Second+v.sessionsPatience()), true; waiting; {
+	for patience, waiting := time.After(2*deviceGrace+stopGrace+5*time.Second+v.sessionsPatience()), true; waiting; {
 		select {
 		case r, ok := <-reports:
 			waiting = ok

@@ -1,4 +1,4 @@
-// Package commander owns the door that Desktop Commander's remote mode opens:
+// Package commander owns the access that Desktop Commander's remote mode gives:
 // the switch, the hardening of its settings, and the emergency stop.
 //
 // On is a lock held by a detached supervisor. The supervisor starts a guard as
@@ -50,16 +50,16 @@ func (s *Switch) account(name string) (Account, error) {
 	return nil, errors.New("the account " + name + " that it ran as is gone")
 }
 
-// Tether keeps remote access On for only as long as its holder lives.
-type Tether struct {
-	door *Switch
+// Hold keeps remote access On for only as long as its holder lives.
+type Hold struct {
+	of   *Switch
 	link *proc.Link
 	// PID is the supervisor's, which tells this On from a later one.
 	PID int
 }
 
-// Release leaves remote access On for good. A nil tether holds nothing.
-func (t *Tether) Release() {
+// Release leaves remote access On for good. A nil hold holds nothing.
+func (t *Hold) Release() {
 	if t != nil {
 		_, _ = t.link.Input.Write([]byte{'\n'}) // a supervisor that has gone needs no word
 		t.link.Close()
@@ -67,13 +67,13 @@ func (t *Tether) Release() {
 }
 
 // Cut turns it Off as the holder's death would, and gives it the time to stop.
-func (t *Tether) Cut(ctx context.Context) {
+func (t *Hold) Cut(ctx context.Context) {
 	t.link.Close()
-	_ = t.door.awaitOff(ctx, offPatience) // it goes Off all the same
+	_ = t.of.awaitOff(ctx, offPatience) // it goes Off all the same
 }
 
-// On hardens Desktop Commander and starts it. The tether is nil if it was On already.
-func (s *Switch) On(ctx context.Context) (*Tether, error) {
+// On hardens Desktop Commander and starts it. The hold is nil if it was On already.
+func (s *Switch) On(ctx context.Context) (*Hold, error) {
 	if err := s.refuseInSession(ctx); err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (s *Switch) On(ctx context.Context) (*Tether, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the supervisor: %w", err)
 	}
-	return &Tether{door: s, link: link, PID: s.read().PID}, nil
+	return &Hold{of: s, link: link, PID: s.read().PID}, nil
 }
 
 // launch starts a process of the switch's own. A chat's commands inherit its variables.
@@ -150,7 +150,7 @@ func (s *Switch) off(ctx context.Context) (status Status, wasOn bool, err error)
 
 const (
 	switchedOffDetail = "it was switched off"
-	offPatience       = 15*time.Second + 2*farewell
+	offPatience       = 15*time.Second + 2*deviceGrace
 )
 
 // sessionsPatience is the time to save that a session's command gets, and then the rest of its processes.

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// farewell is Desktop Commander's time to tell its server that it is going.
+	// deviceGrace is Desktop Commander's time to tell its server that it is going.
 	// It gives up by itself after 5 s.
-	farewell = 6 * time.Second
+	deviceGrace = 6 * time.Second
 	// stopGrace is what the rest of the tree has, and lets sessions record their end.
 	stopGrace = 2 * time.Second
 )
@@ -64,7 +64,7 @@ func (t Tree) stop(asked proc.Ledger) error {
 	known, _ := t.members() // the device's end cuts some lines of descent
 	none := func() ([]proc.Process, error) { return nil, nil }
 	// One that is left is named with the rest.
-	_, _ = proc.Stopper{Grace: farewell, Ledger: asked, Bystanders: t.all}.Stop(proc.Including(t.device(), none))
+	_, _ = proc.Stopper{Grace: deviceGrace, Ledger: asked, Bystanders: t.all}.Stop(proc.Including(t.device(), none))
 	now, _ := t.members()
 	lost := slices.DeleteFunc(known, func(p proc.Process) bool {
 		return slices.ContainsFunc(now, func(member proc.Process) bool { return member.Identity == p.Identity })

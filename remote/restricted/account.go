@@ -34,7 +34,7 @@ func (a account) Start(_ context.Context, key string) (commander.Link, error) {
 			dismiss()
 		},
 		Attend: func() error {
-			stop, err := a.r.startHost(c.close)
+			stop, err := a.r.startLender(c.close)
 			if err == nil {
 				dismiss = stop
 			}
@@ -48,8 +48,8 @@ func (a account) Sweep(ctx context.Context, tree commander.Tree, grace time.Dura
 	if grace == 0 {
 		endTree(tree.Key)
 	}
-	_ = a.r.sweep(ctx, a.rec, grace) // the host starts one more, so only the last sweep counts
-	err := a.r.stopHost(ctx)
+	_ = a.r.sweep(ctx, a.rec, grace) // the lender starts one more, so only the last sweep counts
+	err := a.r.stopLender(ctx)
 	endTree(tree.Key)
 	return errors.Join(err, a.r.sweep(ctx, a.rec, 0))
 }
@@ -91,10 +91,10 @@ func (r *Remote) endSessions(ctx context.Context, rec record, grace time.Duratio
 	_, _ = rec.ask(ctx, order{Job: jobSweep, Grace: grace, Saving: saving}) // the sweep ends what is left
 }
 
-// quiesce ends what runs of the account with no host to attend it. It follows
+// quiesce ends what runs of the account with no lender to attend it. It follows
 // any job that ran Git in the clones, whose hooks may have started anything.
 func (r *Remote) quiesce(ctx context.Context, rec record) error {
-	if hosted, err := locks.Held(r.hostLock()); hosted || err != nil {
+	if lending, err := locks.Held(r.lenderLock()); lending || err != nil {
 		return err
 	}
 	return r.sweep(context.WithoutCancel(ctx), rec, 0)

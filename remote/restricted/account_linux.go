@@ -146,14 +146,14 @@ func deleteAccount(s site) error {
 func makeSite(s site) error { return errors.Join(os.Mkdir(s.Dir, 0o755), os.Chmod(s.Dir, 0o755)) }
 
 func makeFolders(s site) error {
-	shared, projects, desk := s.path("shared"), s.path("shared", "projects"), filepath.Dir(s.socket())
-	if err := errors.Join(os.Mkdir(s.home(), 0o700), os.Mkdir(shared, 0o755), os.Chmod(shared, 0o755), os.Mkdir(projects, 0o700), os.Mkdir(desk, 0o700)); err != nil {
+	shared, projects, socket := s.path("shared"), s.path("shared", "projects"), filepath.Dir(s.socket())
+	if err := errors.Join(os.Mkdir(s.home(), 0o700), os.Mkdir(shared, 0o755), os.Chmod(shared, 0o755), os.Mkdir(projects, 0o700), os.Mkdir(socket, 0o700)); err != nil {
 		return err
 	}
 	return errors.Join(
 		administer("setfacl", "-m", "u:"+s.ID+":r-x,d:u:"+s.ID+":r-x", projects),
-		administer("setfacl", "-m", "u:"+s.ID+":--x", desk),
-		administer("chown", "+"+s.Owner, projects, desk),
+		administer("setfacl", "-m", "u:"+s.ID+":--x", socket),
+		administer("chown", "+"+s.Owner, projects, socket),
 		administer("chown", s.Account+":", s.home()),
 	)
 }

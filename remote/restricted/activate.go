@@ -44,7 +44,7 @@ func (r *Remote) Activate(ctx context.Context) (moved bool, err error) {
 		return false, fault.Busy("SESSIONS_LIVE", "it cannot be activated with %s live: %s", plain.Count(len(names), "session"), strings.Join(names, ", ")).
 			Next("Let them finish, or end them with multichat close. Nothing was changed.")
 	}
-	if _, _, err := r.door().Off(ctx); err != nil {
+	if _, _, err := r.access().Off(ctx); err != nil {
 		return false, err
 	}
 	home, err := os.UserHomeDir()

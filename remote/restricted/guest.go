@@ -56,8 +56,8 @@ type guest struct {
 	e *engine.Engine
 }
 
-// visit asks at the desk. What it is lent lasts until conn closes.
-func (g guest) visit(ctx context.Context, q request, waiting func(resource.Wait)) (reply, *net.UnixConn, error) {
+// ask asks at the socket. What it is lent lasts until conn closes.
+func (g guest) ask(ctx context.Context, q request, waiting func(resource.Wait)) (reply, *net.UnixConn, error) {
 	closed := func(err error) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -69,7 +69,7 @@ func (g guest) visit(ctx context.Context, q request, waiting func(resource.Wait)
 		return reply{}, nil, closed(err)
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	_ = send(conn, q) // a closed desk shows in the reply
+	_ = send(conn, q) // a closed socket shows in the reply
 	for in := bufio.NewReader(conn); ; {
 		var r reply
 		switch err := receive(in, &r); {
@@ -88,13 +88,13 @@ func (g guest) visit(ctx context.Context, q request, waiting func(resource.Wait)
 }
 
 func (g guest) borrowSlot(ctx context.Context, id session.ID) (session.Slot, int, func(), error) {
-	r, conn, err := g.visit(ctx, request{Slot: id}, nil)
+	r, conn, err := g.ask(ctx, request{Slot: id}, nil)
 	return r.Slot, r.Port, func() { _ = conn.Close() }, err
 }
 
 func (g guest) borrowResources(ctx context.Context, loan resource.Loan, waiting func(resource.Wait)) (func(), error) {
-	_, conn, err := g.visit(ctx, request{Loan: &loan}, waiting)
-	// It waits for the desk to hang up, so that the next command finds them free.
+	_, conn, err := g.ask(ctx, request{Loan: &loan}, waiting)
+	// It waits for the socket to hang up, so that the next command finds them free.
 	return sync.OnceFunc(func() {
 		_, _ = conn.CloseWrite(), conn.SetReadDeadline(time.Now().Add(5*time.Second))
 		_, _ = io.Copy(io.Discard, conn)
@@ -113,7 +113,7 @@ func (g guest) redirect(ctx context.Context, wanted *workspace.Request) error {
 	if wanted.InPlace {
 		return fault.Invalid("WORKTREE_REQUIRED", "the restricted account cannot work in the user's own folder").Next("Leave out --no-worktree.")
 	}
-	r, conn, err := g.visit(ctx, request{Project: dir}, nil)
+	r, conn, err := g.ask(ctx, request{Project: dir}, nil)
 	if err != nil {
 		return err
 	}

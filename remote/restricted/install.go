@@ -111,7 +111,7 @@ func checkName(name string) error {
 
 // refuseWhileOn keeps a program from being replaced while it runs.
 func (r *Remote) refuseWhileOn(ctx context.Context, rec record) error {
-	if status, _ := r.door().Status(ctx); status.On && status.Account == rec.Account {
+	if status, _ := r.access().Status(ctx); status.On && status.Account == rec.Account {
 		return fault.Busy("REMOTE_IS_ON", "Desktop Commander is running as %s", rec.Account).Next("Run multichat remote off first.")
 	}
 	return nil

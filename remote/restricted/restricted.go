@@ -117,7 +117,7 @@ func (r *Remote) Accounts() ([]commander.Account, error) {
 	return []commander.Account{user}, err
 }
 
-func (r *Remote) door() *commander.Switch { return commander.New(r.e, r.Accounts) }
+func (r *Remote) access() *commander.Switch { return commander.New(r.e, r.Accounts) }
 
 func samePlace(a, b string) bool {
 	first, errA := os.Stat(a)

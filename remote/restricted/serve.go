@@ -126,7 +126,7 @@ func (m manifest) probe(ctx context.Context, folders []string) (open []string, e
 
 // watch answers each line, which has the user's settings, with a snapshot.
 func (g guest) watch(ctx context.Context, in *bufio.Reader, out io.Writer) error {
-	go g.e.KeepHouse(ctx)
+	go g.e.RunChoresAlong(ctx)
 	var settings map[string]json.RawMessage
 	for {
 		var o order
@@ -152,7 +152,7 @@ func (g guest) watch(ctx context.Context, in *bufio.Reader, out io.Writer) error
 			now.Views = append(now.Views, raw)
 		}
 		if err := send(out, now); err != nil {
-			return fmt.Errorf("answering the host: %w", err)
+			return fmt.Errorf("answering the lender: %w", err)
 		}
 	}
 }

@@ -15,7 +15,7 @@ const protocol = 1
 //
 //	install.json   the manifest
 //	program/       multichat and Desktop Commander; only the administrator writes
-//	shared/        the user writes and the account reads: mirrors, and the desk
+//	shared/        the user writes and the account reads: mirrors, and the socket
 //	home/          the account's own, which the user never opens
 type site struct {
 	Dir     string `json:"dir"`

@@ -20,7 +20,7 @@ type snapshot struct {
 	Standing []resource.Loan   `json:"standing"`
 }
 
-// table is a snapshot once it has been checked. The host publishes it in the
+// table is a snapshot once it has been checked. The lender publishes it in the
 // user's state, so that a status costs no process of the account's.
 type table struct {
 	Views    []session.View  `json:"views"`
@@ -34,10 +34,10 @@ const (
 	maxStanding = 256
 )
 
-// published is empty unless a host lives, since nothing of the account does then.
+// published is empty unless a lender lives, since nothing of the account does then.
 func (r *Remote) published() (t table) {
-	if hosted, _ := locks.Held(r.hostLock()); hosted {
-		_ = state.Read(r.path(tableFile), &t) // a host that is starting has none yet
+	if lending, _ := locks.Held(r.lenderLock()); lending {
+		_ = state.Read(r.path(tableFile), &t) // a lender that is starting has none yet
 	}
 	return t
 }

@@ -38,7 +38,7 @@ func (r *Remote) Uninstall(ctx context.Context, dropWork bool) ([]commander.Step
 				Next("End them with multichat remote off and import what you want, or pass --yes to drop their work for good.")
 		}
 	}
-	if _, _, err := r.door().Off(ctx); err != nil && !dropWork {
+	if _, _, err := r.access().Off(ctx); err != nil && !dropWork {
 		return steps, err
 	}
 	switch {
@@ -51,7 +51,7 @@ func (r *Remote) Uninstall(ctx context.Context, dropWork bool) ([]commander.Step
 				return steps, err
 			}
 		}
-		if steps, err = r.door().Revoke(ctx, account{r: r, rec: rec}); len(steps) == 0 {
+		if steps, err = r.access().Revoke(ctx, account{r: r, rec: rec}); len(steps) == 0 {
 			return steps, err
 		}
 	case rec.Active && m.Dir == "" && accountExists(rec.Account):

@@ -46,6 +46,8 @@ func tour(w *rig.World, c client) {
 	rig.Equal(t, "models", c.call("list_models", nil).get("models"), `["local/alpha","local/beta"]`)
 	rig.Contains(t, c.call("get_compile", args{"room": "a/b review"}).get("content"), "beta heard hello")
 	rig.Equal(t, "the new name", c.call("update_room", args{"room": "a/b review", "name": "tour", "system": nil}).get("name"), "tour")
+	rig.Equal(t, "the backend", c.call("get_backend_status", nil).get("backends", 0, "state"), "READY")
+	rig.Contains(t, c.call("export_room", in(nil)).get("markdown"), "beta heard hello")
 	c.call("add_chat", in(args{"name": "third", "model": "local/alpha"}))
 	rig.Equal(t, "the model", c.call("update_chat", in(args{"chat": "third", "model": "local/beta"})).get("model"), "local/beta")
 
@@ -91,8 +93,27 @@ func tour(w *rig.World, c client) {
 	rig.Equal(t, "the task", c.call("get_status", nil).get("sessions", 0, "task"), "fix login")
 	rig.Equal(t, "after an interrupt", c.call("interrupt_command", session).get("exitCode"), "130")
 	rig.Equal(t, "after a wait", c.call("wait_command", session).get("exitCode"), "130")
+	on := func(more args) args {
+		maps.Copy(more, session)
+		return more
+	}
+	job := c.call("exec", on(args{"program": rig.OnWindows([]string{"ping", "-n", "600", "127.0.0.1"}, []string{"sleep", "600"}), "detach": true}))
+	rig.Equal(t, "a job", job.get("job")+" "+c.call("list_jobs", session).get("jobs", 0, "state"), "1 RUNNING")
+	rig.Equal(t, "after a short wait", c.call("wait_job", on(args{"job": 1, "timeoutSeconds": 0})).get("state"), "RUNNING")
+	rig.Equal(t, "after a stop", c.call("stop_job", on(args{"job": 1})).get("state"), "STOPPED")
 	c.call("close_session", session)
 	c.refuses("SESSION_FINISHED", "wait_command", session)
+
+	c.refuses("DIRTY", "merge_session", session)
+	c.call("exec", on(args{"program": []string{"git", "add", "."}}))
+	job = c.call("exec", on(args{"program": []string{"git", "commit", "-m", "the work"}}))
+	rig.Contains(t, job.get("state")+" "+job.get("exitCode")+" "+job.get("output"), "DONE 0 ", "the work")
+	rig.Equal(t, "merged", c.call("merge_session", session).get("changed"), "true")
+	c.call("discard_session", session)
+	rig.Equal(t, "in the trash", c.call("list_trash", nil).get("trash", 0, "session"), id)
+	c.call("restore_session", session)
+	rig.Equal(t, "resumed", c.call("resume_session", on(args{"shell": plainShell})).get("setup", "state"), "DONE")
+	c.call("close_session", session)
 }
 
 func TestGoClientOverHTTP(t *testing.T) {

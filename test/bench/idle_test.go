@@ -34,7 +34,7 @@ func BenchmarkIdle(b *testing.B) {
 	after := spentIn(w)
 	share := func(spent time.Duration) float64 { return 100 * float64(spent) / float64(span) }
 	dashboard, sessions, children := share(after.dashboard-before.dashboard), share(after.sessions-before.sessions), share(after.children-before.children)
-	bound("Idle CPU of the dashboard, 32 sessions and all their children", dashboard+sessions+children, 1, "%")
+	bound("Idle CPU of the dashboard, 32 sessions and all their children", dashboard+sessions+children, 0.7, "%")
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(dashboard, "%dashboard")
 	b.ReportMetric(sessions, "%sessions")
@@ -44,34 +44,45 @@ func BenchmarkIdle(b *testing.B) {
 // spending is CPU time, by who spent it.
 type spending struct {
 	dashboard, sessions time.Duration
+	hosts               time.Duration // the part of sessions that is multichat itself
+	tmux                time.Duration
 	children            time.Duration // that have ended, such as git
 }
 
-// spentIn adds up a home's processes. The terminal itself is left out.
+// spentIn adds up a home's processes.
 func spentIn(w *rig.World) (total spending) {
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	for _, process := range processes {
 		env, _ := os.ReadFile(process + "/environ")
 		stat, _ := os.ReadFile(process + "/stat")
-		if !strings.Contains(string(env), "MULTICHAT_HOME="+w.Home+"\x00") || strings.Contains(string(stat), "(tmux") {
+		if !strings.Contains(string(env), "MULTICHAT_HOME="+w.Home+"\x00") {
 			continue
 		}
 		var childUser, childSystem int
 		fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
 		_, _ = fmt.Sscan(fields[13]+" "+fields[14], &childUser, &childSystem)
-		total.children += time.Duration(childUser+childSystem) * 10 * time.Millisecond
-		own := &total.sessions
-		if strings.Contains(string(env), "TMUX_PANE=") {
-			own = &total.dashboard
-		}
+		var own time.Duration
 		// In nanoseconds: ticks would round an idle process down to nothing.
 		threads, _ := filepath.Glob(process + "/task/*/schedstat")
 		for _, thread := range threads {
 			var spent time.Duration
 			text, _ := os.ReadFile(thread)
 			_, _ = fmt.Sscan(string(text), &spent)
-			*own += spent
+			own += spent
 		}
+		switch {
+		case strings.Contains(string(stat), "(tmux"):
+			total.tmux += own
+			continue
+		case strings.Contains(string(env), "TMUX_PANE="):
+			total.dashboard += own
+		case strings.Contains(string(stat), "(multichat"):
+			total.hosts += own
+			fallthrough
+		default:
+			total.sessions += own
+		}
+		total.children += time.Duration(childUser+childSystem) * 10 * time.Millisecond
 	}
 	return total
 }

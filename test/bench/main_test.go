@@ -66,7 +66,7 @@ func verdict(value, target float64) string {
 func compare(b *testing.B, work string, took time.Duration, baseline string, base time.Duration, target float64) {
 	ratio := float64(took) / float64(base)
 	b.ReportMetric(0, "ns/op")
-	fmt.Printf("| %s | %.1f ms | %s | %.1f ms | %.2f× | %v× | %s |\n", work, took.Seconds()*1000, baseline, base.Seconds()*1000, ratio, target, verdict(ratio, target))
+	fmt.Printf("| %s | %s | %s | %s | %.2f× | %v× | %s |\n", work, spell(took), baseline, spell(base), ratio, target, verdict(ratio, target))
 }
 
 func bound(work string, value, target float64, unit string) {
@@ -122,4 +122,11 @@ func (l *line) megabytes(field string) float64 {
 	_, err = fmt.Sscan(rest, &kibibytes)
 	rig.Must(l.b, err)
 	return kibibytes * 1024 / 1e6
+}
+
+func spell(took time.Duration) string {
+	if took < time.Millisecond {
+		return fmt.Sprint(took.Microseconds(), " µs")
+	}
+	return fmt.Sprintf("%.1f ms", took.Seconds()*1000)
 }

@@ -193,7 +193,7 @@ func TestTheSocketIsPrivateHoweverLongTheHome(t *testing.T) {
 	s.Run("--home", home, "session", "--detach", "--json", "--", s.actor, "screen").OK().JSON(&session)
 	term := s.Terminal(80, 20, "--home", home, "attach", "1")
 	term.Await("painted once")
-	socket := filepath.Join(home, "state", "sessions", session.ID, "scratch", "terminal")
+	socket := filepath.Join(home, "state", "sessions", session.ID, "scratch", "socket")
 	for path, want := range map[string]os.FileMode{socket: os.ModeSocket | 0o600, filepath.Dir(socket): os.ModeDir | 0o700} {
 		info, err := os.Stat(path)
 		rig.Must(t, err)

@@ -122,3 +122,19 @@ func TestALiveSessionOfTheReleaseKeepsWhatItHolds(t *testing.T) {
 	w.Run("close", holder.ID, "--yes").OK()
 	w.Run("lock", "android:serial:a", "--", "true").OK()
 }
+
+func TestALiveSessionOfTheReleaseIsListedAndClosedAndOtherwiseRefused(t *testing.T) {
+	old, w := shop(t)
+	old.Run("session", "--detach", "--", "sleep", "600").OK()
+	old.Session()
+	for _, row := range w.AwaitSessions(2) {
+		w.Run("exec", row.ID, "--", "true").Exits(1, "VERSION_MISMATCH", "--resume "+row.ID)
+		w.Run("job", "list", row.ID).Exits(1, "VERSION_MISMATCH")
+	}
+	term := w.Terminal(120, 20, "attach", "1")
+	term.Await("VERSION_MISMATCH")
+	for _, row := range w.AwaitSessions(2) {
+		w.Run("close", row.ID, "--yes").OK()
+		w.Run("exec", row.ID, "--", "true").OK()
+	}
+}

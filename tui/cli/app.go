@@ -10,12 +10,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"multichat/engine"
 	"multichat/engine/fault"
+	"multichat/engine/ops"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
-	"multichat/remote/llm"
-	"multichat/remote/restricted"
+	"multichat/remote"
 )
 
 // app is what all commands share.
@@ -23,58 +22,59 @@ type app struct {
 	defaults        []byte
 	in, out, errOut *os.File
 
-	home  string
-	json  bool
-	began bool // the command line has been accepted
+	dir         string // of the home
+	json        bool
+	anySettings bool // the command works while a setting is wrong
+	began       bool // the command line has been accepted
 
-	backends *llm.Backends // once a home is open
+	home *remote.Home // once it is open
 }
 
 // An action is a command's work, in an open home.
-type action func(ctx context.Context, e *engine.Engine, args []string) error
+type action func(ctx context.Context, h *remote.Home, args []string) error
 
 // run opens the home and checks the settings before it acts.
 func (a *app) run(act action) func(*cobra.Command, []string) error {
-	return a.runUnchecked(func(ctx context.Context, e *engine.Engine, args []string) error {
-		if _, err := e.Settings.Load(); err != nil {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		if a.home, err = remote.Open(a.dir, a.defaults); err != nil {
 			return err
 		}
-		return act(ctx, e, args)
-	})
+		if err := a.home.MendMerges(cmd.Context()); err != nil {
+			fmt.Fprintf(a.errOut, "Warning: %s\n%s\n", plain.Text(err.Error()), fault.From(err).Hint)
+		}
+		if !a.anySettings {
+			if err := a.home.CheckSettings(); err != nil {
+				return err
+			}
+		}
+		return act(cmd.Context(), a.home, args)
+	}
 }
 
 // runUnchecked is run for a command that must work while a setting is wrong.
 func (a *app) runUnchecked(act action) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		e, err := engine.Open(a.home, a.defaults)
-		if err != nil {
-			return err
-		}
-		if err := e.MendMerges(cmd.Context()); err != nil {
-			fmt.Fprintf(a.errOut, "Warning: %s\n%s\n", plain.Text(err.Error()), fault.From(err).Hint)
-		}
-		restricted.Share(e)
-		a.backends = llm.New(e.Settings)
-		e.Rooms.Backends = a.backends
-		return act(cmd.Context(), e, args)
-	}
+	return a.unchecked(&cobra.Command{RunE: a.run(act)}).RunE
 }
+
+// unchecked makes a command one of those.
+func (a *app) unchecked(cmd *cobra.Command) *cobra.Command {
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		a.anySettings = true
+		return run(cmd, args)
+	}
+	return cmd
+}
+
+func (a *app) streams() ops.Streams { return ops.Streams{In: a.in, Out: a.out, Err: a.errOut} }
 
 // stoppable lets an action tidy up after Ctrl-C or a signal, which end its
 // context instead of the process.
 func stoppable(act action) action {
-	return func(ctx context.Context, e *engine.Engine, args []string) error {
+	return func(ctx context.Context, h *remote.Home, args []string) error {
 		ctx, cancel := proc.Stopping(ctx)
 		defer cancel()
-		return act(ctx, e, args)
-	}
-}
-
-// changing is for an action that changes state: due chores start after it.
-func changing(act action) action {
-	return func(ctx context.Context, e *engine.Engine, args []string) error {
-		defer e.StartChores()
-		return act(ctx, e, args)
+		return act(ctx, h, args)
 	}
 }
 
@@ -103,18 +103,10 @@ func optional(args []string) string {
 	return args[0]
 }
 
-// completeSessions offers the live slots and the latest finished sessions.
-func (a *app) completeSessions(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	var names []string
-	if e, err := engine.Open(a.home, a.defaults); err == nil {
-		status, _ := e.Status(cmd.Context())
-		for _, view := range status.Sessions {
-			names = append(names, cobra.CompletionWithDesc(view.Slot.String(), plain.Clip(view.ProjectName+": "+view.Task, 60)))
-		}
-		history, _ := e.History(cmd.Context(), e.Settings.Current().HistoryLimit)
-		for _, entry := range history {
-			names = append(names, cobra.CompletionWithDesc(string(entry.ID), plain.Clip(entry.ProjectName+": "+entry.Task, 60)))
-		}
+// passOn ends a wrapper as its program ended.
+func passOn(code int, err error) error {
+	if err != nil || code == 0 {
+		return err
 	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+	return exitCode(code)
 }

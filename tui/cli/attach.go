@@ -6,41 +6,34 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
+	"multichat/engine/ops"
+	"multichat/engine/proc"
 	"multichat/engine/terminal"
 )
 
 func (a *app) attachCommand() *cobra.Command {
 	var readOnly bool
-	attach := stoppable(func(ctx context.Context, e *engine.Engine, args []string) error {
-		id, err := e.Sessions.Identify(args[0])
-		if err != nil {
-			return err
+	cmd := bind(a, "attach [SESSION]", "Connect to a session's terminal; Ctrl-] detaches", func(ctx context.Context, in ops.InSession) error {
+		if in.Session == "" {
+			return a.dashboard(ctx, a.home, nil)
 		}
-		viewer := e.Viewer(ctx, id, readOnly)
-		if err = viewer.Run(); err != nil && !errors.Is(err, context.Canceled) {
+		ctx, cancel := proc.Stopping(ctx)
+		defer cancel()
+		viewer, err := a.home.Attach(ctx, in, readOnly, a.streams())
+		if err == nil {
+			err = viewer.Run()
+		}
+		if err != nil && !errors.Is(err, context.Canceled) {
 			return err
 		}
 		return a.concludeViewing(viewer.Outcome(), 0, err)
 	})
-	cmd := &cobra.Command{
-		Use:   "attach [SESSION]",
-		Short: "Connect to a session's terminal; Ctrl-] detaches",
-		Long: `Connect to a session's terminal. Ctrl-] detaches, and leaves it running.
+	cmd.Long = `Connect to a session's terminal. Ctrl-] detaches, and leaves it running.
 
 A session that a chat drives is followed instead, read-only. With no SESSION
-this opens the dashboard.`,
-		Example: `  multichat attach CHAT-2
-  ssh -t desktop multichat attach 2 --read-only`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeSessions,
-		RunE: a.run(func(ctx context.Context, e *engine.Engine, args []string) error {
-			if len(args) == 0 {
-				return a.dashboard(ctx, e, nil)
-			}
-			return attach(ctx, e, args)
-		}),
-	}
+this opens the dashboard.`
+	cmd.Example = `  multichat attach CHAT-2
+  ssh -t desktop multichat attach 2 --read-only`
 	cmd.Flags().BoolVar(&readOnly, "read-only", false, "watch without typing or resizing")
 	return cmd
 }

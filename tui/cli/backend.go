@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
 	"multichat/engine/config"
 	"multichat/engine/plain"
+	"multichat/remote"
 	"multichat/remote/llm"
 )
 
@@ -21,28 +21,15 @@ func (a *app) backendCommand() *cobra.Command {
 	return parent("backend", "Manage the model servers that rooms use",
 		a.backendAddCommand(),
 		a.reports(&cobra.Command{Use: "list", Short: "List the backends", Args: cobra.NoArgs, RunE: a.run(a.listBackends)}),
-		a.reports(&cobra.Command{
-			Use: "models [BACKEND]", Short: "Ask the backends for their models", Args: cobra.MaximumNArgs(1),
-			ValidArgsFunction: a.completeBackends, RunE: a.run(a.listModels),
-		}),
+		a.reports(bind(a, "models [BACKEND]", "Ask the backends for their models", a.listModels)),
 		a.backendStatusCommand(), a.backendStartCommand(), a.backendStopCommand(), a.backendSuperviseCommand(),
 		a.backendKeyCommand(),
 		a.backendRemoveCommand(),
 	)
 }
 
-func (a *app) completeBackends(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	var names []string
-	if e, err := engine.Open(a.home, a.defaults); err == nil {
-		for _, backend := range e.Settings.Current().Backends {
-			names = append(names, backend.Name)
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
-}
-
-func (a *app) listBackends(context.Context, *engine.Engine, []string) error {
-	backends := slices.Clone(a.backends.List())
+func (a *app) listBackends(context.Context, *remote.Home, []string) error {
+	backends := slices.Clone(a.home.Backends.List())
 	for i, backend := range backends {
 		backends[i] = backend.Masked()
 		backends[i].Parallel, backends[i].Timeout = backend.Turns(), config.Seconds(backend.Patience().Seconds())
@@ -60,47 +47,33 @@ func (a *app) listBackends(context.Context, *engine.Engine, []string) error {
 	})
 }
 
-// chosenBackends is the backend that is named, or else all of them.
-func (a *app) chosenBackends(args []string) ([]config.Backend, error) {
-	if len(args) == 0 {
-		return a.backends.List(), nil
-	}
-	backend, err := a.backends.Find(args[0])
-	return []config.Backend{backend}, err
-}
-
-func (a *app) listModels(ctx context.Context, _ *engine.Engine, args []string) error {
-	backends, err := a.chosenBackends(args)
-	if err != nil {
+func (a *app) listModels(ctx context.Context, in remote.InBackend) error {
+	found, err := remote.ListModels.Run(ctx, a.home.Home, in)
+	if err != nil && in.Backend != "" {
 		return err
 	}
-	listed, failure := a.backends.Catalogue(ctx, backends...)
-	if failure != nil && len(args) > 0 {
-		return failure
-	}
-	err = a.report(llm.Names(listed), func() {
-		if len(backends) == 0 {
+	return cmp.Or(a.report(found.Models, func() {
+		if len(a.home.Settings().Backends) == 0 {
 			a.say(noBackends)
 		}
-		for _, model := range listed {
+		for _, model := range found.Listed {
 			a.say("%s", plain.Line(strings.TrimSpace(string(model.Name)+"  "+model.Title)))
 		}
-	})
-	return cmp.Or(err, failure)
+	}), found.Failure)
 }
 
 func (a *app) backendRemoveCommand() *cobra.Command {
 	var deleteKey bool
 	cmd := &cobra.Command{
-		Use: "remove BACKEND", Short: "Remove a backend", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeBackends,
+		Use: "remove BACKEND", Short: "Remove a backend", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completer("backend"),
 		Long: "Remove a backend, and stop its server if MultiChat started it.\nThe chats that use it keep their history.",
-		RunE: a.run(func(ctx context.Context, _ *engine.Engine, args []string) error {
-			backend, err := a.backends.Find(args[0])
+		RunE: a.run(func(ctx context.Context, _ *remote.Home, args []string) error {
+			backend, err := a.home.Backends.Find(args[0])
 			if err == nil && deleteKey && backend.Keychain {
-				err = a.backends.DeleteKey(ctx, backend.Name)
+				err = a.home.Backends.DeleteKey(ctx, backend.Name)
 			}
 			if err == nil {
-				err = a.backends.Remove(ctx, backend.Name)
+				err = a.home.Backends.Remove(ctx, backend.Name)
 			}
 			if err != nil {
 				return err

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
 	"multichat/engine/config"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
+	"multichat/remote"
 	"multichat/remote/llm"
 )
 
@@ -27,7 +27,7 @@ func (a *app) backendAddCommand() *cobra.Command {
   multichat backend add qwen http://127.0.0.1:8081/v1 --start 'llama-server -m qwen.gguf --port 8081' --start-folder ~/models`,
 		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.run(func(ctx context.Context, _ *engine.Engine, args []string) error {
+		RunE: a.run(func(ctx context.Context, _ *remote.Home, args []string) error {
 			if len(args) == 0 && reflect.DeepEqual(backend, config.Backend{Kind: config.OpenAI}) {
 				return a.offerBackends(ctx)
 			}
@@ -40,7 +40,7 @@ func (a *app) backendAddCommand() *cobra.Command {
 			if folder := backend.StartFolder; folder != "" && !strings.HasPrefix(folder, "~") {
 				backend.StartFolder, _ = filepath.Abs(folder) // Add refuses what is still not absolute
 			}
-			if err := a.backends.Add(ctx, backend); err != nil {
+			if err := a.home.Backends.Add(ctx, backend); err != nil {
 				return err
 			}
 			return a.report(backend.Masked(), func() {
@@ -66,7 +66,7 @@ func (a *app) backendAddCommand() *cobra.Command {
 }
 
 func (a *app) offerBackends(ctx context.Context) error {
-	offers := a.backends.Discover(ctx)
+	offers := a.home.Backends.Discover(ctx)
 	if a.json {
 		return a.report(offers, nil)
 	}
@@ -92,7 +92,7 @@ func (a *app) offerBackend(ctx context.Context, offer llm.Offer) error {
 	case a.confirm("Add it as "+offer.Name+"?", "") != nil:
 		return nil
 	default:
-		if err := a.backends.Add(ctx, offer.Backend); err != nil {
+		if err := a.home.Backends.Add(ctx, offer.Backend); err != nil {
 			return err
 		}
 		a.say("Added %s.", offer.Name)

@@ -6,23 +6,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
+	"multichat/remote"
 	"multichat/remote/llm"
 )
 
 func (a *app) backendKeyCommand() *cobra.Command {
 	var remove bool
 	cmd := &cobra.Command{
-		Use: "key BACKEND", Short: "Check a key, and save it in the system keychain", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeBackends,
+		Use: "key BACKEND", Short: "Check a key, and save it in the system keychain", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completer("backend"),
 		Long: "Check a key with the server, and save it in the system keychain.\nIt is asked for unseen, or read from standard input. An empty one keeps what is saved.",
-		RunE: a.run(func(ctx context.Context, _ *engine.Engine, args []string) error {
-			backend, err := a.backends.Find(args[0])
+		RunE: a.run(func(ctx context.Context, _ *remote.Home, args []string) error {
+			backend, err := a.home.Backends.Find(args[0])
 			if err != nil {
 				return err
 			}
 			outcome := "deleted"
 			if remove {
-				err = a.backends.DeleteKey(ctx, backend.Name)
+				err = a.home.Backends.DeleteKey(ctx, backend.Name)
 			} else {
 				outcome, err = a.saveKey(ctx, backend.Name)
 			}
@@ -49,7 +49,7 @@ func (a *app) saveKey(ctx context.Context, name string) (outcome string, err err
 	if err != nil {
 		return "", err
 	}
-	saved, err := a.backends.SaveKey(ctx, name, string(key))
+	saved, err := a.home.Backends.SaveKey(ctx, name, string(key))
 	if !saved {
 		return "unchanged", err
 	}

@@ -6,27 +6,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
 	"multichat/engine/plain"
+	"multichat/remote"
 	"multichat/remote/llm"
 )
 
 func (a *app) backendStatusCommand() *cobra.Command {
 	var diagnostics bool
-	cmd := &cobra.Command{
-		Use: "status [BACKEND]", Short: "Check the backends' health, keys and models", Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeBackends,
-	}
-	cmd.RunE = a.run(func(ctx context.Context, _ *engine.Engine, args []string) error {
-		backends, err := a.chosenBackends(args)
-		if err != nil {
-			return err
-		}
-		statuses := a.backends.Statuses(ctx, backends)
-		if diagnostics {
-			_, err := fmt.Fprint(a.out, a.backends.Diagnostics(cmd.Root().Version, statuses))
-			return err
-		}
-		return a.report(statuses, func() { a.printStatuses(statuses) })
+	cmd := bind(a, "status [BACKEND]", "Check the backends' health, keys and models", func(ctx context.Context, in remote.InBackend) error {
+		return show(ctx, a, remote.GetBackendStatus, in, func(statuses []llm.Status) {
+			if diagnostics {
+				fmt.Fprint(a.out, a.home.Backends.Diagnostics(version(), statuses))
+			} else {
+				a.printStatuses(statuses)
+			}
+		})
 	})
 	cmd.Flags().BoolVar(&diagnostics, "diagnostics", false, "print a report to share, with no key, prompt or path in it")
 	a.reports(cmd).MarkFlagsMutuallyExclusive("diagnostics", "json")
@@ -55,21 +49,21 @@ func (a *app) printStatuses(statuses []llm.Status) {
 
 func (a *app) backendStartCommand() *cobra.Command {
 	return a.reports(&cobra.Command{
-		Use: "start BACKEND", Short: "Start a backend's server if need be, and wait until it is ready", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeBackends,
-		RunE: a.run(func(ctx context.Context, _ *engine.Engine, args []string) error {
-			backend, err := a.backends.Find(args[0])
+		Use: "start BACKEND", Short: "Start a backend's server if need be, and wait until it is ready", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completer("backend"),
+		RunE: a.run(func(ctx context.Context, _ *remote.Home, args []string) error {
+			backend, err := a.home.Backends.Find(args[0])
 			if err != nil {
 				return err
 			}
 			p := a.progress("Looking for " + backend.Name)
-			launched, err := a.backends.Start(ctx, backend.Name, func(progress llm.Progress) { p.set("%s", startingLine(backend.Name, progress)) })
+			launched, err := a.home.Backends.Start(ctx, backend.Name, func(progress llm.Progress) { p.set("%s", startingLine(backend.Name, progress)) })
 			if p.end(); err != nil {
 				return err
 			}
 			result := struct {
 				llm.Status
 				Launched bool `json:"launched"`
-			}{a.backends.StatusOf(ctx, backend), launched}
+			}{a.home.Backends.StatusOf(ctx, backend), launched}
 			return a.report(result, func() {
 				if launched {
 					a.say("%s is ready: %s.", backend.Name, result.Summary())
@@ -94,9 +88,9 @@ func startingLine(name string, progress llm.Progress) string {
 
 func (a *app) backendStopCommand() *cobra.Command {
 	return a.reports(&cobra.Command{
-		Use: "stop BACKEND", Short: "Stop a backend's server, if MultiChat started it", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeBackends,
-		RunE: a.runUnchecked(func(ctx context.Context, _ *engine.Engine, args []string) error {
-			stopped, err := a.backends.Stop(ctx, args[0])
+		Use: "stop BACKEND", Short: "Stop a backend's server, if MultiChat started it", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completer("backend"),
+		RunE: a.runUnchecked(func(ctx context.Context, _ *remote.Home, args []string) error {
+			stopped, err := a.home.Backends.Stop(ctx, args[0])
 			if err != nil {
 				return err
 			}
@@ -118,8 +112,8 @@ func (a *app) backendStopCommand() *cobra.Command {
 func (a *app) backendSuperviseCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "supervise BACKEND", Hidden: true, Args: cobra.ExactArgs(1),
-		RunE: a.run(stoppable(func(ctx context.Context, _ *engine.Engine, args []string) error {
-			return a.backends.Supervise(ctx, args[0], a.out)
+		RunE: a.run(stoppable(func(ctx context.Context, _ *remote.Home, args []string) error {
+			return a.home.Backends.Supervise(ctx, args[0], a.out)
 		})),
 	}
 }

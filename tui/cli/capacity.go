@@ -6,9 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
 	"multichat/engine/config"
 	"multichat/engine/fault"
+	"multichat/engine/ops"
+	"multichat/remote"
 )
 
 func (a *app) capacityCommand() *cobra.Command {
@@ -17,21 +18,19 @@ func (a *app) capacityCommand() *cobra.Command {
 		Short:             "Show or set the number of slots, from 2 to 32",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.run(func(ctx context.Context, e *engine.Engine, args []string) error {
+		RunE: a.run(func(ctx context.Context, h *remote.Home, args []string) error {
 			if len(args) == 1 {
-				capacity, err := strconv.Atoi(args[0])
-				if err != nil {
+				if _, err := strconv.Atoi(args[0]); err != nil {
 					return fault.Invalid("CAPACITY_INVALID", "the capacity cannot be %q", args[0]).
 						Next("Give a number from %d to %d.", config.MinSlots, config.MaxSlots)
 				}
-				if err := e.Sessions.SetCapacity(ctx, capacity); err != nil {
+				if _, err := ops.SetSetting.Run(ctx, h.Home, ops.SetRequest{Key: "maxSlots", Value: args[0]}); err != nil {
 					return err
 				}
-				defer e.StartChores()
 			}
 			result := struct {
 				Capacity int `json:"capacity"`
-			}{e.Settings.Current().MaxSlots}
+			}{h.Settings().MaxSlots}
 			return a.report(result, func() { a.say("%d", result.Capacity) })
 		}),
 	})

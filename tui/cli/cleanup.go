@@ -4,69 +4,46 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
 	"multichat/engine/cleanup"
 	"multichat/engine/fault"
+	"multichat/engine/ops"
 	"multichat/engine/plain"
-	"multichat/engine/session"
+	"multichat/engine/proc"
+	"multichat/remote"
 )
 
 func (a *app) cleanupCommand() *cobra.Command {
 	var apply bool
-	cmd := &cobra.Command{
-		Use:   "cleanup [--apply] [SESSION...]",
-		Short: "Show which finished worktrees are safe to remove, and remove them",
-		Long: `Show a verdict for each finished session's worktree: SAFE if it is proved to
+	cmd := bind(a, "cleanup [--apply] [SESSION...]", "Show which finished worktrees are safe to remove, and remove them", func(ctx context.Context, in ops.SomeSessions) (err error) {
+		ctx, cancel := proc.Stopping(ctx)
+		defer cancel()
+		var items []cleanup.Item
+		p := a.progress("Checking worktrees...")
+		if apply {
+			items, err = ops.CleanUp.Run(ctx, a.home.Home, ops.CleanUpRequest{SomeSessions: in, Progress: func(done, total int) { p.set("Removing %d of %d...", done+1, total) }})
+		} else {
+			items, err = ops.ListVerdicts.Run(ctx, a.home.Home, in)
+		}
+		if p.end(); err != nil {
+			return err
+		}
+		return cmp.Or(a.report(items, func() { a.showVerdicts(ctx, a.home, items) }), failedRemovals(items))
+	})
+	cmd.Long = `Show a verdict for each finished session's worktree: SAFE if it is proved to
 hold no work that is not elsewhere, and otherwise KEEP, with the reason.
 
 --apply moves the SAFE ones to the trash, from which multichat restore brings
 them back for trashDays. One that has the only copy of something, such as an
-ignored database, stays there until you delete it.`,
-		ValidArgsFunction: a.completeSessions,
-		RunE: a.run(stoppable(func(ctx context.Context, e *engine.Engine, args []string) error {
-			ids, err := identifyAll(e, args)
-			if err != nil {
-				return err
-			}
-			var items []cleanup.Item
-			p := a.progress("Checking worktrees...")
-			if apply {
-				defer e.StartChores()
-				items, err = e.Cleanup.Apply(ctx, func(done, total int) { p.set("Removing %d of %d...", done+1, total) }, ids...)
-			} else {
-				items, err = e.Cleanup.Verdicts(ctx, ids...)
-			}
-			p.end()
-			if err != nil {
-				return err
-			}
-			return cmp.Or(a.report(items, func() { a.showVerdicts(ctx, e, items) }), failedRemovals(items))
-		})),
-	}
+ignored database, stays there until you delete it.`
 	cmd.Flags().BoolVar(&apply, "apply", false, "move the SAFE ones to the trash")
 	return a.reports(cmd)
 }
 
-func identifyAll(e *engine.Engine, names []string) ([]session.ID, error) {
-	var ids []session.ID
-	for _, name := range names {
-		id, err := e.Sessions.Identify(name)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids, nil
-}
-
-func (a *app) showVerdicts(ctx context.Context, e *engine.Engine, items []cleanup.Item) {
+func (a *app) showVerdicts(ctx context.Context, h *remote.Home, items []cleanup.Item) {
 	rows := [][]string{{"SESSION", "VERDICT", "CODE", "PROJECT", "AGE", "TASK"}}
 	safe, trashed, deleted, reasons := 0, 0, 0, ""
 	for _, item := range items {
@@ -99,7 +76,7 @@ func (a *app) showVerdicts(ctx context.Context, e *engine.Engine, items []cleanu
 	if reasons != "" {
 		a.say("%s", reasons)
 	}
-	if safe > 0 && e.Settings.Current().Trash == 0 {
+	if safe > 0 && h.Settings().Trash == 0 {
 		a.say("\nmultichat cleanup --apply removes %s. trashDays is 0, so only one that has the only copy of something can be restored.", plain.Count(safe, "SAFE worktree"))
 	} else if safe > 0 {
 		a.say("\nmultichat cleanup --apply moves %s to the trash.", plain.Count(safe, "SAFE worktree"))
@@ -110,10 +87,11 @@ func (a *app) showVerdicts(ctx context.Context, e *engine.Engine, items []cleanu
 	if trashed > 0 {
 		a.say("\nMoved %s to the trash. To bring one back: multichat restore SESSION", plain.Count(trashed, "worktree"))
 	}
-	if entries, _ := e.Cleanup.Trash(ctx); len(entries) > 0 {
+	if entries, _ := ops.ListTrash.Run(ctx, h.Home, ops.SomeSessions{}); len(entries) > 0 {
 		a.sayTrash(entries)
 	}
-	for _, spare := range e.Spares().List() {
+	spares, _ := ops.ListSpares.Run(ctx, h.Home, ops.Nothing{})
+	for _, spare := range spares {
 		a.say("Spare for %s: %s", plain.Line(spare.Project), spare.Describe())
 	}
 }

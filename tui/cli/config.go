@@ -8,49 +8,40 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
 	"multichat/engine/config"
+	"multichat/engine/ops"
+	"multichat/remote"
 )
 
 func (a *app) configCommand() *cobra.Command {
-	completeKeys := func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-		if len(args) > 0 {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		return config.Names(), cobra.ShellCompDirectiveNoFileComp
-	}
+	set := offer(a, ops.SetSetting, "set KEY VALUE", "Save one setting, leaving the rest of the file as it is", func(value any) { a.say("%s", spell(value)) })
+	set.Example = "  multichat config set portRangeStart 4000\n" + `  multichat config set resourceRules '[{"name": "db", "pattern": "^psql "}]'`
 	return parent("config", "Show or change the settings",
 		a.reports(&cobra.Command{
 			Use: "show", Short: "Print every setting in force, with secrets masked", Args: cobra.NoArgs,
 			RunE: a.run(a.showSettings),
 		}),
 		a.reports(&cobra.Command{
-			Use: "get KEY", Short: "Print one setting", Args: cobra.ExactArgs(1), ValidArgsFunction: completeKeys,
+			Use: "get KEY", Short: "Print one setting", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completer("key"),
 			RunE: a.run(a.getSetting),
 		}),
-		a.reports(&cobra.Command{
-			Use: "set KEY VALUE", Short: "Save one setting, leaving the rest of the file as it is", Args: cobra.ExactArgs(2), ValidArgsFunction: completeKeys,
-			Example: "  multichat config set portRangeStart 4000\n" +
-				`  multichat config set resourceRules '[{"name": "db", "pattern": "^psql "}]'`,
-			RunE: a.runUnchecked(changing(func(ctx context.Context, e *engine.Engine, args []string) error {
-				if err := e.Set(ctx, args[0], args[1]); err != nil {
-					return err
-				}
-				return a.getSetting(ctx, e, args)
-			})),
-		}),
+		a.unchecked(set),
 		a.reports(&cobra.Command{
 			Use: "path", Short: "Print where the settings file is", Args: cobra.NoArgs,
-			RunE: a.runUnchecked(func(_ context.Context, e *engine.Engine, _ []string) error { return a.reportPath(e.Settings.Path()) }),
+			RunE: a.runUnchecked(func(_ context.Context, h *remote.Home, _ []string) error {
+				path, _ := h.SettingsFile()
+				return a.report(ops.Path{Path: path}, func() { a.printPath(ops.Path{Path: path}) })
+			}),
 		}),
 	)
 }
 
-func (a *app) showSettings(_ context.Context, e *engine.Engine, _ []string) error {
-	for _, ignored := range e.Settings.Ignored() {
+func (a *app) showSettings(_ context.Context, h *remote.Home, _ []string) error {
+	_, sentences := h.SettingsFile()
+	for _, ignored := range sentences {
 		fmt.Fprintln(a.errOut, "multichat:", ignored)
 	}
-	settings := e.Settings.Current().Masked()
+	settings := h.Settings().Masked()
 	return a.report(settings, func() {
 		for _, name := range config.Names() {
 			value, _ := settings.Get(name)
@@ -59,8 +50,8 @@ func (a *app) showSettings(_ context.Context, e *engine.Engine, _ []string) erro
 	})
 }
 
-func (a *app) getSetting(_ context.Context, e *engine.Engine, args []string) error {
-	value, err := e.Settings.Current().Get(args[0])
+func (a *app) getSetting(_ context.Context, h *remote.Home, args []string) error {
+	value, err := h.Settings().Get(args[0])
 	if err != nil {
 		return err
 	}

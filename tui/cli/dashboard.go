@@ -2,22 +2,24 @@ package cli
 
 import (
 	"context"
+	"os"
 
-	"multichat/engine"
 	"multichat/engine/fault"
+	"multichat/engine/ops"
 	"multichat/engine/proc"
+	"multichat/remote"
 	"multichat/remote/update"
 	"multichat/tui"
 )
 
-func (a *app) dashboard(ctx context.Context, e *engine.Engine, args []string) error {
+func (a *app) dashboard(ctx context.Context, h *remote.Home, _ []string) error {
 	if a.json || !isTerminal(a.in) || !isTerminal(a.out) {
-		return a.status(ctx, e, args)
+		return show(ctx, a, ops.GetStatus, ops.Nothing{}, a.printStatus)
 	}
-	ctx, stop := proc.Stopping(ctx)
+	ctx, stop := proc.Stopping(ctx, os.Interrupt) // which the dashboard sees to
 	defer stop()
-	go e.KeepHouse(ctx)
-	restart, err := tui.Run(ctx, e, version(), a.in, a.out)
+	go h.RunChores(ctx)
+	restart, err := tui.Run(ctx, h, version(), a.in, a.out)
 	if err != nil || restart == "" {
 		return err
 	}

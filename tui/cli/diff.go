@@ -10,66 +10,40 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
-	"multichat/engine/cleanup"
+	"multichat/engine/ops"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
-	"multichat/engine/session"
-	"multichat/gitops"
+	"multichat/engine/review"
 	"multichat/tui/theme"
 )
 
-type patch struct {
-	Session session.ID `json:"session"`
-	Patch   string     `json:"patch"`
-}
-
 func (a *app) diffCommand() *cobra.Command {
-	var stat bool
-	cmd := &cobra.Command{
-		Use:   "diff [SESSION]",
-		Short: "Show all that a session has changed since its base",
-		Long: `Show all that a session has changed since its base: commits, edits and
-untracked files. The session may be live, finished or in the trash, and its
-index is not touched. Piped, the output is a patch for git apply.`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeSessions,
-		RunE: a.run(stoppable(func(ctx context.Context, e *engine.Engine, args []string) error {
-			id, err := e.Sessions.Identify(optional(args))
-			if err != nil {
-				return err
-			}
-			form := gitops.ExactPatch
-			if stat {
-				form = gitops.DiffStat
-			} else if !a.json && isTerminal(a.out) {
-				form = gitops.ReadablePatch
-			}
-			switch {
-			case a.json:
-				var text strings.Builder
-				if err := e.Cleanup.Diff(ctx, id, &text, form); err != nil {
-					return err
-				}
-				return a.report(patch{id, text.String()}, nil)
-			case !isTerminal(a.out):
-				if err = e.Cleanup.Diff(ctx, id, a.out, form); err != nil && proc.ReaderGone(a.out) {
-					return nil // as after | head
-				}
-				return err
-			}
+	cmd := bind(a, "diff [SESSION]", "Show all that a session has changed since its base", func(ctx context.Context, in ops.DiffRequest) error {
+		ctx, cancel := proc.Stopping(ctx)
+		defer cancel()
+		var whole strings.Builder
+		screen := &patchScreen{out: a.out, coloured: !theme.NoColour() && !in.Stat}
+		switch in.Out = a.out; {
+		case a.json:
+			in.Out = &whole
+		case isTerminal(a.out):
 			lipgloss.EnableLegacyWindowsANSI(a.out)
-			screen := &patchScreen{out: a.out, coloured: !theme.NoColour() && !stat}
-			if err := e.Cleanup.Diff(ctx, id, screen, form); err != nil {
-				return err
+			in.Out, in.Readable = screen, true
+		}
+		diff, err := ops.GetDiff.Run(ctx, a.home.Home, in)
+		if err != nil && (diff.Session == "" || !proc.ReaderGone(a.out)) { // as it is after | head
+			return err
+		}
+		diff.Patch = whole.String()
+		return a.report(diff, func() {
+			if in.Readable && !screen.used {
+				a.say("%s has changed nothing.", diff.Session)
 			}
-			if !screen.used {
-				a.say("%s has changed nothing.", id)
-			}
-			return nil
-		})),
-	}
-	cmd.Flags().BoolVar(&stat, "stat", false, "show only how much each file changed")
+		})
+	})
+	cmd.Long = `Show all that a session has changed since its base: commits, edits and
+untracked files. The session may be live, finished or in the trash, and its
+index is not touched. Piped, the output is a patch for git apply.`
 	return a.reports(cmd)
 }
 
@@ -78,7 +52,7 @@ type patchScreen struct {
 	out      io.Writer
 	coloured bool
 
-	patch   cleanup.Patch
+	patch   review.Patch
 	pending []byte
 	used    bool
 }
@@ -103,7 +77,7 @@ func (s *patchScreen) show(line string) string {
 		cells[i] = plain.Line(cell)
 	}
 	line = strings.Join(cells, "\t")
-	if colour := [...]int{cleanup.Header: 1, cleanup.Hunk: 36, cleanup.Added: 32, cleanup.Removed: 31}[kind]; s.coloured && colour != 0 {
+	if colour := [...]int{review.Header: 1, review.Hunk: 36, review.Added: 32, review.Removed: 31}[kind]; s.coloured && colour != 0 {
 		return fmt.Sprintf("\x1b[%dm%s\x1b[m\n", colour, line)
 	}
 	return line + "\n"

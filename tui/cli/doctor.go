@@ -6,19 +6,21 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/term"
+
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
 	"multichat/engine/fault"
+	"multichat/engine/ops"
 	"multichat/engine/plain"
-	"multichat/engine/terminal"
-	"multichat/remote/doctor"
+	"multichat/remote"
+	"multichat/remote/install/doctor"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
 	var d doctor.Doctor
-	timeout := durationFlag{doctor.DefaultPatience, true}
+	timeout := ops.Seconds(doctor.DefaultPatience.Seconds())
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check this machine, and run a self-test",
@@ -30,14 +32,13 @@ A missing optional part is a note. Any failure exits with 1. The output of --jso
 holds no names, paths or keys, so it can be pasted into a bug report.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if d.Patience = timeout.Duration; d.Patience == 0 {
+			if d.Patience = timeout.Duration(); d.Patience == 0 {
 				return fault.Invalid("USAGE", "--timeout must be more than 0").Next("Give a length of time such as 5m.")
 			}
-			err := a.runUnchecked(stoppable(func(ctx context.Context, e *engine.Engine, _ []string) error {
-				d.Engine, d.Backends = e, a.backends
+			err := a.runUnchecked(stoppable(func(ctx context.Context, h *remote.Home, _ []string) error {
 				return a.examine(ctx, &d)
 			}))(cmd, args)
-			if d.Engine == nil && a.json { // the error names the home
+			if a.home == nil && a.json { // the error names the home
 				f := fault.From(err)
 				bare := fault.Failed(f.Code, "the home cannot be opened").Next("Run multichat doctor without --json to see why.")
 				bare.Kind = f.Kind
@@ -66,7 +67,7 @@ func (a *app) examine(ctx context.Context, d *doctor.Doctor) error {
 			p = a.progress(checking)
 		}
 	}
-	report := d.Examine(ctx)
+	report := a.home.Examine(ctx, d)
 	if p.end(); ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -86,7 +87,8 @@ func (a *app) sayFinding(finding doctor.Finding) {
 	label := fmt.Sprintf("%-4s  %-17s  ", finding.Level, plain.Line(finding.Check.String()))
 	for _, words := range []doctor.Words{finding.Detail, finding.Mend} {
 		text := plain.Line(words.String())
-		if room := terminal.SizeOf(a.out).Columns - 1 - max(indent, ansi.StringWidth(label)); room >= narrowest {
+		columns, _, _ := term.GetSize(int(a.out.Fd()))
+		if room := columns - 1 - max(indent, ansi.StringWidth(label)); room >= narrowest {
 			text = wrapWords(text, room)
 		}
 		for line := range strings.Lines(text) {
@@ -114,8 +116,8 @@ func (a *app) probeLockCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    doctor.ProbeCommand,
 		Hidden: true,
-		RunE: a.runUnchecked(func(_ context.Context, e *engine.Engine, _ []string) error {
-			if _, free, err := e.Home.TryLock(doctor.ProbeLock); free || err != nil {
+		RunE: a.runUnchecked(func(_ context.Context, h *remote.Home, _ []string) error {
+			if free, err := h.ProbeLock(); free || err != nil {
 				return err
 			}
 			return exitCode(fault.KindBusy)

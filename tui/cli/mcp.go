@@ -6,8 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
 	"multichat/engine/config"
+	"multichat/engine/ops"
+	"multichat/remote"
 	"multichat/remote/api"
 )
 
@@ -21,15 +22,15 @@ client that starts this command itself. It needs no server and no token.`,
 		Example: "  multichat mcp config claude-code --allow-commands",
 		Args:    cobra.NoArgs,
 		// A client shows a failed start poorly, so each tool reports wrong settings instead.
-		RunE: a.runUnchecked(stoppable(func(ctx context.Context, e *engine.Engine, _ []string) error {
+		RunE: a.runUnchecked(stoppable(func(ctx context.Context, h *remote.Home, _ []string) error {
 			if isTerminal(a.in) {
 				fmt.Fprintln(a.errOut, "Waiting for an MCP client on standard input; Ctrl-C stops. To set a client up, run: multichat mcp config CLIENT")
 			}
-			return api.ServeStdio(ctx, e, options, a.in, a.out)
+			return api.ServeStdio(ctx, h.Home, options, a.in, a.out)
 		})),
 	}
 	cmd.Flags().BoolVar(&options.AllowCommands, "allow-commands", false, allowCommandsHelp)
-	cmd.AddCommand(a.mcpConfigCommand(), a.mcpTokenCommand())
+	cmd.AddCommand(a.mcpConfigCommand(), offer(a, ops.GetToken, "token", "Print the bearer token of multichat serve", func(token ops.Token) { a.say("%s", token.Value) }))
 	return cmd
 }
 
@@ -46,7 +47,7 @@ func (a *app) mcpConfigCommand() *cobra.Command {
 		Use:   "config CLIENT",
 		Short: "Print an entry for claude-code, codex, cursor, opencode or opencode-v1",
 		Args:  cobra.ExactArgs(1),
-		RunE: a.run(func(_ context.Context, e *engine.Engine, args []string) error {
+		RunE: a.run(func(_ context.Context, h *remote.Home, args []string) error {
 			client, err := api.FindClient(args[0])
 			if err != nil {
 				return err
@@ -57,7 +58,7 @@ func (a *app) mcpConfigCommand() *cobra.Command {
 				entry, err = client.HTTPEntry(address)
 				advice += fmt.Sprintf("\nRun multichat serve, and start %s with %s set to what multichat mcp token prints.", client.Title, config.TokenVariable)
 			} else {
-				entry, err = client.StdioEntry(e, allowCommands)
+				entry, err = client.StdioEntry(h.Home, allowCommands)
 			}
 			if err != nil {
 				return err
@@ -77,23 +78,5 @@ func (a *app) mcpConfigCommand() *cobra.Command {
 	flags.StringVar(&address, "server", api.UsualAddress, "for --http, the `HOST:PORT` of multichat serve")
 	cmd.MarkFlagsMutuallyExclusive("allow-commands", "http")
 	cmd.MarkFlagsMutuallyExclusive("allow-commands", "server")
-	return a.reports(cmd)
-}
-
-func (a *app) mcpTokenCommand() *cobra.Command {
-	var renew bool
-	cmd := &cobra.Command{
-		Use:   "token",
-		Short: "Print the bearer token of multichat serve",
-		Args:  cobra.NoArgs,
-		RunE: a.run(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			token, err := api.LoadToken(ctx, e, renew)
-			if err != nil {
-				return err
-			}
-			return a.report(token, func() { a.say("%s", token.Value) })
-		}),
-	}
-	cmd.Flags().BoolVar(&renew, "renew", false, "replace it, which shuts the old one out of a running server too")
 	return a.reports(cmd)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
 	"multichat/engine/config"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
@@ -34,8 +33,8 @@ func (a *app) projectCommand() *cobra.Command {
 	var yes bool
 	remove := &cobra.Command{
 		Use: "remove DIR", Short: "Take a project off the list; its files stay", Args: cobra.ExactArgs(1), ValidArgsFunction: folders,
-		RunE: a.run(func(ctx context.Context, e *engine.Engine, args []string) error {
-			return a.removeProject(ctx, remote.Switch(e), args[0], yes)
+		RunE: a.run(func(ctx context.Context, h *remote.Home, args []string) error {
+			return a.removeProject(ctx, h.Access, args[0], yes)
 		}),
 	}
 	remove.Flags().BoolVarP(&yes, "yes", "y", false, "drop its setup and teardown commands without asking")
@@ -45,13 +44,13 @@ func (a *app) projectCommand() *cobra.Command {
 		a.reports(remove))
 }
 
-func (a *app) addProject(ctx context.Context, e *engine.Engine, args []string) error {
-	door := remote.Switch(e)
-	project, added, err := door.AddProject(ctx, args[0])
+func (a *app) addProject(ctx context.Context, h *remote.Home, args []string) error {
+	access := h.Access
+	project, added, err := access.AddProject(ctx, args[0])
 	if err != nil {
 		return err
 	}
-	return a.projectChanged(ctx, door, project, func() {
+	return a.projectChanged(ctx, access, project, func() {
 		if added {
 			a.say("Registered %s.", plain.Line(project.Folder()))
 		} else {
@@ -60,17 +59,17 @@ func (a *app) addProject(ctx context.Context, e *engine.Engine, args []string) e
 	})
 }
 
-func (a *app) removeProject(ctx context.Context, door *commander.Switch, dir string, yes bool) error {
-	project, err := door.RemoveProject(ctx, dir, yes)
+func (a *app) removeProject(ctx context.Context, access *commander.Switch, dir string, yes bool) error {
+	project, err := access.RemoveProject(ctx, dir, yes)
 	if fault.Is(err, commander.CodeHasCommands) {
 		if err = a.confirm("Remove "+project.Folder()+"?", "Its commands go with it: "+commander.Commands(project)+"."); err == nil {
-			project, err = door.RemoveProject(ctx, dir, true)
+			project, err = access.RemoveProject(ctx, dir, true)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return a.projectChanged(ctx, door, project, func() {
+	return a.projectChanged(ctx, access, project, func() {
 		a.say("Removed %s from the list. Its files are untouched.", plain.Line(project.Folder()))
 		if commands := commander.Commands(project); commands != "" {
 			a.say("Its commands went with it: %s.", commands)
@@ -78,16 +77,16 @@ func (a *app) removeProject(ctx context.Context, door *commander.Switch, dir str
 	})
 }
 
-func (a *app) projectChanged(ctx context.Context, door *commander.Switch, project config.Project, text func()) error {
+func (a *app) projectChanged(ctx context.Context, access *commander.Switch, project config.Project, text func()) error {
 	if err := a.report(listProject(project), text); err != nil {
 		return err
 	}
-	return door.Follow(ctx)
+	return access.Follow(ctx)
 }
 
-func (a *app) listProjects(_ context.Context, e *engine.Engine, _ []string) error {
+func (a *app) listProjects(_ context.Context, h *remote.Home, _ []string) error {
 	projects, rows := []listedProject{}, [][]string{{"PROJECT", "SETUP", "TEARDOWN"}}
-	for _, entry := range e.Settings.Current().Projects {
+	for _, entry := range h.Settings().Projects {
 		project := listProject(entry)
 		projects = append(projects, project)
 		if !project.Exists {

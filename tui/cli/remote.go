@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
+	"multichat/engine/ops"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
 	"multichat/remote"
 	"multichat/remote/commander"
 )
 
-// Whatever closes the door, or tells how it stands, works while a setting is wrong.
+// Whatever switches it Off, or tells how it stands, works while a setting is wrong.
 func (a *app) remoteCommand() *cobra.Command {
 	simple := func(use, short string, run func(*cobra.Command, []string) error) *cobra.Command {
 		return a.reports(&cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: run})
@@ -23,7 +23,7 @@ func (a *app) remoteCommand() *cobra.Command {
 	return parent("remote", "Let a cloud chat run commands here through Desktop Commander, or stop it",
 		append([]*cobra.Command{
 			a.remoteOnCommand(),
-			simple("off", "Stop Desktop Commander and all that it started", a.runUnchecked(changing(a.remoteOff))),
+			simple("off", "Stop Desktop Commander and all that it started", a.runUnchecked(a.remoteOff)),
 			simple("status", "Show whether remote access is On, and if not, why", a.runUnchecked(a.remoteStatus)),
 			simple("harden", "Make Desktop Commander private, quiet, and limited to your projects", a.run(a.remoteHarden)),
 			a.emergencyStopCommand(),
@@ -31,7 +31,7 @@ func (a *app) remoteCommand() *cobra.Command {
 }
 
 func (a *app) remoteOnCommand() *cobra.Command {
-	var wait time.Duration
+	var wait ops.Seconds
 	cmd := &cobra.Command{
 		Use:   "on",
 		Short: "Harden Desktop Commander and keep it connected",
@@ -41,41 +41,41 @@ While it is On, a chat signed in to your Desktop Commander account can run any
 command on this machine. It stays On after this command returns, until
 "multichat remote off", a screen lock, the idle limit or a reboot.`,
 		Args: cobra.NoArgs,
-		RunE: a.run(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			door := remote.Switch(e)
-			tether, err := door.On(ctx)
+		RunE: a.run(func(ctx context.Context, h *remote.Home, _ []string) error {
+			access := h.Access
+			hold, err := access.On(ctx)
 			if err != nil {
 				return err
 			}
-			tether.Release()
-			if tether != nil && wait > 0 && isTerminal(a.errOut) {
+			hold.Release()
+			if hold != nil && wait > 0 && isTerminal(a.errOut) {
 				fmt.Fprintln(a.errOut, "Starting Desktop Commander, which is downloaded on first use. Ctrl-C leaves it On.")
 			}
-			status, err := door.Await(ctx, wait)
+			status, err := access.Await(ctx, wait.Duration())
 			if err != nil {
 				return err
 			}
 			return a.report(status, func() { a.sayRemote(status) })
 		}),
 	}
-	usual := time.Duration(0)
 	if isTerminal(a.out) {
-		usual = 2 * time.Minute
+		wait = 120
 	}
-	cmd.Flags().DurationVar(&wait, "wait", usual, "wait up to `DURATION` for it to come online, ask for a sign-in or fail")
+	cmd.Flags().Var(&wait, "wait", "wait up to `DURATION` for it to come online, ask for a sign-in or fail")
 	return a.reports(cmd)
 }
 
-func (a *app) remoteStatus(ctx context.Context, e *engine.Engine, _ []string) error {
-	status, err := remote.Switch(e).Status(ctx)
+func (a *app) remoteStatus(ctx context.Context, h *remote.Home, _ []string) error {
+	status, err := h.Access.Status(ctx)
 	if err != nil {
 		return err
 	}
 	return a.report(status, func() { a.sayRemote(status) })
 }
 
-func (a *app) remoteOff(ctx context.Context, e *engine.Engine, _ []string) error {
-	status, wasOn, err := remote.Switch(e).Off(ctx)
+func (a *app) remoteOff(ctx context.Context, h *remote.Home, _ []string) error {
+	defer h.StartChores()
+	status, wasOn, err := h.Access.Off(ctx)
 	if err != nil {
 		return err
 	}
@@ -107,8 +107,8 @@ func (a *app) sayRemote(status commander.Status) {
 	a.sayWarnings(status.Warnings)
 }
 
-func (a *app) remoteHarden(ctx context.Context, e *engine.Engine, _ []string) error {
-	hardened, err := remote.Switch(e).Harden(ctx)
+func (a *app) remoteHarden(ctx context.Context, h *remote.Home, _ []string) error {
+	hardened, err := h.Access.Harden(ctx)
 	if err != nil {
 		return err
 	}
@@ -132,8 +132,8 @@ func (a *app) emergencyStopCommand() *cobra.Command {
 		Use:   "emergency-stop",
 		Short: "Kill Desktop Commander, revoke this device, and remove its authorization and history",
 		Args:  cobra.NoArgs,
-		RunE: a.runUnchecked(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			steps, err := remote.Switch(e).EmergencyStop(ctx, dryRun, func(step commander.Step) {
+		RunE: a.runUnchecked(func(ctx context.Context, h *remote.Home, _ []string) error {
+			steps, err := h.Access.EmergencyStop(ctx, dryRun, func(step commander.Step) {
 				if !a.json {
 					a.sayStep(step)
 				}
@@ -173,11 +173,11 @@ func (a *app) remoteProcesses() []*cobra.Command {
 		return &cobra.Command{Use: use, Hidden: true, Args: cobra.NoArgs, RunE: run}
 	}
 	return []*cobra.Command{
-		hidden("supervise", a.runUnchecked(stoppable(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			return remote.Switch(e).Supervise(ctx, a.in, a.out)
+		hidden("supervise", a.runUnchecked(stoppable(func(ctx context.Context, h *remote.Home, _ []string) error {
+			return h.Access.Supervise(ctx, a.in, a.out)
 		}))),
-		hidden("stop-everything", a.runUnchecked(stoppable(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			remote.Switch(e).StopEverything(ctx, a.out)
+		hidden("stop-everything", a.runUnchecked(stoppable(func(ctx context.Context, h *remote.Home, _ []string) error {
+			h.Access.StopEverything(ctx, a.out)
 			return nil
 		}))),
 		hidden("guard", func(cmd *cobra.Command, _ []string) error {

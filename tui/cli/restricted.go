@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
 	"multichat/engine/cleanup"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
+	"multichat/remote"
 	"multichat/remote/commander"
 	"multichat/remote/restricted"
 )
@@ -39,11 +39,11 @@ func (a *app) restrictedInstallCommand() *cobra.Command {
 		Use:   "install",
 		Short: "Create the account, or renew its programs; asks for an administrator once",
 		Args:  cobra.NoArgs,
-		RunE: a.run(stoppable(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			if err := restricted.New(e).Install(ctx, options); err != nil {
+		RunE: a.run(stoppable(func(ctx context.Context, h *remote.Home, _ []string) error {
+			if err := h.Restricted.Install(ctx, options); err != nil {
 				return err
 			}
-			return a.restrictedStatus(ctx, e, nil)
+			return a.restrictedStatus(ctx, h, nil)
 		})),
 	}
 	cmd.Flags().StringVar(&options.Account, "account", "", "the account's `NAME` (default "+restricted.DefaultAccount+")")
@@ -52,8 +52,8 @@ func (a *app) restrictedInstallCommand() *cobra.Command {
 	return a.reports(cmd)
 }
 
-func (a *app) restrictedApprove(ctx context.Context, e *engine.Engine, args []string) error {
-	path, err := restricted.New(e).Approve(ctx, args[0])
+func (a *app) restrictedApprove(ctx context.Context, h *remote.Home, args []string) error {
+	path, err := h.Restricted.Approve(ctx, args[0])
 	if err != nil {
 		return err
 	}
@@ -65,8 +65,8 @@ func (a *app) restrictedApprove(ctx context.Context, e *engine.Engine, args []st
 	})
 }
 
-func (a *app) restrictedActivate(ctx context.Context, e *engine.Engine, _ []string) error {
-	moved, err := restricted.New(e).Activate(ctx)
+func (a *app) restrictedActivate(ctx context.Context, h *remote.Home, _ []string) error {
+	moved, err := h.Restricted.Activate(ctx)
 	if err != nil {
 		return err
 	}
@@ -81,8 +81,8 @@ func (a *app) restrictedActivate(ctx context.Context, e *engine.Engine, _ []stri
 	})
 }
 
-func (a *app) restrictedStatus(ctx context.Context, e *engine.Engine, _ []string) error {
-	s, err := restricted.New(e).Status(ctx)
+func (a *app) restrictedStatus(ctx context.Context, h *remote.Home, _ []string) error {
+	s, err := h.Restricted.Status(ctx)
 	if err != nil {
 		return err
 	}
@@ -130,8 +130,8 @@ func (a *app) sayRestrictedWork(s restricted.Status) {
 	}
 }
 
-func (a *app) restrictedImport(ctx context.Context, e *engine.Engine, args []string) error {
-	result, err := restricted.New(e).Import(ctx, args[0])
+func (a *app) restrictedImport(ctx context.Context, h *remote.Home, args []string) error {
+	result, err := h.Restricted.Import(ctx, args[0])
 	if err != nil {
 		return err
 	}
@@ -152,8 +152,8 @@ func (a *app) restrictedUninstallCommand() *cobra.Command {
 		Use:   "uninstall",
 		Short: "Revoke the account's device, and remove the account with all that it has",
 		Args:  cobra.NoArgs,
-		RunE: a.runUnchecked(stoppable(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			steps, err := restricted.New(e).Uninstall(ctx, yes)
+		RunE: a.runUnchecked(stoppable(func(ctx context.Context, h *remote.Home, _ []string) error {
+			steps, err := h.Restricted.Uninstall(ctx, yes)
 			if err != nil && len(steps) == 0 {
 				return err
 			}
@@ -176,7 +176,7 @@ func (a *app) restrictedUninstallCommand() *cobra.Command {
 	return a.reports(cmd)
 }
 
-// restrictedProcesses are the administrator's, the account's and the host's.
+// restrictedProcesses are the administrator's, the account's and the lender's.
 // The first two open no home of the user's.
 func (a *app) restrictedProcesses() []*cobra.Command {
 	return []*cobra.Command{
@@ -190,8 +190,8 @@ func (a *app) restrictedProcesses() []*cobra.Command {
 			defer cancel()
 			return restricted.Serve(ctx, a.in, a.out, a.defaults)
 		}},
-		{Use: "host", Hidden: true, Args: cobra.NoArgs, RunE: a.runUnchecked(stoppable(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			return restricted.New(e).Host(ctx, a.in, a.out)
+		{Use: "lend", Hidden: true, Args: cobra.NoArgs, RunE: a.runUnchecked(stoppable(func(ctx context.Context, h *remote.Home, _ []string) error {
+			return h.Restricted.Lend(ctx, a.in, a.out)
 		}))},
 	}
 }

@@ -1,79 +1,52 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine/fault"
+	"multichat/engine/ops"
 	"multichat/engine/plain"
 	"multichat/engine/room"
 )
 
 func (a *app) roomBroadcastCommand() *cobra.Command {
-	return a.poster("broadcast ROOM TEXT", "Queue a prompt for every active chat", 2,
-		func(ctx context.Context, rooms *room.Store, args []string) (room.Receipt, error) {
-			return rooms.Broadcast(ctx, args[0], args[1])
-		})
+	return poster(a, ops.Broadcast, "broadcast ROOM TEXT", "Queue a prompt for every active chat", func(in *ops.BroadcastRequest) *ops.Posting { return &in.Posting })
 }
 
 func (a *app) roomSendCommand() *cobra.Command {
-	return a.poster("send ROOM CHAT TEXT", "Queue a prompt for one chat", 3,
-		func(ctx context.Context, rooms *room.Store, args []string) (room.Receipt, error) {
-			return rooms.Send(ctx, args[0], args[1], args[2])
-		})
+	return poster(a, ops.Send, "send ROOM CHAT TEXT", "Queue a prompt for one chat", func(in *ops.SendRequest) *ops.Posting { return &in.Posting })
 }
 
 // poster is a command whose last argument is a prompt.
-func (a *app) poster(use, short string, count int, post func(context.Context, *room.Store, []string) (room.Receipt, error)) *cobra.Command {
-	var wait bool
-	cmd := a.roomLeaf(use, short, cobra.ExactArgs(count), func(ctx context.Context, rooms *room.Store, args []string) error {
-		if err := a.readText(&args[count-1]); err != nil {
+func poster[Request any](a *app, op ops.Op[Request, ops.Sent], use, short string, posting func(*Request) *ops.Posting) *cobra.Command {
+	cmd := bind(a, use, short, func(ctx context.Context, in Request) error {
+		var end func()
+		posting(&in).Progress, end = a.waitingForChats()
+		sent, err := op.Run(ctx, a.home.Home, in)
+		switch end(); {
+		case sent.Answers != nil:
+			return cmp.Or(a.reportAnswers(*sent.Answers), err)
+		case err != nil:
 			return err
 		}
-		receipt, err := post(ctx, rooms, args)
-		if err != nil {
-			return err
-		}
-		if wait {
-			return a.awaitAnswers(ctx, rooms, receipt)
-		}
-		return a.report(receipt, func() {
-			a.say("Queued for %s. To see the answers: multichat room wait %s", plain.Count(len(receipt.Chats), "chat"), receipt.Room)
-			for _, chat := range receipt.Chats {
+		return a.report(sent, func() {
+			a.say("Queued for %s. To see the answers: multichat room wait %s", plain.Count(len(sent.Chats), "chat"), sent.Room)
+			for _, chat := range sent.Chats {
 				if chat.Blocked {
-					a.say("%q is BLOCKED, so there it waits for: multichat room retry %s", chat.Name, receipt.Room)
+					a.say("%q is BLOCKED, so there it waits for: multichat room retry %s", chat.Name, sent.Room)
 				}
 			}
 		})
 	})
 	cmd.Long = short + ".\n\nA TEXT of - is read from standard input. Put -- before one that begins with a dash."
-	cmd.Flags().BoolVar(&wait, "wait", false, "print the answers, and exit 1 if a chat is blocked")
-	return cmd
+	return a.reports(cmd)
 }
 
 func (a *app) waitingForChats() (room.Progress, func()) {
 	p := a.progress("")
 	return func(busy int) { p.set("Waiting for %s. Ctrl-C leaves the work running.", plain.Count(busy, "chat")) }, p.end
-}
-
-func (a *app) awaitAnswers(ctx context.Context, rooms *room.Store, receipt room.Receipt) error {
-	progress, end := a.waitingForChats()
-	view, err := rooms.Answers(ctx, receipt, 0, progress)
-	if end(); err != nil {
-		return err
-	}
-	if err := a.reportAnswers(view); err != nil {
-		return err
-	}
-	for _, chat := range view.Chats {
-		if len(chat.Messages) == 0 {
-			return fault.Failed("STOPPED", "%q was stopped before it had answered", chat.Name).Next("Send the prompt again if you still want it.")
-		}
-	}
-	return nil
 }
 
 func (a *app) reportAnswers(view room.View) error {
@@ -83,9 +56,10 @@ func (a *app) reportAnswers(view room.View) error {
 	return view.Blockage()
 }
 
-func (a *app) awaitRoom(ctx context.Context, rooms *room.Store, name string, timeout time.Duration) error {
-	progress, end := a.waitingForChats()
-	view, err := rooms.Wait(ctx, name, timeout, progress)
+func (a *app) awaitRoom(ctx context.Context, in ops.WaitRoomRequest) error {
+	var end func()
+	in.Progress, end = a.waitingForChats()
+	view, err := ops.WaitRoom.Run(ctx, a.home.Home, in)
 	if end(); err != nil {
 		return err
 	}
@@ -93,32 +67,18 @@ func (a *app) awaitRoom(ctx context.Context, rooms *room.Store, name string, tim
 }
 
 func (a *app) roomWaitCommand() *cobra.Command {
-	var timeout time.Duration
-	cmd := a.roomLeaf("wait ROOM", "Wait until no chat is at work, and print the latest answers", cobra.ExactArgs(1),
-		func(ctx context.Context, rooms *room.Store, args []string) error {
-			return a.awaitRoom(ctx, rooms, args[0], timeout)
-		})
-	cmd.Flags().DurationVar(&timeout, "timeout", 0, "exit 3 after this `DURATION`, such as 90s")
-	return cmd
-}
-
-// roomOrChat keeps a script's unset variable from naming every chat.
-func roomOrChat(cmd *cobra.Command, args []string) error {
-	if len(args) == 2 && args[1] == "" {
-		return errors.New("the CHAT is empty")
-	}
-	return cobra.RangeArgs(1, 2)(cmd, args)
+	return a.reports(bind(a, "wait ROOM", "Wait until no chat is at work, and print the latest answers", a.awaitRoom))
 }
 
 func (a *app) roomRetryCommand() *cobra.Command {
 	var wait bool
-	cmd := a.roomLeaf("retry ROOM [CHAT]", "Run the prompts that failed again", roomOrChat, func(ctx context.Context, rooms *room.Store, args []string) error {
-		retried, err := rooms.Retry(ctx, args[0], optional(args[1:]))
+	cmd := bind(a, "retry ROOM [CHAT]", "Run the prompts that failed again", func(ctx context.Context, in ops.RoomOrChat) error {
+		retried, err := ops.RetryRoom.Run(ctx, a.home.Home, in)
 		if err != nil {
 			return err
 		}
 		if wait {
-			return a.awaitRoom(ctx, rooms, args[0], 0)
+			return a.awaitRoom(ctx, ops.WaitRoomRequest{Room: in.Room})
 		}
 		return a.report(retried, func() {
 			if len(retried) == 0 {
@@ -130,43 +90,31 @@ func (a *app) roomRetryCommand() *cobra.Command {
 		})
 	})
 	cmd.Flags().BoolVar(&wait, "wait", false, "print the answers, and exit 1 if a chat is blocked")
-	return cmd
+	return a.reports(cmd)
 }
 
 func (a *app) roomStopCommand() *cobra.Command {
-	return a.roomLeaf("stop ROOM [CHAT]", "Abort requests, and clear queues and blocks", roomOrChat, func(ctx context.Context, rooms *room.Store, args []string) error {
-		dropped, err := rooms.Stop(ctx, args[0], optional(args[1:]))
-		if err != nil {
-			return err
+	return offer(a, ops.StopRoom, "stop ROOM [CHAT]", "Abort requests, and clear queues and blocks", func(dropped []room.Dropped) {
+		if len(dropped) == 0 {
+			a.say("Nothing was running or queued.")
 		}
-		return a.report(dropped, func() {
-			if len(dropped) == 0 {
-				a.say("Nothing was running or queued.")
-			}
-			for _, chat := range dropped {
-				a.say("%s: dropped %s", chat.Name, plain.Count(len(chat.Prompts), "prompt"))
-				for i, prompt := range chat.Prompts {
-					was := "queued "
-					if i == 0 && chat.Aborted {
-						was = "aborted"
-					}
-					a.say("  %s  %s", was, plain.Clip(prompt.Content, 68))
+		for _, chat := range dropped {
+			a.say("%s: dropped %s", chat.Name, plain.Count(len(chat.Prompts), "prompt"))
+			for i, prompt := range chat.Prompts {
+				was := "queued "
+				if i == 0 && chat.Aborted {
+					was = "aborted"
 				}
+				a.say("  %s  %s", was, plain.Clip(prompt.Content, 68))
 			}
-		})
+		}
 	})
 }
 
 func (a *app) roomCompileCommand() *cobra.Command {
-	var model string
-	cmd := a.roomLeaf("compile ROOM", "Have one model combine the chats' recent answers", cobra.ExactArgs(1), func(ctx context.Context, rooms *room.Store, args []string) error {
-		p := a.progress("Compiling. Ctrl-C leaves it running.")
-		result, err := rooms.Compile(ctx, args[0], room.ModelName(model), 0)
-		if p.end(); err != nil {
-			return err
-		}
-		return a.report(result, func() { a.printText(room.Message{Content: result.Content, Finish: result.Finish}) })
-	})
-	cmd.Flags().StringVar(&model, "model", "", "use this `MODEL` (default the first active chat's)")
-	return cmd
+	return a.reports(bind(a, "compile ROOM", "Have one model combine the chats' recent answers", func(ctx context.Context, in ops.CompileRequest) error {
+		return slowly(ctx, a, "Compiling. Ctrl-C leaves it running.", ops.CompileRoom, in, func(result room.Compilation) {
+			a.printText(room.Message{Content: result.Content, Finish: result.Finish})
+		})
+	}))
 }

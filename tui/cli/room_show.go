@@ -4,33 +4,29 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine/fault"
+	"multichat/engine/ops"
 	"multichat/engine/room"
 )
 
 func (a *app) roomListCommand() *cobra.Command {
 	var all, archived, trash bool
-	cmd := a.roomLeaf("list", "List the rooms", cobra.NoArgs, func(ctx context.Context, rooms *room.Store, _ []string) error {
-		shelf := room.Current
+	cmd := a.reports(bind(a, "list", "List the rooms", func(ctx context.Context, in ops.ListRoomsRequest) error {
 		switch {
 		case all:
-			shelf = room.WithArchived
+			in.Shelf = "all"
 		case archived:
-			shelf = room.Archived
+			in.Shelf = "archived"
 		case trash:
-			shelf = room.Trashed
+			in.Shelf = "trash"
 		}
-		list, err := rooms.List(ctx, shelf)
-		if err != nil {
-			return err
-		}
-		return a.report(list, func() { a.roomTable(list, shelf) })
-	})
+		return show(ctx, a, ops.ListRooms, in, func(list []room.Summary) { a.roomTable(list, in.Shelf) })
+	}))
 	cmd.Flags().BoolVar(&all, "all", false, "list the archived rooms too")
 	cmd.Flags().BoolVar(&archived, "archived", false, "list only the archived rooms")
 	cmd.Flags().BoolVar(&trash, "trash", false, "list the deleted rooms and chats")
@@ -38,9 +34,9 @@ func (a *app) roomListCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) roomTable(list []room.Summary, shelf room.Shelf) {
+func (a *app) roomTable(list []room.Summary, shelf ops.Shelf) {
 	if len(list) == 0 {
-		a.say("%s", cmp.Or(map[room.Shelf]string{room.Archived: "No room is archived.", room.Trashed: "No room is in the trash."}[shelf],
+		a.say("%s", cmp.Or(map[ops.Shelf]string{"archived": "No room is archived.", "trash": "No room is in the trash."}[shelf],
 			"No rooms. Make one with: multichat room create NAME --model BACKEND/MODEL"))
 		return
 	}
@@ -58,42 +54,25 @@ func (a *app) roomTable(list []room.Summary, shelf room.Shelf) {
 }
 
 func (a *app) roomShowCommand() *cobra.Command {
-	var last int
-	var cmd *cobra.Command
-	cmd = a.roomLeaf("show ROOM", "Show a room's chats and their messages", cobra.ExactArgs(1), func(ctx context.Context, rooms *room.Store, args []string) error {
-		if a.json && !cmd.Flags().Changed("last") {
-			last = room.All
+	return a.reports(bind(a, "show ROOM", "Show a room's chats and their messages", func(ctx context.Context, in ops.GetRoomRequest) error {
+		usual := ops.Count(10)
+		if a.json {
+			usual = room.All
 		}
-		view, err := rooms.Show(ctx, args[0], last)
-		if err != nil {
-			return err
-		}
-		return a.report(view, func() { a.printRoom(view) })
-	})
-	cmd.Flags().IntVar(&last, "last", 10, "show each chat's last `N` messages; with --json, all unless this is given")
-	return cmd
+		in.Last = cmp.Or(in.Last, &usual)
+		return show(ctx, a, ops.GetRoom, in, a.printRoom)
+	}))
 }
 
 func (a *app) roomExportCommand() *cobra.Command {
-	var format string
-	cmd := a.roomLeaf("export ROOM", "Print a whole room as Markdown or JSON", cobra.ExactArgs(1), func(ctx context.Context, rooms *room.Store, args []string) error {
-		switch strings.ToLower(format) {
-		case "json":
-			a.json = true
-		case "markdown", "md":
-		default:
-			return fault.Invalid("USAGE", "there is no format %q", format).Next("Use markdown or json.")
+	return a.reports(bind(a, "export ROOM", "Print a whole room as Markdown or JSON", func(ctx context.Context, in ops.ExportRequest) error {
+		if a.json && slices.Contains([]string{"", "markdown", "md"}, strings.ToLower(in.Format)) {
+			in.Format = "json"
 		}
-		view, err := rooms.Show(ctx, args[0], room.All)
-		if err != nil {
+		export, err := ops.ExportRoom.Run(ctx, a.home.Home, in)
+		if a.json = export.Room != nil; err != nil {
 			return err
 		}
-		if a.json {
-			return a.report(view, nil)
-		}
-		_, err = fmt.Fprint(a.out, view.Markdown())
-		return err
-	})
-	cmd.Flags().StringVar(&format, "format", "markdown", "the `FORMAT`: markdown or json")
-	return cmd
+		return a.report(export.Room, func() { fmt.Fprint(a.out, export.Markdown) })
+	}))
 }

@@ -1,5 +1,5 @@
 // Package cli is the command line: one file for each command, each a thin face
-// over the engine. A command's text and its --json come from one value.
+// over an operation. A command's text and its --json come from one value.
 package cli
 
 import (
@@ -13,19 +13,21 @@ import (
 	"github.com/spf13/cobra"
 
 	"multichat/engine/fault"
+	"multichat/engine/ops"
 	"multichat/engine/plain"
-	"multichat/engine/proc"
-	"multichat/engine/session"
-	"multichat/engine/terminal"
+	"multichat/remote"
 )
 
 // Main runs the command line and returns the exit code. defaults is the shipped config.json.
 func Main(defaults []byte) int {
-	proc.Relay()
-	terminal.Keep()
+	tool, isShim := ops.Enter()
 	a := &app{defaults: defaults, in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
-	if tool, ok := session.ShimName(os.Args[0]); ok {
-		return a.conclude(a.shim(tool, os.Args[1:]))
+	if isShim { // every argument is the tool's, and a wrong setting does not stop it
+		h, err := remote.Open("", defaults)
+		if err == nil {
+			err = passOn(h.Shim(context.Background(), append([]string{tool}, os.Args[1:]...)))
+		}
+		return a.conclude(err)
 	}
 	if len(os.Args) == 2 && os.Args[1] == "--version" { // scripts ask it often, and it needs no command tree
 		fmt.Println("multichat", version())
@@ -87,47 +89,72 @@ Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 busy.`,
 	}
 	cobra.EnableCommandSorting, cobra.MousetrapHelpText = false, "" // a double click should open the dashboard
 	root.SetVersionTemplate(`{{if .Flags.GetBool "json"}}{"version": "{{.Version}}"}{{else}}multichat {{.Version}}{{end}}` + "\n")
-	root.PersistentFlags().StringVar(&a.home, "home", "", "keep settings, state and worktrees in `DIR` (default ~/.multichat)")
+	root.PersistentFlags().StringVar(&a.dir, "home", "", "keep settings, state and worktrees in `DIR` (default ~/.multichat)")
 	_ = root.MarkPersistentFlagDirname("home")
 	a.reports(root)
-	for _, g := range []group{a.sessionsGroup(), a.reviewGroup(), a.locksGroup(), a.roomsGroup(), a.remoteGroup(), a.settingsGroup()} {
-		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title + ":"})
-		for _, cmd := range g.commands {
-			cmd.GroupID = g.title
-			root.AddCommand(cmd)
-		}
-	}
+	a.addCommands(root)
 	return root
 }
 
-// refuseEmpty keeps a script's unset variable from naming the current session,
-// or from starting one without the worktree or device that was meant.
-func refuseEmpty(cmd *cobra.Command, args []string) error {
-	if cmd.ArgsLenAtDash() < 0 && strings.Contains(cmd.Use, "SESSION") && slices.Contains(args, "") {
-		return errors.New("the SESSION is empty")
+func (a *app) addCommands(root *cobra.Command) {
+	generated := ops.All()
+	own := func(op *ops.Operation) *cobra.Command {
+		generated = slices.DeleteFunc(generated, func(other *ops.Operation) bool { return other == op })
+		return a.generated(op)
 	}
-	for _, name := range []string{"resume", "device"} {
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Sessions", a.sessionCommand(), a.attachCommand(), a.execCommand(), parent("job", "List, await or stop a session's background jobs"),
+		a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), a.closeCommand(), a.historyCommand())
+	group("Review and cleanup", a.diffCommand(), own(ops.Merge.Operation), a.cleanupCommand(), a.discardCommand(), own(ops.Restore.Operation), a.trashCommand())
+	explain := own(ops.Explain.Operation)
+	explain.Example = `  multichat explain 'cd app && adb -s emulator-5554 install app.apk'
+  multichat explain --shell pwsh '$env:ANDROID_SERIAL = "R5CT"; .\gradlew installDebug'`
+	group("Locks and leases", a.lockCommand(), a.holdCommand(), a.locksCommand(), explain, a.leaseCommand(), a.validateCommand())
+	group("Rooms", a.roomCommand(), a.backendCommand(), a.libreChatCommand())
+	group("Remote access", a.remoteCommand(), a.projectCommand(), a.restrictedCommand(), a.serveCommand(), a.mcpCommand())
+	group("Settings", a.capacityCommand(), a.configCommand(), a.doctorCommand(), a.probeLockCommand(), a.setupCommand(), a.updateCommand(), a.versionCommand())
+	for _, op := range generated {
+		if op.Command != "" {
+			place(root, a.generated(op))
+		}
+	}
+	for _, process := range ops.Processes() {
+		act := func(ctx context.Context, h *remote.Home, args []string) error { return process.Run(ctx, h.Home, args) }
+		if process.Stoppable {
+			act = stoppable(act)
+		}
+		place(root, &cobra.Command{Use: process.Command, Hidden: true, RunE: a.runUnchecked(act)})
+	}
+}
+
+// refuseEmpty keeps a script's unset variable from naming the current session or every
+// chat, from turning a check off, or from starting a session without what was meant.
+func refuseEmpty(cmd *cobra.Command, args []string) error {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args = args[:dash]
+	}
+	switch {
+	case strings.Contains(cmd.Use, "SESSION") && slices.Contains(args, ""):
+		return errors.New("the SESSION is empty")
+	case strings.HasSuffix(cmd.Use, "[CHAT]") && len(args) == 2 && args[1] == "":
+		return errors.New("the CHAT is empty")
+	}
+	names := []string{"resume", "device", "agent", "expect-workspace", "expect-base-sha"}
+	if cmd.Name() == "validate" {
+		names = append(names, "session")
+	}
+	for _, name := range names {
 		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s is empty", name)
 		}
 	}
 	return nil
-}
-
-// A group is a heading in the help, and the commands under it.
-type group struct {
-	title    string
-	commands []*cobra.Command
-}
-
-func (a *app) sessionsGroup() group {
-	return group{"Sessions", []*cobra.Command{
-		a.sessionCommand(), a.attachCommand(), a.hostCommand(), a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), a.closeCommand(), a.historyCommand(), a.choresCommand(), a.succeedCommand(),
-	}}
-}
-
-func (a *app) settingsGroup() group {
-	return group{"Settings", []*cobra.Command{a.capacityCommand(), a.configCommand(), a.doctorCommand(), a.probeLockCommand(), a.setupCommand(), a.updateCommand(), a.versionCommand()}}
 }
 
 // parent is a command that only holds others.

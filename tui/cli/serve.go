@@ -6,8 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
 	"multichat/engine/config"
+	"multichat/engine/ops"
+	"multichat/remote"
 	"multichat/remote/api"
 )
 
@@ -17,7 +18,7 @@ type serving struct {
 	AllowCommands bool   `json:"allowCommands"`
 }
 
-const allowCommandsHelp = "let clients start sessions and run any command in them, as you"
+const allowCommandsHelp = "let clients run any command as you, and merge, discard or restore sessions"
 
 func (a *app) serveCommand() *cobra.Command {
 	options := api.Options{Version: version()}
@@ -32,12 +33,12 @@ Every request needs a bearer token: MULTICHAT_MCP_TOKEN, or else the one that
 multichat mcp token prints. Rooms and sessions go on when the server stops.`,
 		Example: `  curl -H "Authorization: Bearer $(multichat mcp token)" http://127.0.0.1:4317/api/rooms`,
 		Args:    cobra.NoArgs,
-		RunE: a.run(stoppable(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			token, err := api.LoadToken(ctx, e, false)
+		RunE: a.run(stoppable(func(ctx context.Context, h *remote.Home, _ []string) error {
+			token, err := ops.GetToken.Run(ctx, h.Home, ops.TokenRequest{})
 			if err != nil {
 				return err
 			}
-			server, err := api.Listen(e, options, token, address, allowNetwork)
+			server, err := api.Listen(h.Home, options, token, address, allowNetwork)
 			if err != nil {
 				return err
 			}
@@ -65,12 +66,4 @@ func (a *app) showServing(s serving) {
 		commands = "ON: whoever has the token can run anything as you"
 	}
 	a.say("MCP       %[1]s/mcp\nREST      %[1]s/api/openapi.json\nToken     %[2]s\nCommands  %[3]s\nCtrl-C stops the server. Rooms and sessions go on.", s.URL, token, commands)
-}
-
-// obeyCommand is the process of a session that start_session made.
-func (a *app) obeyCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "obey", Hidden: true, Args: cobra.NoArgs,
-		RunE: a.runUnchecked(stoppable(func(ctx context.Context, e *engine.Engine, _ []string) error { return e.Obey(ctx, a.in, a.out) })),
-	}
 }

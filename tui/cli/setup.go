@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"multichat/engine"
-	"multichat/engine/launcher"
+	"multichat/remote"
+	"multichat/remote/install"
 )
 
 func (a *app) setupCommand() *cobra.Command {
@@ -17,11 +17,11 @@ func (a *app) setupCommand() *cobra.Command {
 		Long: `Add a Windows Terminal profile and a desktop shortcut, a desktop entry on Linux,
 or a launcher on macOS. No service and no start-up entry is added.`,
 		Args: cobra.NoArgs,
-		RunE: a.runUnchecked(func(_ context.Context, e *engine.Engine, _ []string) error {
+		RunE: a.runUnchecked(func(_ context.Context, h *remote.Home, _ []string) error {
 			if remove {
-				return a.undoSetup(e)
+				return a.undoSetup(h)
 			}
-			added, err := launcher.Add(e.Home)
+			added, err := h.AddLaunchers()
 			if err != nil {
 				return err
 			}
@@ -29,7 +29,7 @@ or a launcher on macOS. No service and no start-up entry is added.`,
 				for _, entry := range added {
 					a.say("Added the %s: %s", entry.Kind, entry.Path)
 				}
-				a.say("\nNext: %s\nThen run multichat prompt in a project, and paste what it prints into a chat.", launcher.Next)
+				a.say("\nNext: %s\nThen run multichat prompt in a project, and paste what it prints into a chat.", install.Next)
 			})
 		}),
 	}
@@ -37,8 +37,8 @@ or a launcher on macOS. No service and no start-up entry is added.`,
 	return a.reports(cmd)
 }
 
-func (a *app) undoSetup(e *engine.Engine) error {
-	removed, err := launcher.Remove()
+func (a *app) undoSetup(h *remote.Home) error {
+	removed, err := install.Remove()
 	if err != nil {
 		return err
 	}
@@ -49,6 +49,6 @@ func (a *app) undoSetup(e *engine.Engine) error {
 		if len(removed) == 0 {
 			a.say("There was nothing to remove.")
 		}
-		a.say("Your settings, state and worktrees are still in %s.", e.Home.Dir)
+		a.say("Your settings, state and worktrees are still in %s.", h.Dir())
 	})
 }

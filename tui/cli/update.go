@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"multichat/engine"
 	"multichat/engine/config"
 	"multichat/engine/fault"
+	"multichat/remote"
 	"multichat/remote/update"
 	"multichat/tui/markdown"
 	"multichat/tui/theme"
@@ -38,8 +38,8 @@ func (a *app) updateCommand() *cobra.Command {
 	)
 }
 
-func (a *app) checkUpdate(ctx context.Context, e *engine.Engine, _ []string) error {
-	status, err := update.New(e.Home, e.Settings).Check(ctx)
+func (a *app) checkUpdate(ctx context.Context, h *remote.Home, _ []string) error {
+	status, err := h.Updater().Check(ctx)
 	if err != nil {
 		return err
 	}
@@ -57,8 +57,8 @@ func (a *app) checkUpdate(ctx context.Context, e *engine.Engine, _ []string) err
 	})
 }
 
-func (a *app) updateNotes(ctx context.Context, e *engine.Engine, _ []string) error {
-	updater := update.New(e.Home, e.Settings)
+func (a *app) updateNotes(ctx context.Context, h *remote.Home, _ []string) error {
+	updater := h.Updater()
 	status, err := updater.Check(ctx)
 	if err != nil && len(status.News) == 0 {
 		return err
@@ -78,7 +78,7 @@ func (a *app) updateNotes(ctx context.Context, e *engine.Engine, _ []string) err
 	})
 }
 
-func (a *app) installUpdate(ctx context.Context, e *engine.Engine, args []string) error {
+func (a *app) installUpdate(ctx context.Context, h *remote.Home, args []string) error {
 	var shown string
 	show := func(line string) {
 		if line != shown && isTerminal(a.errOut) {
@@ -87,7 +87,7 @@ func (a *app) installUpdate(ctx context.Context, e *engine.Engine, args []string
 		}
 	}
 	wanted := config.Version(strings.TrimPrefix(optional(args), "v"))
-	result, err := update.New(e.Home, e.Settings).Install(ctx, wanted, func(p update.Progress) { show(p.String()) })
+	result, err := h.Updater().Install(ctx, wanted, func(p update.Progress) { show(p.String()) })
 	show("")
 	if err != nil {
 		return err

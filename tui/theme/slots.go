@@ -7,26 +7,26 @@ import (
 	"os"
 
 	"charm.land/lipgloss/v2"
-
-	"multichat/engine/config"
-	"multichat/engine/session"
 )
 
 // The slot colours are entries of the 256-colour palette, so that no two become
 // one on a terminal without true colour. Neighbours are far apart in hue.
-var slotColours = [config.MaxSlots]lipgloss.ANSIColor{
+var slotColours = [...]lipgloss.ANSIColor{
 	75, 114, 215, 176, 80, 210, 186, 141, 136, 225, 35, 103, 122, 69, 120, 169,
 	37, 219, 142, 153, 208, 146, 220, 144, 148, 204, 51, 173, 217, 70, 212, 42,
 }
 
+// Slot is the number of a session's place in the table, which has a colour of its own.
+type Slot int
+
 // SlotColour is the colour that marks a slot everywhere.
-func SlotColour(slot session.Slot) color.Color {
-	return slotColours[uint(slot-1)%config.MaxSlots]
+func SlotColour(slot Slot) color.Color {
+	return slotColours[uint(slot-1)%uint(len(slotColours))]
 }
 
 // Paint marks text with a slot's colour. It is black on that colour, which is
 // legible whatever the terminal's background.
-func Paint(slot session.Slot, text string) string {
+func Paint(slot Slot, text string) string {
 	if NoColour() {
 		return text
 	}

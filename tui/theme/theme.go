@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
-
-	"multichat/engine/session"
 )
 
 const black = lipgloss.ANSIColor(16)
@@ -39,7 +37,7 @@ const (
 // Style is a look, apart from any palette.
 type Style struct {
 	Tone    Tone
-	Slot    session.Slot // if set, its colour stands in for the tone
+	Slot    Slot // if set, its colour stands in for the tone
 	Surface Surface
 	Bold    bool
 	Italic  bool

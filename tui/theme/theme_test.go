@@ -7,15 +7,14 @@ import (
 	"testing"
 
 	"multichat/engine/config"
-	"multichat/engine/session"
 )
 
 func TestEverySlotHasItsOwnColour(t *testing.T) {
-	seen := map[color.Color]session.Slot{}
-	for slot := session.Slot(1); slot <= config.MaxSlots; slot++ {
+	seen := map[color.Color]Slot{}
+	for slot := Slot(1); slot <= config.MaxSlots; slot++ {
 		colour := color.RGBAModel.Convert(SlotColour(slot))
 		if other, taken := seen[colour]; taken {
-			t.Errorf("%s looks like %s", slot, other)
+			t.Errorf("%d looks like %d", slot, other)
 		}
 		seen[colour] = slot
 	}
@@ -27,7 +26,7 @@ func TestAllTextHasEnoughContrast(t *testing.T) {
 		for _, tone := range []Tone{Text, Muted, Accent, Good, Warn, Bad} {
 			styles = append(styles, Style{Tone: tone, Surface: surface}, Style{Tone: tone, Solid: true})
 		}
-		for slot := session.Slot(1); slot <= config.MaxSlots && surface != Field; slot++ {
+		for slot := Slot(1); slot <= config.MaxSlots && surface != Field; slot++ {
 			styles = append(styles, Style{Slot: slot, Surface: surface}, Style{Slot: slot, Solid: true})
 		}
 	}

@@ -135,7 +135,7 @@ func (s *Screen) edit(q sequence) bool {
 	c, n := &s.cursor, q.at(0, 1)
 	switch q.name {
 	case "m":
-		c.pen.apply(q.params)
+		c.style.apply(q.params)
 	case "J", "?J":
 		s.eraseInPage(q.at(0, 0))
 	case "K", "?K":

@@ -49,9 +49,9 @@ func (r *row) truncate(length int) {
 
 func (s *Screen) row() *row { return &s.page.rows[s.cursor.y] }
 
-// erase fills columns from up to to with the pen's background.
+// erase fills columns from up to to with the cursor's background.
 func (s *Screen) erase(r *row, from, to int) {
-	fill := cell{style: style{background: s.cursor.pen.background}}
+	fill := cell{style: style{background: s.cursor.style.background}}
 	if to >= s.size.Columns {
 		to, r.wrapped = s.size.Columns, false
 	}

@@ -110,16 +110,16 @@ func clip(r row, columns int) []cell {
 
 // appendCells begins and ends in the default style.
 func (s *Screen) appendCells(out []byte, cells []cell) []byte {
-	var pen style
+	var inUse style
 	coloured := len(out) < maxPainting
 	for _, c := range cells {
-		if c.style != pen && coloured {
-			pen = c.style
-			out = pen.append(out)
+		if c.style != inUse && coloured {
+			inUse = c.style
+			out = inUse.append(out)
 		}
 		out = s.clusters.append(out, c.char)
 	}
-	if pen != (style{}) {
+	if inUse != (style{}) {
 		out = append(out, resetStyle...)
 	}
 	return out
@@ -139,7 +139,7 @@ func (s *Screen) appendMargins(out []byte) []byte {
 func (s *Screen) appendCursor(out []byte) []byte {
 	c := s.cursor
 	if !c.overflow {
-		return c.pen.append(appendPosition(out, c.x, c.y))
+		return c.style.append(appendPosition(out, c.x, c.y))
 	}
 	// Only printing in the last column leaves a terminal about to wrap.
 	r := s.row()
@@ -147,12 +147,12 @@ func (s *Screen) appendCursor(out []byte) []byte {
 		c.x--
 	}
 	out = r.cells[c.x].style.append(appendPosition(out, c.x, c.y))
-	return c.pen.append(s.clusters.append(out, r.cells[c.x].char))
+	return c.style.append(s.clusters.append(out, r.cells[c.x].char))
 }
 
-// Farewell gives a terminal that shows the screen back to a shell: in its usual
+// Undo gives a terminal that shows the screen back to a shell: in its usual
 // modes, with the cursor on a fresh line under the last one in use.
-func (s *Screen) Farewell() []byte {
+func (s *Screen) Undo() []byte {
 	out := []byte(resetStyle)
 	if s.hasMargins() {
 		out = appendPosition(append(out, "\x1b[r"...), s.cursor.x, s.cursor.y)

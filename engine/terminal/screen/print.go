@@ -46,9 +46,9 @@ func (s *Screen) put(r rune) {
 	if s.last = r; r == ' ' {
 		r = blank
 	}
-	row.cells[c.x] = cell{r, c.pen}
+	row.cells[c.x] = cell{r, c.style}
 	if width == 2 {
-		row.cells[c.x+1] = cell{rightHalf, c.pen}
+		row.cells[c.x+1] = cell{rightHalf, c.style}
 	}
 	c.overflow = wraps && c.x+width == s.size.Columns
 	c.x = min(c.x+width, s.size.Columns-1)

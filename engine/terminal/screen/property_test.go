@@ -47,7 +47,7 @@ func outputs() *rapid.Generator[string] {
 
 // look is all that a user could tell apart.
 func look(s *Screen) string {
-	return fmt.Sprintf("%q\ncursor %d,%d %v %v\nmargins %d-%d\n%+v", s.Lines(), s.cursor.x, s.cursor.y, s.cursor.overflow, s.cursor.pen, s.top, s.bottom, s.modes)
+	return fmt.Sprintf("%q\ncursor %d,%d %v %v\nmargins %d-%d\n%+v", s.Lines(), s.cursor.x, s.cursor.y, s.cursor.overflow, s.cursor.style, s.top, s.bottom, s.modes)
 }
 
 func TestAViewerSeesTheSameWheneverItAttaches(t *testing.T) {
@@ -62,8 +62,8 @@ func TestAViewerSeesTheSameWheneverItAttaches(t *testing.T) {
 		if want := look(fed(size, string(output))); look(host) != want || look(viewer) != want {
 			t.Fatalf("host:\n%s\nviewer:\n%s\nwant:\n%s", look(host), look(viewer), want)
 		}
-		viewer.Feed(host.Farewell())
-		if viewer.modes != (Modes{}) || viewer.hasMargins() || viewer.cursor.pen != (style{}) || len(viewer.main.keyboard)+len(viewer.alt.keyboard) > 0 {
+		viewer.Feed(host.Undo())
+		if viewer.modes != (Modes{}) || viewer.hasMargins() || viewer.cursor.style != (style{}) || len(viewer.main.keyboard)+len(viewer.alt.keyboard) > 0 {
 			t.Fatalf("the viewer is left with\n%s", look(viewer))
 		}
 	})

@@ -45,7 +45,7 @@ type Effects struct {
 type cursor struct {
 	x, y     int
 	overflow bool // the last column is filled, so the next character wraps
-	pen      style
+	style    style
 	origin   bool    // rows count from the top margin
 	drawing  [2]bool // whether G0 and G1 hold the line-drawing set
 	shift    int     // which of them is in use

@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"multichat/engine/fault"
+	"multichat/engine/host"
+	"multichat/engine/proc"
+	"multichat/engine/session"
+	"multichat/engine/shell"
+)
+
+// HostCommand is the hidden command that must call RunDetached.
+const HostCommand = "host"
+
+// Started is a session that has been left to run.
+type Started struct {
+	session.Facts
+	// Notes are sentences about the start that the user should read.
+	Notes []string `json:"notes"`
+}
+
+// StartDetached starts a session in a process of its own, which outlives this one.
+// It waits only a moment for the project's setup command. If ctx or this process
+// ends first, that process takes back what it has made.
+func (e *Engine) StartDetached(ctx context.Context, start Start) (Started, error) {
+	started, link, err := e.launch(ctx, start)
+	if err == nil {
+		link.Close()
+	}
+	return started, err
+}
+
+func (e *Engine) launch(ctx context.Context, start Start) (started Started, link *proc.Link, err error) {
+	cmd := proc.AgainFor(e.Home, os.Environ(), HostCommand)
+	cmd.Dir = "" // the project may be named from here
+	if link, err = proc.Launch(ctx, cmd, start, &started); errors.Is(err, proc.ErrNoReport) {
+		err = fault.Failed("TERMINAL_FAILED", "the session's process ended before it had started").Next("Try again.")
+	}
+	return started, link, err
+}
+
+// RunDetached is that process.
+func (e *Engine) RunDetached(ctx context.Context, in io.Reader, out io.Writer) (err error) {
+	var settled sync.Once // by the report, or by the starter's going
+	defer func() { settled.Do(func() { proc.Report(out, nil, cmp.Or(err, context.Canceled)) }) }()
+	var start Start
+	if err := proc.ReadOrder(in, &start); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	starterGone := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(io.Discard, in)
+		settled.Do(cancel)
+		close(starterGone)
+	}()
+	owned := func(h *host.Host) (up func()) {
+		_ = os.Chdir(e.Home.State) // the caller's folder may be a worktree that is removed meanwhile
+		return func() { settled.Do(func() { proc.Report(out, startOf(h), nil) }) }
+	}
+	if start.Kind == session.KindTerminal {
+		_, err := e.runTerminal(ctx, start, nil, owned)
+		return err
+	}
+	var sh shell.Shell
+	if start.Kind == session.KindShell {
+		if sh, err = shell.Find(start.Shell); err != nil {
+			return err
+		}
+		start.Program = sh.Name
+	}
+	h, err := e.own(ctx, start, true)
+	if err != nil {
+		return err
+	}
+	defer h.Close()
+	if owned(h)(); start.Kind == session.KindShell {
+		return shell.ServeTools(h, sh)
+	}
+	return h.ServeBorrowed(starterGone)
+}
+
+func startOf(h *host.Host) Started {
+	record, notes := h.Record(), append([]string{}, h.Notes()...)
+	if record.Kind == session.KindTerminal && record.SetupExit != 0 {
+		notes = append(notes, fmt.Sprintf("The project's %s, so the program waits. To retry or start it anyway: multichat attach %s", record.SetupFailure(), record.Slot))
+	}
+	return Started{record.Facts(), notes}
+}

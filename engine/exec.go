@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/term"
+
+	"multichat/engine/fault"
+	"multichat/engine/host"
+	"multichat/engine/plain"
+	"multichat/engine/proc"
+	"multichat/engine/session"
+)
+
+// Exec runs a program, or with no args a shell, beside whatever a session runs, and returns its exit code.
+func (e *Engine) Exec(ctx context.Context, id session.ID, args []string, streams host.Streams) (int, error) {
+	var execution *host.Execution
+	err := e.inSession(ctx, id, args, func(program host.Program) (err error) {
+		execution, err = host.Place(ctx, e.Sessions, id, program)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	if record, err := e.Sessions.Read(id); err == nil && len(args) == 0 && term.IsTerminal(int(streams.In.Fd())) {
+		fmt.Fprintf(streams.Err, "[%s] %s | port %d | exit leaves this shell\n", record.Slot, plain.Line(record.Workspace.Path), record.Port)
+	}
+	code, last, err := execution.Run(ctx, e.Broker, streams)
+	if last {
+		_ = e.Sessions.Await(ctx, id) // so that the slot is free when this returns
+	}
+	return code, err
+}
+
+// StartJob is Exec for a program that the session's host runs, with a log. It waits so long for its end.
+func (e *Engine) StartJob(ctx context.Context, id session.ID, args []string, wait time.Duration) (job host.Job, err error) {
+	err = e.inSession(ctx, id, args, func(program host.Program) error {
+		job, err = e.Job(ctx, id, host.JobRequest{Start: &program, Wait: wait})
+		return err
+	})
+	return job, err
+}
+
+// Job makes a request about one job.
+func (e *Engine) Job(ctx context.Context, id session.ID, request host.JobRequest) (host.Job, error) {
+	answer, err := host.Ask[host.JobAnswer](ctx, e.Sessions, id, host.Jobs, request, request.Wait)
+	if err != nil {
+		return host.Job{}, err
+	}
+	if answer.Last {
+		_ = e.Sessions.Await(ctx, id) // so that the slot is free when this returns
+	}
+	return answer.Jobs[0], nil
+}
+
+// inSession calls use on a live session. A finished one borrows a slot for that.
+func (e *Engine) inSession(ctx context.Context, id session.ID, args []string, use func(host.Program) error) error {
+	program, err := resolveShell(args, "")
+	if err != nil {
+		return err
+	}
+	// Others may borrow the slot first, or give it back just as this one comes.
+	const tries = 8
+	for try := 1; ; try++ {
+		if err = use(program); !fault.Is(err, "SESSION_FINISHED") || host.MayHaveRun(err) || try == tries {
+			return err
+		}
+		link, err := e.borrow(ctx, id, program)
+		if err != nil {
+			return err
+		}
+		if link != nil {
+			defer link.Close() // a borrowed slot waits for its starter's program until then
+		}
+	}
+}
+
+// borrow returns no link if the session has another owner, which is worth a try.
+func (e *Engine) borrow(ctx context.Context, id session.ID, program host.Program) (*proc.Link, error) {
+	const ending = 500 * time.Millisecond
+	wait, cancel := context.WithTimeout(ctx, ending)
+	defer cancel()
+	if e.Sessions.Await(wait, id) != nil {
+		return nil, ctx.Err()
+	}
+	record, err := e.Cleanup.Follow(ctx, id, "")
+	if err == nil && !record.HasWorktree() {
+		err = e.Cleanup.NoWorktree(record)
+	}
+	if err != nil {
+		return nil, err
+	}
+	_, link, err := e.launch(ctx, Start{Request: session.Request{Resume: id, Kind: session.KindExec, Program: program.String()}})
+	if presence, _ := e.Sessions.Presence(id); fault.Is(err, "SESSION_LIVE") && (presence.Owned || presence.Slot == 0) {
+		return nil, nil
+	}
+	return link, err
+}

@@ -1,0 +1,95 @@
+package ops
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"unicode/utf8"
+
+	"multichat/engine"
+	"multichat/engine/review"
+	"multichat/engine/session"
+	"multichat/gitops"
+)
+
+// DiffRequest asks for all that a session has changed since its base.
+type DiffRequest struct {
+	InSession
+	Stat   bool  `json:"stat,omitempty" help:"show only how much each file changed" jsonschema:"Give only how much each file changed."`
+	Offset Count `json:"offset,omitempty" flag:"-" jsonschema:"The nextOffset of the last page."`
+	// Readable is for a person, and not for git apply.
+	Readable bool `json:"-"`
+	// Out, if set, gets the whole patch, in place of a page in the result.
+	Out io.Writer `json:"-"`
+}
+
+// Diff is a page of a patch.
+type Diff struct {
+	Session    session.ID `json:"session"`
+	Patch      string     `json:"patch"`
+	NextOffset int        `json:"nextOffset,omitempty" jsonschema:"Where the next page begins, if there is one."`
+}
+
+const diffPage = 64 << 10
+
+// GetDiff leaves the session's index alone.
+var GetDiff = Define(Spec{
+	Name: "get_diff", Route: "GET /api/sessions/{session}/diff",
+	Summary: "Get all that a live or finished session has changed since its base, as a patch in pages of 64 KiB.",
+}, onSession(func(ctx context.Context, e *engine.Engine, id session.ID, in DiffRequest) (Diff, error) {
+	form := gitops.ExactPatch
+	if in.Stat {
+		form = gitops.DiffStat
+	} else if in.Readable {
+		form = gitops.ReadablePatch
+	}
+	if in.Out != nil {
+		return Diff{Session: id}, e.Review.Diff(ctx, id, in.Out, form)
+	}
+	w := Window{Skip: int(in.Offset), Size: diffPage}
+	if err := e.Review.Diff(ctx, id, &w, form); !w.Full() {
+		return Diff{Session: id, Patch: string(w.Seen)}, err
+	}
+	end := bytes.LastIndexByte(w.Seen[:diffPage], '\n') + 1
+	if end == 0 { // one line fills the page
+		for end = diffPage; end > diffPage-utf8.UTFMax && !utf8.RuneStart(w.Seen[end]); {
+			end--
+		}
+	}
+	return Diff{id, string(w.Seen[:end]), int(in.Offset) + end}, nil
+}))
+
+// A Window keeps a little more than Size bytes of what is written, and then stops the writer.
+type Window struct {
+	Skip, Size int
+	Seen       []byte
+}
+
+// Full reports whether there was more.
+func (w *Window) Full() bool { return len(w.Seen) > w.Size }
+
+func (w *Window) Write(data []byte) (int, error) {
+	skipped := min(w.Skip, len(data))
+	if w.Skip, w.Seen = w.Skip-skipped, append(w.Seen, data[skipped:]...); w.Full() {
+		return 0, errors.New("the window is full")
+	}
+	return len(data), nil
+}
+
+// MergeRequest asks for a session's commits in its canonical branch.
+type MergeRequest struct {
+	InSession
+	Squash bool `json:"squash,omitempty" jsonschema:"Make one ordinary commit of it."`
+}
+
+// Merge is all or nothing.
+var Merge = Define(Spec{
+	Name: "merge_session", Route: "POST /api/sessions/{session}/merge", Command: "merge [SESSION]", Effect: Destroys,
+	Summary: "Merge a session's branch into its local canonical branch. The commit names the task, and nothing is pushed or fetched. " +
+		"A later merge takes what the session has changed since, and applies again what was reverted. " +
+		"On a conflict, uncommitted work in the session, or files of yours in the way, it changes nothing and names the files. " +
+		"One that fails or is interrupted leaves your checkout as it was.",
+}, onSession(func(ctx context.Context, e *engine.Engine, id session.ID, in MergeRequest) (review.Merged, error) {
+	return e.Review.Merge(ctx, id, in.Squash)
+}))

@@ -1,0 +1,134 @@
+package ops
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"multichat/engine"
+	"multichat/engine/fault"
+	"multichat/engine/room"
+)
+
+// InRoom names a room.
+type InRoom struct {
+	Room string `json:"room"`
+}
+
+// A Shelf is a choice of rooms: current, all, archived or trash.
+type Shelf string
+
+// ListRoomsRequest is which rooms to list.
+type ListRoomsRequest struct {
+	Shelf Shelf `json:"shelf,omitempty" flag:"-" jsonschema:"Which rooms: current (the default), all (with the archived ones), archived or trash."`
+}
+
+// ListRooms restarts stalled queues too, as every look at the rooms does.
+var ListRooms = Define(Spec{
+	Name: "list_rooms", Route: "GET /api/rooms", List: "rooms",
+	Summary: "List the rooms, newest first. A room is a group of model chats, each with its own history.",
+}, func(ctx context.Context, e *engine.Engine, in ListRoomsRequest) ([]room.Summary, error) {
+	defer e.Rooms.Revive()
+	return e.Rooms.List(ctx, map[Shelf]room.Shelf{"all": room.WithArchived, "archived": room.Archived, "trash": room.Trashed}[in.Shelf])
+})
+
+// CreateRoomRequest is a room with its first chats.
+type CreateRoomRequest struct {
+	Name   string           `json:"name"`
+	Models []room.ModelName `json:"models,omitempty" flag:"model" help:"a chat's <MODEL>; repeat it for each chat" jsonschema:"A BACKEND/MODEL for each chat, from list_models. They repeat if there are more chats."`
+	Chats  *int             `json:"chats,omitempty" help:"start with <N> chats, repeating the models (default one for each model, or 2)" jsonschema:"How many chats (default: one for each model, or two)."`
+	System string           `json:"system,omitempty" stdin:"" help:"the system prompt that all chats share, as <TEXT>" jsonschema:"The system prompt of every chat."`
+	Tools  bool             `json:"tools,omitempty" jsonschema:"Let the chats read and send to each other."`
+}
+
+// CreateRoom makes one.
+var CreateRoom = Define(Spec{
+	Name: "create_room", Route: "POST /api/rooms", Effect: Adds, Harmless: true, Summary: "Create a room with its chats.",
+}, func(ctx context.Context, e *engine.Engine, in CreateRoomRequest) (room.View, error) {
+	return e.Rooms.Create(ctx, room.Plan{Name: in.Name, System: in.System, Chats: in.Chats, Models: in.Models, Tools: in.Tools})
+})
+
+// GetRoomRequest is a room, and how much of its histories.
+type GetRoomRequest struct {
+	Room string `json:"room"`
+	Last *Count `json:"last,omitempty" help:"show each chat's last <N> messages (default 10; with --json, all)" jsonschema:"How many of each chat's latest messages to include (default 2)."`
+}
+
+// GetRoom shows one.
+var GetRoom = Define(Spec{
+	Name: "get_room", Route: "GET /api/rooms/{room}", Summary: "Get a room's settings and chats, with their latest messages and any answer in progress.",
+}, func(ctx context.Context, e *engine.Engine, in GetRoomRequest) (room.View, error) {
+	defer e.Rooms.Revive()
+	return e.Rooms.Show(ctx, in.Room, in.Last.or(2))
+})
+
+// UpdateRoomRequest is an edit. A field that is left out stays as it is.
+type UpdateRoomRequest struct {
+	Room          string  `json:"room"`
+	Name          *string `json:"name,omitempty" help:"the room's new <NAME>"`
+	System        *string `json:"system,omitempty" stdin:"" help:"the system prompt that all chats share, as <TEXT>" jsonschema:"The system prompt of every chat."`
+	CompilePrompt *string `json:"compilePrompt,omitempty" stdin:"" help:"what a compile asks for, as <TEXT> (empty for the default)" jsonschema:"What a compile asks for. Empty is the default."`
+	CompileBudget *int    `json:"compileBudget,omitempty" help:"give a compile at most <N> characters of the answers" jsonschema:"How many characters of the answers a compile is given."`
+}
+
+// UpdateRoom saves it.
+var UpdateRoom = Define(Spec{
+	Name: "update_room", Route: "PATCH /api/rooms/{room}", Effect: Destroys, Harmless: true,
+	Summary: "Change a room's settings, from each chat's next turn on. What is left out stays.",
+}, func(ctx context.Context, e *engine.Engine, in UpdateRoomRequest) (room.View, error) {
+	return e.Rooms.Edit(ctx, in.Room, room.Change{Name: in.Name, System: in.System, CompilePrompt: in.CompilePrompt, CompileBudget: in.CompileBudget})
+})
+
+// ArchiveRoom keeps all of it.
+var ArchiveRoom = Define(Spec{
+	Name: "archive_room", Route: "POST /api/rooms/{room}/archive", Effect: Adds, Harmless: true, Summary: "Hide a room, and keep it from running until it is restored.",
+}, func(ctx context.Context, e *engine.Engine, in InRoom) (room.View, error) {
+	return e.Rooms.Archive(ctx, in.Room)
+})
+
+// RestoreRoom undoes ArchiveRoom and DeleteRoom.
+var RestoreRoom = Define(Spec{
+	Name: "restore_room", Route: "POST /api/rooms/{room}/restore", Effect: Adds, Harmless: true, Summary: "Bring a room back from the archive or the trash.",
+}, func(ctx context.Context, e *engine.Engine, in InRoom) (room.View, error) {
+	return e.Rooms.Restore(ctx, in.Room)
+})
+
+// DeleteRoomRequest names a room twice.
+type DeleteRoomRequest struct {
+	Room    string `json:"room"`
+	Confirm string `json:"confirm" help:"the room's exact <NAME>" jsonschema:"The room's exact name."`
+}
+
+// DeleteRoom can be undone unless trashDays is 0.
+var DeleteRoom = Define(Spec{
+	Name: "delete_room", Route: "DELETE /api/rooms/{room}", Effect: Destroys, Harmless: true, Summary: "Move a room to the trash, which keeps it for trashDays.",
+}, func(ctx context.Context, e *engine.Engine, in DeleteRoomRequest) (room.Summary, error) {
+	return e.Rooms.Delete(ctx, in.Room, in.Confirm)
+})
+
+// ExportRequest is a whole room, in a format.
+type ExportRequest struct {
+	Room   string `json:"room"`
+	Format string `json:"format,omitempty" help:"the <FORMAT>: markdown (the default) or json" jsonschema:"markdown (the default) or json."`
+}
+
+// Export has one of its two fields.
+type Export struct {
+	Markdown string     `json:"markdown,omitempty"`
+	Room     *room.View `json:"room,omitempty"`
+}
+
+// ExportRoom gives every message.
+var ExportRoom = Define(Spec{
+	Name: "export_room", Route: "GET /api/rooms/{room}/export", Summary: "Get a whole room, as Markdown or as JSON. For a long one, prefer read_messages.",
+}, func(ctx context.Context, e *engine.Engine, in ExportRequest) (Export, error) {
+	format := strings.ToLower(in.Format)
+	if !slices.Contains([]string{"", "markdown", "md", "json"}, format) {
+		return Export{}, fault.Invalid("USAGE", "there is no format %q", in.Format).Next("Use markdown or json.")
+	}
+	view, err := e.Rooms.Show(ctx, in.Room, room.All)
+	if format == "json" || err != nil {
+		return Export{Room: &view}, err
+	}
+	return Export{Markdown: view.Markdown()}, nil
+})

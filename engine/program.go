@@ -1,0 +1,36 @@
+package engine
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"multichat/engine/host"
+	"multichat/engine/proc"
+	"multichat/engine/shell"
+)
+
+// resolveShell gives a program its Path if it is a shell: the one named, or with no
+// args the user's own. Any other is left for the session to find.
+func resolveShell(args []string, shellName string) (host.Program, error) {
+	switch {
+	case len(args) > 0 && mayBeWSL(args[0]):
+		found, err := shell.Find(args[0])
+		return host.Program{Args: args, Path: found.Path}, err
+	case len(args) > 0:
+		return host.Program{Args: args}, nil
+	}
+	// On a terminal any shell will do, not only those that a chat can drive.
+	if own, err := proc.Find("", os.Getenv("SHELL")); err == nil && shellName == "" && !mayBeWSL(filepath.Base(own)) {
+		return host.Find([]string{own}, ".")
+	}
+	found, err := shell.Find(shellName)
+	return host.Program{Args: []string{found.Path}, Path: found.Path}, err
+}
+
+// mayBeWSL reports whether the PATH could lead a name to WSL's bash, which is
+// another machine: it has neither the session's variables nor its paths.
+func mayBeWSL(name string) bool {
+	return runtime.GOOS == "windows" && strings.TrimSuffix(strings.ToLower(name), ".exe") == "bash"
+}

@@ -1,0 +1,135 @@
+package rooms
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"multichat/engine/ops"
+	"multichat/engine/room"
+	"multichat/remote"
+	"multichat/tui/kit"
+	"multichat/tui/pane"
+)
+
+// offerModels fills a field's choices once the backends have answered.
+func offerModels(c *pane.Context, f *kit.Field) tea.Cmd {
+	f.Help = "Looking for models…"
+	return func() tea.Msg {
+		found, _ := remote.ListModels.Run(c.Ctx, c.Home, remote.InBackend{})
+		models, err := found.Models, found.Failure
+		return kit.Result(kit.Just(func() {
+			if f.Help = "No models were found. Add a backend with b, or type BACKEND/MODEL"; err != nil {
+				f.Help = err.Error()
+			}
+			f.Choices = []kit.Choice{{Name: "none", Value: ""}}
+			for _, model := range models {
+				f.Choices = append(f.Choices, kit.Choice{Name: string(model), Value: string(model)})
+			}
+		}))
+	}
+}
+
+func (p *Pane) newRoom() tea.Cmd {
+	if len(p.Settings().Backends) == 0 {
+		return tea.Batch(p.openBackends(), p.Toast.Say(kit.Warn, "A room needs a model server. Add one here first."))
+	}
+	name := &kit.Field{Label: "Name", Help: "What the room is for"}
+	models := &kit.Field{Label: "Models", Several: true, Empty: "choose with ↑↓, and type a comma to add another"}
+	chats := &kit.Field{Label: "Chats", Empty: "one for each model", Help: "Each has its own model, history and queue"}
+	system := &kit.Field{Label: "System", Rows: 2, Help: "A prompt that all chats share"}
+	tools := kit.ToolsField(false)
+	f := p.ChangeForm("New room", "Create", []*kit.Field{name, models, chats, system, tools}, func(r *kit.Reading) kit.FormChange {
+		plan := ops.CreateRoomRequest{Name: name.String(), System: system.String(), Chats: r.Number(chats), Tools: r.Yes(tools)}
+		for model := range strings.SplitSeq(models.String(), ",") {
+			if model = strings.TrimSpace(model); model != "" {
+				plan.Models = append(plan.Models, room.ModelName(model))
+			}
+		}
+		return func(ctx context.Context) (func() tea.Cmd, error) {
+			view, err := ops.CreateRoom.Run(ctx, p.Home, plan)
+			return func() tea.Cmd {
+				p.filter(current)
+				p.table.Awaited = string(view.ID)
+				return p.openRoom(view.ID, true)
+			}, err
+		}
+	})
+	return tea.Batch(p.Ask(f), offerModels(p.Context, models))
+}
+
+func (p *Pane) editRoom(id room.ID) tea.Cmd {
+	return p.WorkThen("Reading the room", func(ctx context.Context) kit.Result {
+		view, err := ops.GetRoom.Run(ctx, p.Home, ops.GetRoomRequest{Room: string(id), Last: new(ops.Count)})
+		return func() tea.Cmd {
+			if err != nil {
+				return p.Fail(err)
+			}
+			return roomForm(p.Context, view.Settings)
+		}
+	})
+}
+
+func roomForm(c *pane.Context, s room.Settings) tea.Cmd {
+	name := kit.Filled(s.Name, kit.Field{Label: "Name"})
+	system := kit.Filled(s.System, kit.Field{Label: "System", Rows: 6, Help: "A prompt that all chats share, from their next turn on"})
+	return c.Ask(c.ChangeForm("Edit the room", "Save", []*kit.Field{name, system}, func(*kit.Reading) kit.FormChange {
+		edit := ops.UpdateRoomRequest{Room: string(s.ID), Name: new(name.String()), System: new(system.String())}
+		return func(ctx context.Context) (func() tea.Cmd, error) {
+			_, err := ops.UpdateRoom.Run(ctx, c.Home, edit)
+			return nil, err
+		}
+	}))
+}
+
+func deleteRoom(c *pane.Context, r room.Summary) tea.Cmd {
+	fate, done := "It can be restored from the trash", "Moved "+r.Name+" to the trash. Press f twice to see it."
+	if c.Settings().Trash == 0 {
+		fate, done = "It is deleted for good: trashDays is 0", "Deleted "+r.Name+" for good."
+	}
+	name := &kit.Field{Label: "Name", Empty: r.Name, Help: "Type its exact name. " + fate}
+	return c.Ask(c.ChangeForm("Delete "+r.Name, "Delete", []*kit.Field{name}, func(*kit.Reading) kit.FormChange {
+		confirm := name.String()
+		return func(ctx context.Context) (func() tea.Cmd, error) {
+			_, err := ops.DeleteRoom.Run(ctx, c.Home, ops.DeleteRoomRequest{Room: string(r.ID), Confirm: confirm})
+			return func() tea.Cmd { return c.Toast.Say(kit.Good, done) }, err
+		}
+	}))
+}
+
+// chatForm edits a chat, or adds one if it has no ID. problem, if any, is why it opens.
+func (p *roomPage) chatForm(chat room.Chat, problem error) tea.Cmd {
+	name := kit.Filled(chat.Name, kit.Field{Label: "Name", Empty: "the next number", Help: "Other chats know it by this name"})
+	model := kit.Filled(string(chat.Model), kit.Field{Label: "Model", Empty: "BACKEND/MODEL"})
+	developer := kit.Filled(chat.Developer, kit.Field{Label: "Prompt", Rows: 2, Help: "Its own developer prompt, after the room's"})
+	history := kit.Filled(strconv.Itoa(chat.HistoryLimit), kit.Field{Label: "History", Help: "The most messages that its model is sent"})
+	tools, active := kit.ToolsField(chat.Tools), kit.SwitchField("Active", chat.Active, "takes prompts", "rests")
+	title, verb := "Edit "+chat.Name, "Save"
+	if chat.ID == "" {
+		title, verb = "New chat", "Add"
+	}
+	f := p.ChangeForm(title, verb, []*kit.Field{name, model, developer, history, tools, active}, func(r *kit.Reading) kit.FormChange {
+		edit := ops.ChatChange{
+			Model: new(room.ModelName(model.String())), Developer: new(developer.String()),
+			HistoryLimit: r.Number(history), Tools: new(r.Yes(tools)), Active: new(r.Yes(active)),
+		}
+		if name.String() != "" {
+			edit.Name = new(name.String())
+		}
+		return func(ctx context.Context) (func() tea.Cmd, error) {
+			if chat.ID != "" {
+				_, err := ops.UpdateChat.Run(ctx, p.Home, ops.UpdateChatRequest{InChat: p.inChat(chat.ID), ChatChange: edit})
+				return nil, err
+			}
+			added, err := ops.AddChat.Run(ctx, p.Home, ops.AddChatRequest{Room: string(p.id), ChatChange: edit})
+			return kit.Just(func() { p.awaited = added.ID }), err
+		}
+	})
+	if f.Err = problem; problem != nil {
+		f.Focus = slices.Index(f.Fields, model)
+	}
+	return tea.Batch(p.Ask(f), offerModels(p.Context, model))
+}

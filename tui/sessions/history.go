@@ -1,0 +1,92 @@
+package sessions
+
+import (
+	"context"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"multichat/engine/ops"
+	"multichat/engine/session"
+	"multichat/tui/kit"
+	"multichat/tui/pane"
+	"multichat/tui/review"
+)
+
+type HistoryPane struct {
+	*pane.Context
+	entries kit.Feed[[]session.Entry]
+	table   kit.Table[session.Entry]
+}
+
+func NewHistory(c *pane.Context) *HistoryPane {
+	type entry = session.Entry
+	p := &HistoryPane{Context: c}
+	p.table = kit.Table[entry]{Key: func(e entry) string { return string(e.ID) }, Open: p.inspect, Columns: []kit.Column[entry]{
+		{Title: "Ended", Right: true, Cell: func(e entry) kit.Line { return kit.Join(kit.Age(e.Ended), kit.Muted.Of(" ago")) }},
+		{Title: "Project", Share: 2, Cell: func(e entry) kit.Line { return kit.Text.Of(e.ProjectName) }},
+		{Title: "Task", Share: 4, Cell: func(e entry) kit.Line { return kit.Text.Of(e.Task) }},
+		{Title: "How it ended", Share: 4, Cell: outcome},
+		{Title: "Worktree", Cell: worktreeFate},
+		{Title: "Session", Share: 1, Least: 7, Cell: func(e entry) kit.Line { return kit.Muted.Of(string(e.ID)) },
+			Brief: func(e entry, width int) kit.Line { return kit.Muted.Of(e.ID.Key()).Cut(0, width) }},
+	}}
+	return p
+}
+
+func outcome(e session.Entry) kit.Line {
+	if (session.End{Reason: e.Reason}).Abnormal() || e.ExitCode != nil && *e.ExitCode != 0 || e.SetupExit != 0 {
+		return kit.Warn.Of(e.Outcome)
+	}
+	return kit.Text.Of(e.Outcome)
+}
+
+func worktreeFate(e session.Entry) kit.Line {
+	switch {
+	case !e.Worktree:
+		return kit.Muted.Of("none")
+	case e.Resume == "":
+		return kit.Muted.Of("gone")
+	case e.Removed:
+		return kit.Muted.Of("in trash")
+	}
+	return kit.Good.Of("kept")
+}
+
+func (p *HistoryPane) Poll() tea.Cmd {
+	return p.entries.Poll(p.Window, p.Settings().HistoryRefresh.Duration(), func(ctx context.Context) ([]session.Entry, error) {
+		return ops.GetHistory.Run(ctx, p.Home, ops.HistoryRequest{})
+	})
+}
+
+func (p *HistoryPane) Actions() []kit.Action {
+	e, found := p.table.Selected()
+	kept := e.Resume != "" && !e.Removed
+	return slices.Concat([]kit.Action{
+		kit.Bind("enter i", "details", "Show its facts and output", p.inspect).When(found),
+		review.DiffAction(p.Context, e.Facts, e.Resume != ""),
+		kit.Bind("c", "copy resume", "Copy the command that continues it", func() tea.Cmd { return p.CopyShort("the command", e.Resume) }).When(e.Resume != ""),
+	}, p.WorkspaceActions(e.ID, kept, kept), p.table.Actions())
+}
+
+func (p *HistoryPane) inspect() tea.Cmd {
+	e, _ := p.table.Selected()
+	return p.Open(&detailPage{Context: p.Context, facts: e.Facts, ending: []kit.Fact{
+		{Label: "Ended", Value: kit.Moment(e.Ended)}, {Label: "How", Value: outcome(e)}, {Label: "Worktree", Value: worktreeFate(e)}, {Label: "Resume", Value: kit.Accent.Of(e.Resume)},
+	}})
+}
+
+func (p *HistoryPane) Draw(width, height int) []kit.Line {
+	p.table.Set(p.entries.Value)
+	e, found := p.table.Selected()
+	if !found {
+		return p.entries.Instead(width, height, "No session has finished yet", "Each one that ends is listed here, with how it ended.")
+	}
+	resume := kit.Muted.Of("It has no worktree to continue in.")
+	if e.Resume != "" {
+		resume = kit.Join(kit.Muted.Of("To continue it: "), kit.Accent.Of(e.Resume))
+	}
+	title := kit.Join(kit.Strong.Of(string(e.ID)), kit.Text.Of("  "+pane.About(e.Facts)))
+	note := kit.Footnote(width, 2, title, kit.Join(outcome(e), kit.Muted.Of(", "), kit.Moment(e.Ended)).Clip(width-2), resume)
+	return p.table.Above(width, height, append(p.entries.Trouble(width), note...))
+}
