@@ -45,6 +45,9 @@ func (m *model) operationForm(op *ops.Operation) tea.Cmd {
 				f.Choices = append(f.Choices, kit.Choice{Name: v.Slot.String(), Value: string(v.ID)})
 			}
 		}
+		if len(f.Choices) == 1 {
+			f.Cycle(1)
+		}
 		fields = append(fields, f)
 	}
 	read := func(r *kit.Reading) kit.FormChange {

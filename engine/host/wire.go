@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"multichat/engine/fault"
+	"multichat/engine/proc"
 )
 
 // Protocol is the version of all that is said on the socket. A host may be far older than its client.
@@ -55,10 +56,14 @@ var ErrClosed = errors.New("the connection was closed")
 type Conn struct {
 	net.Conn
 	in             *bufio.Reader
+	out            io.Writer
 	sent, received []byte
 }
 
-func newConn(conn net.Conn) *Conn { return &Conn{Conn: conn, in: bufio.NewReader(conn)} }
+func newConn(conn net.Conn) *Conn {
+	stream := proc.Quiet(conn)
+	return &Conn{Conn: conn, in: bufio.NewReader(stream), out: stream}
+}
 
 // Send sends a value, a failure, or both.
 func (c *Conn) Send(value any, failure error) error {
@@ -79,7 +84,7 @@ func (c *Conn) send(kind byte, parts ...[]byte) error {
 		c.sent = append(c.sent, part...)
 	}
 	binary.BigEndian.PutUint32(c.sent[1:], uint32(len(c.sent)-headerSize))
-	_, err := c.Write(c.sent)
+	_, err := c.out.Write(c.sent)
 	return err
 }
 

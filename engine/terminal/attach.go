@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"time"
 
@@ -29,6 +30,7 @@ func (v *Viewer) attach(ctx context.Context) error {
 		return err
 	}
 	defer c.close()
+	defer oneThread()()
 	greeting := hello{ReadOnly: v.readOnly}
 	var typed []byte
 	if v.Starts {
@@ -45,7 +47,7 @@ func (v *Viewer) attach(ctx context.Context) error {
 	shown := make(chan struct{})
 	go func() {
 		defer close(shown)
-		last = v.display(conn)
+		last = v.display(conn, c.screen)
 	}()
 	if v.relay(ctx, c, conn, typed, shown) {
 		_ = conn.Close()
@@ -70,7 +72,7 @@ func (v *Viewer) attach(ctx context.Context) error {
 
 // display shows the host's output until the connection ends, and then undoes
 // its modes. It returns the host's last word, if there was one.
-func (v *Viewer) display(conn *host.Conn) *ending {
+func (v *Viewer) display(conn *host.Conn, screen io.Writer) *ending {
 	var undo []byte
 	_, _ = v.out.WriteString(pushTitle)
 	defer func() { _, _ = v.out.Write(slices.Concat(undo, []byte(popTitle))) }()
@@ -84,7 +86,7 @@ func (v *Viewer) display(conn *host.Conn) *ending {
 		}
 		latest, output, _ := bytes.Cut(frame, []byte{0})
 		undo = append(undo[:0], latest...)
-		_, _ = v.out.Write(output) // a terminal that is gone ends the input too
+		_, _ = screen.Write(output) // a terminal that is gone ends the input too
 	}
 }
 

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"errors"
+	"io"
 	"os"
 	"regexp"
 	"strconv"
@@ -25,6 +26,7 @@ func SizeOf(file *os.File) Size {
 // A console is the user's terminal while a viewer has it.
 type console struct {
 	in, out *os.File
+	screen  io.Writer   // the quickest way to out
 	input   chan []byte // closed if the terminal goes away
 	resized chan struct{}
 	closing chan struct{}
@@ -33,7 +35,7 @@ type console struct {
 }
 
 func openConsole(in, out *os.File) (*console, error) {
-	c := &console{in: in, out: out, input: make(chan []byte), resized: make(chan struct{}, 1), closing: make(chan struct{})}
+	c := &console{in: in, out: out, screen: out, input: make(chan []byte), resized: make(chan struct{}, 1), closing: make(chan struct{})}
 	cooked, err := term.MakeRaw(int(in.Fd()))
 	if err != nil {
 		return nil, err

@@ -4,9 +4,12 @@ package terminal
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
+
+	"multichat/engine/proc"
 
 	"github.com/muesli/cancelreader"
 )
@@ -15,7 +18,7 @@ func enableSequences(*os.File) (undo func()) { return func() {} }
 
 // reader returns what reads the keys and resizes, and what makes that return.
 func (c *console) reader() (read, interrupt func(), err error) {
-	keys, err := cancelreader.NewReader(c.in)
+	keys, cancel, err := c.keys()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -36,12 +39,28 @@ func (c *console) reader() (read, interrupt func(), err error) {
 		}
 	}
 	interrupt = func() {
-		keys.Cancel()
-		for range c.input { // until read has returned
-		}
-		_ = keys.Close()
+		cancel()
 		signal.Stop(changes)
 		close(changes)
 	}
 	return read, interrupt, nil
+}
+
+// keys reads the terminal until cancel is called.
+func (c *console) keys() (keys io.Reader, cancel func(), err error) {
+	if own, err := reopen(c.in); err == nil {
+		stream := proc.Quiet(own)
+		in, _ := c.in.Stat()
+		if out, _ := c.out.Stat(); os.SameFile(in, out) {
+			c.screen = stream
+		}
+		return stream, func() { _ = own.Close() }, nil
+	}
+	shared, err := cancelreader.NewReader(c.in)
+	return shared, func() {
+		shared.Cancel()
+		for range c.input { // until the last read has returned
+		}
+		_ = shared.Close()
+	}, err
 }

@@ -95,7 +95,8 @@ func Keep() {
 		syscall.CloseOnExec(fd)
 		return os.NewFile(uintptr(fd), "")
 	}
-	orders, reports, master := inherited(ordersFD), json.NewEncoder(inherited(reportsFD)), inherited(masterFD)
+	orders, reports := inherited(ordersFD), json.NewEncoder(inherited(reportsFD))
+	syscall.CloseOnExec(masterFD)
 	var order keeperOrder
 	program := &exec.Cmd{Path: os.Args[1], Args: os.Args[2:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	err := json.NewDecoder(orders).Decode(&order)
@@ -111,7 +112,8 @@ func Keep() {
 	_ = reports.Encode(keeperReport{}) // a dead host is noticed by its orders
 	go func() {
 		_, _ = io.Copy(io.Discard, orders)
-		go io.Copy(io.Discard, master) //nolint:errcheck // it fails once the programs have gone
+		// Not made a file sooner, or Go's poller would wake this process for all output.
+		go io.Copy(io.Discard, inherited(masterFD)) //nolint:errcheck // it fails once the programs have gone
 		order.awaitSuccessor()
 		os.Exit(0)
 	}()

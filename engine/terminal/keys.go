@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 const (
@@ -47,7 +49,9 @@ var reports = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(\x1b\[([IO]|<?[\d;]+[Mm]|M[^\x1b]{2,3}|[\d:]+;\d+:3[u~A-Z]|\d*;\d*;\d*;0;[\d;]*_))*$`)
 })
 
-func isTyping(keys []byte) bool { return !reports().Match(keys) }
+func isTyping(keys []byte) bool {
+	return len(keys) > 0 && keys[0] != ansi.ESC || !reports().Match(keys)
+}
 
 // A keyWatcher looks for Ctrl-] in a terminal's input.
 type keyWatcher struct {

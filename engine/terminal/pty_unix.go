@@ -25,6 +25,7 @@ const beginsAtHome = false
 type pty struct {
 	*xpty.UnixPty
 	*keeper
+	stream    io.ReadWriter
 	slavePath string
 }
 
@@ -39,12 +40,18 @@ func startPty(cmd *exec.Cmd, size Size, echo bool, group *proc.Group, successor 
 	if err = configure(int(opened.Slave().Fd()), echo); err == nil {
 		p.keeper, err = startKeeper(cmd, successor, opened.Master(), opened.Slave())
 	}
+	if err == nil {
+		p.stream, err = polledMaster(opened.Master())
+	}
 	if err != nil {
 		_ = opened.Close()
 		return nil, err
 	}
 	return p, group.Adopt(p.cmd.Process.Pid, cmd.Dir)
 }
+
+func (p *pty) Read(buffer []byte) (int, error) { return p.stream.Read(buffer) }
+func (p *pty) Write(keys []byte) (int, error)  { return p.stream.Write(keys) }
 
 func configure(fd int, echo bool) error {
 	settings, err := termios.GetTermios(fd)

@@ -119,3 +119,6 @@ func asTyped(input []byte) []byte {
 
 // forPipe leaves out the sequences that the console paints with.
 func forPipe(out io.Writer) io.Writer { return plain.NewWriter(out) }
+
+// oneThread does nothing, since each read of a console holds a thread.
+func oneThread() (undo func()) { return func() {} }

@@ -64,6 +64,7 @@ type runner struct {
 // Run runs the program until it or the session ends, and finishes the session.
 func Run(owner *host.Host, options Options) (Outcome, error) {
 	debug.SetMemoryLimit(heapLimit)
+	defer oneThread()()
 	r := &runner{
 		Options: options, owner: owner, log: bufio.NewWriter(owner.Log()),
 		input: make(chan []byte, 64), changed: make(chan struct{}, 1), viewed: make(chan struct{}),

@@ -30,7 +30,7 @@ func TestKeysOpenAShellAndTheEditorAndRunAnyOperation(t *testing.T) {
 	s.Press("C-u")
 	s.Enter("job stop")
 	s.Await("Stop a job")
-	s.Press("Down", "Tab")
+	s.Press("Tab")
 	s.Enter("1")
 	s.Await(fmt.Sprint("job 1 | stopped | sleep ", session.Port))
 }

@@ -60,9 +60,9 @@ func TestAnInterruptSparesWhatExecRuns(t *testing.T) {
 
 func TestExecBorrowsASlotForAFinishedSession(t *testing.T) {
 	t.Parallel()
-	w := rig.New(t).Windows(rig.WindowsGit)
+	linux := rig.New(t)
+	w := linux.In(linux.Repo("shop")).Windows(rig.WindowsGit)
 	w.Set("autoCleanSafeWorktrees", false)
-	w = w.In(w.Repo("shop"))
 	s := w.Session("--shell", "cmd")
 	s.Exit()
 	rig.Contains(t, w.Run("exec", s.ID, "--", "git", "status").OK().Stdout, s.Branch)

@@ -18,9 +18,9 @@ type param struct {
 	isSub bool // it follows a colon
 }
 
-func parseCSI(body []byte) sequence {
-	var name []byte
-	params := make([]param, 1, 8)
+// parseCSI keeps the parameters in room, as far as they fit.
+func parseCSI(body []byte, room []param) sequence {
+	name, params := make([]byte, 0, 8), append(room[:0], param{})
 	for i, b := range body {
 		switch last := &params[len(params)-1]; {
 		case b < '0' || b > ';':

@@ -2,7 +2,6 @@ package screen
 
 import (
 	"fmt"
-	"slices"
 )
 
 // maxPainting bounds a painting: rows that begin beyond it lose their colours.
@@ -153,7 +152,7 @@ func (s *Screen) appendCursor(out []byte) []byte {
 // Undo gives a terminal that shows the screen back to a shell: in its usual
 // modes, with the cursor on a fresh line under the last one in use.
 func (s *Screen) Undo() []byte {
-	out := []byte(resetStyle)
+	out := append(make([]byte, 0, 32), resetStyle...)
 	if s.hasMargins() {
 		out = appendPosition(append(out, "\x1b[r"...), s.cursor.x, s.cursor.y)
 	}
@@ -162,7 +161,11 @@ func (s *Screen) Undo() []byte {
 	if s.modes.alt {
 		y = s.main.saved.y
 	}
-	return slices.Concat(out, []byte("\r"), slices.Repeat([]byte("\n"), max(s.main.lastUsed()+1-y, 0)))
+	out = append(out, '\r')
+	for range s.main.lastUsed() + 1 - y {
+		out = append(out, '\n')
+	}
+	return out
 }
 
 // Lines are the rows down to the last in use, with their colours.

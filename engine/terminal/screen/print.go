@@ -22,6 +22,34 @@ func (s *Screen) print(r rune) {
 	s.put(r)
 }
 
+// printRun prints the ASCII that output begins with, as far as the row has room, and returns its length.
+// It is print for what nearly all output is, several times as fast.
+func (s *Screen) printRun(output []byte) (n int) {
+	c := &s.cursor
+	if s.scanner.state != inText || c.overflow || c.drawing[c.shift] || s.modes.has(insert) {
+		return 0
+	}
+	for room := min(len(output), s.size.Columns-1-c.x); n < room && output[n] >= ' ' && output[n] < ansi.DEL; {
+		n++
+	}
+	if n == 0 {
+		return 0
+	}
+	row := s.row()
+	row.extend(c.x + n)
+	row.cut(c.x)
+	row.cut(c.x + n)
+	cells, style := row.cells[c.x:c.x+n], c.style
+	for i, b := range output[:n] {
+		if cells[i].char, cells[i].style = rune(b), style; b == ' ' {
+			cells[i].char = blank
+		}
+	}
+	s.effects.Output = append(s.effects.Output, output[:n]...)
+	s.last, c.x = rune(output[n-1]), c.x+n
+	return n
+}
+
 func (s *Screen) put(r rune) {
 	width := 1
 	if r >= utf8.RuneSelf {
@@ -90,7 +118,15 @@ type clusters struct {
 
 func (c *clusters) text(char rune) string { return string(c.append(nil, char)) }
 
+// append is small enough to be inlined.
 func (c *clusters) append(out []byte, char rune) []byte {
+	if uint32(char-1) < utf8.RuneSelf-1 {
+		return append(out, byte(char))
+	}
+	return c.appendOther(out, char)
+}
+
+func (c *clusters) appendOther(out []byte, char rune) []byte {
 	switch {
 	case char == blank:
 		return append(out, ' ')

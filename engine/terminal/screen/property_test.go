@@ -85,6 +85,20 @@ func TestARepaintMendsAViewerThatMissedOutput(t *testing.T) {
 	})
 }
 
+func TestARunOfTextPrintsAsItsCharactersDo(t *testing.T) {
+	check(t, func(t *rapid.T) {
+		size, output := sizes().Draw(t, "size"), []byte(outputs().Draw(t, "output"))
+		whole, single := New(size, io.Discard), New(size, io.Discard)
+		passed := whole.Feed(output).Output
+		for _, b := range output {
+			single.scan(b)
+		}
+		if look(whole) != look(single) || string(passed) != string(single.effects.Output) {
+			t.Fatalf("in runs, %q:\n%s\nsingly, %q:\n%s", passed, look(whole), single.effects.Output, look(single))
+		}
+	})
+}
+
 func TestNoOutputBreaksTheGrid(t *testing.T) {
 	check(t, func(t *rapid.T) {
 		s := New(sizes().Draw(t, "size"), io.Discard)

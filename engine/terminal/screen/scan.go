@@ -24,8 +24,9 @@ const (
 // x/ansi will not do: it ends a string at the byte 0x9C, which in UTF-8 is part
 // of many characters, the ✳ of Claude Code's title among them.
 type scanner struct {
-	state scanState
-	held  []byte // the unfinished character or sequence
+	state  scanState
+	held   []byte // the unfinished character or sequence
+	params [16]param
 }
 
 func (c *scanner) begin(state scanState, b byte) { c.state, c.held = state, append(c.held[:0], b) }
@@ -105,7 +106,7 @@ func (s *Screen) scanSequence(b byte) {
 		s.escape(string(c.held[1:]))
 	case c.state == inCSI && b >= '@':
 		if c.end(); len(c.held) <= maxCSI {
-			s.csi(parseCSI(c.held[2:]))
+			s.csi(parseCSI(c.held[2:], c.params[:]))
 		}
 	}
 }

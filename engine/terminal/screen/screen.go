@@ -95,8 +95,12 @@ func (s *Screen) Size() Size { return s.size }
 // Feed takes in a program's output, which may stop in the middle of anything.
 func (s *Screen) Feed(output []byte) Effects {
 	s.effects = Effects{Output: s.effects.Output[:0], Replies: s.effects.Replies[:0]}
-	for _, b := range output {
-		s.scan(b)
+	for len(output) > 0 {
+		n := s.printRun(output)
+		if n == 0 {
+			s.scan(output[0])
+		}
+		output = output[max(n, 1):]
 	}
 	return s.effects
 }
