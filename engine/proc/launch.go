@@ -59,14 +59,14 @@ func detachLinked(cmd *exec.Cmd) (*Link, error) {
 	link := &Link{output: output, reports: json.NewDecoder(output)}
 	if cmd.Stdout = theirOutput; cmd.Stdin == nil {
 		var theirInput *os.File
-		theirInput, link.Input, err = os.Pipe()
+		if theirInput, link.Input, err = os.Pipe(); err != nil {
+			link.Close()
+			return nil, err
+		}
 		defer theirInput.Close()
 		cmd.Stdin = theirInput
 	}
-	if err == nil {
-		err = Detach(cmd)
-	}
-	if err != nil {
+	if err := Detach(cmd); err != nil {
 		link.Close()
 		return nil, err
 	}

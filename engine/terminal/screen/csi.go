@@ -20,7 +20,8 @@ type param struct {
 
 // parseCSI keeps the parameters in room, as far as they fit.
 func parseCSI(body []byte, room []param) sequence {
-	name, params := make([]byte, 0, 8), append(room[:0], param{})
+	name, params := make([]byte, 0, 8), room[:1]
+	params[0] = param{}
 	for i, b := range body {
 		switch last := &params[len(params)-1]; {
 		case b < '0' || b > ';':
