@@ -46,6 +46,9 @@ func (e *Engine) StartJob(ctx context.Context, id session.ID, args []string, wai
 // Job makes a request about one job.
 func (e *Engine) Job(ctx context.Context, id session.ID, request host.JobRequest) (host.Job, error) {
 	answer, err := host.Ask[host.JobAnswer](ctx, e.Sessions, id, host.Jobs, request, request.Wait)
+	if request.Job != nil && (fault.Is(err, "SESSION_FINISHED") || fault.Is(err, "JOB_UNKNOWN")) {
+		return host.PastJob(e.Sessions, id, *request.Job)
+	}
 	if err != nil {
 		return host.Job{}, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"multichat/engine/fault"
 	"multichat/engine/ops"
+	"multichat/engine/session"
 	"multichat/tui/kit"
 )
 
@@ -45,8 +46,8 @@ func (m *model) operationForm(op *ops.Operation) tea.Cmd {
 				f.Choices = append(f.Choices, kit.Choice{Name: v.Slot.String(), Value: string(v.ID)})
 			}
 		}
-		if len(f.Choices) == 1 {
-			f.Cycle(1)
+		if rows, ok := m.body().(interface{ Selected() session.ID }); ok && asked.Name == "session" {
+			f.Set(string(rows.Selected()))
 		}
 		fields = append(fields, f)
 	}
@@ -54,7 +55,7 @@ func (m *model) operationForm(op *ops.Operation) tea.Cmd {
 		request := reflect.New(op.Request).Interface()
 		for i, asked := range ops.Fields(request) {
 			if typed := fields[i].String(); typed == "" && asked.Required {
-				r.Wrong(fields[i], "given")
+				r.Wrong(fields[i], "filled in")
 			} else if typed != "" && asked.Set(typed) != nil {
 				r.Wrong(fields[i], "of the type "+asked.Type())
 			}
@@ -65,8 +66,13 @@ func (m *model) operationForm(op *ops.Operation) tea.Cmd {
 		}
 	}
 	f := m.ChangeForm(op.Title(), "Run", fields, read)
+	send := f.Send
+	confirm := func() tea.Cmd { return m.Confirm(op.Title()+"?", "Run", send) }
 	if len(fields) == 0 {
-		return m.Confirm(op.Title()+"?", "Run", f.Send)
+		return confirm()
+	}
+	if op.Effect == ops.Destroys {
+		f.Send = confirm
 	}
 	return m.Ask(f)
 }

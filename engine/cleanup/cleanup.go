@@ -122,9 +122,9 @@ func (c *Cleaner) NoWorktree(record session.Record) error {
 	case !record.Workspace.Worktree:
 		return fault.Invalid("NO_WORKTREE", "%s has no worktree of its own", record.ID).Next("It worked in the project itself, which MultiChat never merges or removes.")
 	case c.InTrash(record.ID):
-		return fault.Failed("IN_TRASH", "the worktree of %s is in the trash", record.ID).Next("Bring it back with: multichat restore %s", record.ID)
+		return fault.Refused("IN_TRASH", "the worktree of %s is in the trash", record.ID).Next("Bring it back with: multichat restore %s", record.ID)
 	}
-	return fault.Failed(workspaceMissing, "the worktree of %s was removed, and is no longer in the trash", record.ID).Next("multichat cleanup lists the worktrees that are left.")
+	return fault.Refused(workspaceMissing, "the worktree of %s was removed, and is no longer in the trash", record.ID).Next("multichat cleanup lists the worktrees that are left.")
 }
 
 // locked runs act in the session's turn, once whatever a crash left of an

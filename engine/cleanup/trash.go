@@ -103,7 +103,7 @@ func (c *Cleaner) describe(ctx context.Context, e *entry) Entry {
 }
 
 func notInTrash(id session.ID) error {
-	return fault.Failed("NOT_IN_TRASH", "the trash does not hold %s", id).Next("multichat trash list shows what can be restored.")
+	return fault.Refused("NOT_IN_TRASH", "the trash does not hold %s", id).Next("multichat trash list shows what can be restored.")
 }
 
 // EmptyWarning is what a user must be told before an EmptyTrash.

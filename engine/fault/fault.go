@@ -23,10 +23,12 @@ const (
 
 // Error is a fault.
 type Error struct {
-	Kind  Kind
-	Code  Code
-	Hint  string
-	cause error
+	Kind Kind
+	Code Code
+	Hint string
+	// Refusal marks a failure that only says no, because of how things stand. Nothing broke.
+	Refusal bool
+	cause   error
 }
 
 func (e *Error) Error() string { return e.cause.Error() }
@@ -35,6 +37,11 @@ func (e *Error) Unwrap() error { return e.cause }
 // Failed is work that went wrong.
 func Failed(code Code, format string, args ...any) *Error {
 	return &Error{Kind: KindFailed, Code: code, cause: fmt.Errorf(format, args...)}
+}
+
+// Refused is Failed for work that the state of things does not allow, such as merging a conflict.
+func Refused(code Code, format string, args ...any) *Error {
+	return &Error{Kind: KindFailed, Code: code, Refusal: true, cause: fmt.Errorf(format, args...)}
 }
 
 // Invalid is input that cannot be used as given.
@@ -57,7 +64,7 @@ func (e *Error) Next(format string, args ...any) *Error {
 // around it on the way up.
 func From(err error) *Error {
 	if f, ok := errors.AsType[*Error](err); ok {
-		return &Error{Kind: f.Kind, Code: f.Code, Hint: f.Hint, cause: err}
+		return &Error{Kind: f.Kind, Code: f.Code, Hint: f.Hint, Refusal: f.Refusal, cause: err}
 	}
 	if isDiskFull(err) {
 		return &Error{Kind: KindFailed, Code: "DISK_FULL", Hint: "Make room, then try again. multichat trash empty works on a full disk.", cause: err}

@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -93,14 +92,16 @@ func (t *JobTable) Open(command string) (*Entry, error) {
 		return nil, fault.Busy("TOO_MANY_JOBS", "%d jobs are running, which is the most", maxJobs).
 			Next("List them with :jobs or multichat job list, and stop those that you no longer need.")
 	}
-	// The logs from before a session was resumed stay.
-	_, path := jobLogs(t.owner.Folder(), t.last+1)
-	log, err := session.OpenLog(path)
+	t.last++
+	for state.Exists(jobLog(t.owner.Folder(), t.last)) { // from before the session was resumed
+		t.last++
+	}
+	log, err := session.OpenLog(jobLog(t.owner.Folder(), t.last))
 	if err != nil {
+		t.last--
 		return nil, err
 	}
-	t.last++
-	return &Entry{Out: log, table: t, job: Job{Session: t.owner.Record().ID, Number: t.last, Command: command, Log: path}}, nil
+	return &Entry{Out: log, table: t, job: Job{Session: t.owner.Record().ID, Number: t.last, Command: command, Log: log.Path()}}, nil
 }
 
 // Abandon takes back an Open.
@@ -124,6 +125,7 @@ func (e *Entry) Begin() (context.Context, error) {
 	ctx, stop := context.WithCancel(t.owner.Gone())
 	e.stop, e.done, e.job.State, e.job.Started = stop, make(chan struct{}), JobRunning, time.Now()
 	t.entries = append(t.entries, e)
+	e.job.save()
 	t.owner.SetJobs(t.running())
 	return ctx, nil
 }
@@ -159,6 +161,7 @@ func (e *Entry) End(exitCode int, stopped bool, err error, tell func(Job)) {
 		_ = e.Out.Close()
 	}
 	job := e.job
+	job.save()
 	t.owner.SetJobs(t.running())
 	t.mu.Unlock()
 	tell(job)
@@ -204,7 +207,7 @@ func (t *JobTable) Find(number int) (*Entry, error) {
 			return e, nil
 		}
 	}
-	return nil, unknownJob(number)
+	return nil, unknownJob(t.owner.Record().ID, number)
 }
 
 // await is for the session's end, when the jobs' processes are gone and their holds are about to be.
@@ -223,25 +226,4 @@ func (t *JobTable) checkIdle() bool {
 		t.onIdle()
 	}
 	return t.closed
-}
-
-// jobLogs is the latest log of a job with that number, if there is one, and the name for the next.
-func jobLogs(folder string, number int) (latest, next string) {
-	next = filepath.Join(folder, fmt.Sprintf("job-%d.log", number))
-	for n := 2; state.Exists(next); n++ {
-		latest, next = next, filepath.Join(folder, fmt.Sprintf("job-%d-%d.log", number, n))
-	}
-	return latest, next
-}
-
-// JobLog finds a job's log in a session's folder, also once the session has finished.
-func JobLog(folder string, number int) (string, error) {
-	if latest, _ := jobLogs(folder, number); latest != "" {
-		return latest, nil
-	}
-	return "", unknownJob(number)
-}
-
-func unknownJob(number int) error {
-	return fault.Invalid("JOB_UNKNOWN", "there is no job %d", number).Next("Send :jobs for the list, or run multichat job list.")
 }

@@ -89,19 +89,23 @@ func (jobs jobList) String() string {
 
 var _ = Define(Spec{
 	Name: "list_jobs", Route: "GET /api/sessions/{session}/jobs", Command: "job list [SESSION]", List: "jobs",
-	Summary: "List a live session's jobs. They are what exec and :bg have started.",
+	Summary: "List a session's jobs. They are what exec and :bg have started.",
 }, onSession(func(ctx context.Context, e *engine.Engine, id session.ID, _ InSession) (jobList, error) {
 	answer, err := host.Ask[host.JobAnswer](ctx, e.Sessions, id, host.Jobs, host.JobRequest{}, 0)
-	for i, job := range answer.Jobs {
-		answer.Jobs[i].Command = plain.Mask(job.Command)
+	if err != nil && !fault.Is(err, "SESSION_FINISHED") {
+		return nil, err
 	}
-	return answer.Jobs, err
+	jobs, err := host.WithPast(e.Sessions, id, answer.Jobs)
+	for i, job := range jobs {
+		jobs[i].Command = plain.Mask(job.Command)
+	}
+	return jobs, err
 }))
 
 type jobRequest struct {
 	InSession
 	Job     int     `json:"job" jsonschema:"The job's number."`
-	Timeout Seconds `json:"timeoutSeconds,omitempty" flag:"timeout" help:"wait no longer than <DURATION>"`
+	Timeout Seconds `json:"timeoutSeconds,omitempty" flag:"timeout" help:"how long to wait, as a <DURATION> such as 30s"`
 }
 
 var _ = Define(Spec{
@@ -130,7 +134,7 @@ func (h *Home) Edit(ctx context.Context, in InSession, streams Streams) error {
 	}
 	cmd := proc.Command(words[0], append(words[1:], workspace.Path)...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = workspace.Path, streams.In, streams.Out, streams.Err
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); err != nil && (cmd.ProcessState == nil || cmd.ProcessState.Exited()) { // a signal is the user's own Ctrl-C
 		return fault.Failed("EDITOR_FAILED", "%s: %w", words[0], err).Next("Set VISUAL to the command of an editor that opens a folder.")
 	}
 	return nil

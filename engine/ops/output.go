@@ -39,7 +39,7 @@ func logPath(e *engine.Engine, id session.ID, job int) (string, error) {
 	if job == 0 {
 		return e.Sessions.LogPath(id), nil
 	}
-	return host.JobLog(e.Sessions.Folder(id), job)
+	return host.JobLog(e.Sessions, id, job)
 }
 
 // FollowLog writes a log to out as it grows, until the session or ctx ends.

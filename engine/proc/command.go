@@ -3,6 +3,7 @@ package proc
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os/exec"
 	"path/filepath"
 
@@ -48,6 +49,9 @@ func notFound(name string, cause error) error {
 	if failure, ok := errors.AsType[*exec.Error](cause); ok {
 		cause = failure.Err
 	}
-	return fault.Invalid("PROGRAM_NOT_FOUND", "cannot run %q: %w", name, cause).
-		Next("Give a program and its arguments as separate words. For a command line, run a shell: sh -c '…', or cmd /c.")
+	problem := fault.Invalid("PROGRAM_NOT_FOUND", "cannot run %q: %w", name, cause)
+	if errors.Is(cause, fs.ErrPermission) {
+		return problem.Next("Make it executable, or put its interpreter first.")
+	}
+	return problem.Next("Give a program and its arguments as separate words. For a command line, run a shell: sh -c '…', or cmd /c.")
 }

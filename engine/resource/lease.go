@@ -104,7 +104,7 @@ func (b *Broker) startRunner(request LeaseRequest, cmd *exec.Cmd) (link *proc.Li
 		runner.Stdin = input
 	}
 	if link, err = proc.Launch(context.Background(), runner, nil, &started); err == nil && link.Input != nil {
-		readInBackground()
+		proc.ReadInBackground()
 		go func() { // until the input ends, or this process
 			_, _ = io.Copy(link.Input, cmd.Stdin)
 			link.Input.Close()

@@ -3,12 +3,15 @@ package resource
 import (
 	"cmp"
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"sync"
 	"syscall"
+
+	"golang.org/x/term"
 
 	"multichat/engine/fault"
 	"multichat/engine/plain"
@@ -33,15 +36,34 @@ func (b *Broker) Run(ctx context.Context, request Request, cmd *exec.Cmd) (int, 
 	listen(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
 	defer p.Release()
+	restore := saveTerminal(cmd.Stdin)
 	if err := p.start(ctx, p.group.Start); err != nil {
 		return 0, err
 	}
 	for ended := p.wait(); ; {
 		select {
 		case code := <-ended:
+			if code != 0 {
+				restore()
+			}
 			return code, nil
 		case s := <-signals:
 			p.pass(s, b.sessions.Stopper())
+		}
+	}
+}
+
+// saveTerminal does what a shell does for a program that is killed while its terminal is raw.
+// The shell cannot tell, since this process ends in the usual way.
+func saveTerminal(input io.Reader) (restore func()) {
+	file, ok := input.(*os.File)
+	if !ok || !term.IsTerminal(int(file.Fd())) || !proc.InForeground() {
+		return func() {}
+	}
+	before, err := term.GetState(int(file.Fd()))
+	return func() {
+		if err == nil && proc.InForeground() {
+			_ = term.Restore(int(file.Fd()), before) // it fails when the terminal is gone
 		}
 	}
 }
@@ -129,7 +151,7 @@ func (p *program) pass(s os.Signal, stopper proc.Stopper) {
 	case s == syscall.SIGTERM || s == syscall.SIGHUP:
 		killed, _ := stopper.Stop(p.group.Members) // a survivor keeps the resources
 		reportKilled(os.Stderr, killed)
-	case !inForeground(): // else the terminal has sent it to the program too
+	case !proc.InForeground(): // else the terminal has sent it to the program too
 		members, _ := p.group.Members()
 		for _, member := range members {
 			_ = member.Interrupt()

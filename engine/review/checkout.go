@@ -52,7 +52,7 @@ func (r *Reviewer) checkoutOf(ctx context.Context, w workspace.Workspace, branch
 		found = mainCheckout(ctx, w, paths[0])
 	}
 	if found == none {
-		return none, fault.Failed("CHECKOUT_MISSING", "%s is checked out in %s, which cannot be opened as a worktree", branch, paths[0]).
+		return none, fault.Refused("CHECKOUT_MISSING", "%s is checked out in %s, which cannot be opened as a worktree", branch, paths[0]).
 			Next("Nothing was changed. Bring that folder back, or merge with Git yourself.")
 	}
 	if operation, err := gitops.Bare(found.AdminDir).Operation(ctx, found.AdminDir); err != nil || operation != "" {

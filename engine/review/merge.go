@@ -99,7 +99,7 @@ func (r *Reviewer) merge(ctx context.Context, turn *advance.Turn, f work, squash
 	}
 	err = turn.Advance(ctx, move)
 	if files, ok := errors.AsType[advance.InTheWay](err); ok {
-		err = fault.Failed("LOCAL_FILES_IN_THE_WAY", "the merge would overwrite files of yours in %s:%s", move.Checkout.Top, plain.Listed(files)).
+		err = fault.Refused("LOCAL_FILES_IN_THE_WAY", "the merge would overwrite files of yours in %s:%s", move.Checkout.Top, plain.Listed(files)).
 			Next("Nothing was changed. Commit or move them, then merge again.")
 	}
 	if err == nil {
@@ -127,26 +127,26 @@ func (f work) mergedTree(ctx context.Context, git gitops.Git, history *intake.Hi
 	}
 	switch {
 	case revert != "" && (!candidate.Clean || candidate.Unclear != "" || unchanged):
-		return "", fault.Failed("MERGE_REVERTED", "%s reverted work of %s in %s, and it cannot be applied again as it is%s", into, branch, revert.Short(), inFiles(candidate.Conflicts)).
+		return "", fault.Refused("MERGE_REVERTED", "%s reverted work of %s in %s, and it cannot be applied again as it is%s", into, branch, revert.Short(), inFiles(candidate.Conflicts)).
 			Next("Nothing was changed. To have it back, run git revert %s on %s and resolve that, then merge again.", revert.Short(), into)
 	case candidate.Unclear != "" && candidate.Clean:
-		return "", fault.Failed("MERGE_CONFLICT", "what %s took in of %s cannot be told from the other changes in %s", candidate.Unclear.Short(), branch, into).
+		return "", fault.Refused("MERGE_CONFLICT", "what %s took in of %s cannot be told from the other changes in %s", candidate.Unclear.Short(), branch, into).
 			Next("Nothing was changed. In the session, run git merge %s and check the result, then merge again.", into)
 	case !candidate.Clean && candidate.Known:
-		return "", fault.Failed("MERGE_CONFLICT", "%s conflicts with %s in:%s", branch, into, plain.Listed(candidate.Conflicts)).
+		return "", fault.Refused("MERGE_CONFLICT", "%s conflicts with %s in:%s", branch, into, plain.Listed(candidate.Conflicts)).
 			Next("Nothing was changed. In the session, run git merge %s, check that it brings back nothing that the session had undone, and commit. Then merge again.", into)
 	case !candidate.Clean:
-		return "", fault.Failed("MERGE_CONFLICT", "%s conflicts with %s in:%s", branch, into, plain.Listed(candidate.Conflicts)).
+		return "", fault.Refused("MERGE_CONFLICT", "%s conflicts with %s in:%s", branch, into, plain.Listed(candidate.Conflicts)).
 			Next("Nothing was changed. In the session, run git merge %s and commit the resolution, then merge again.", into)
 	case len(candidate.Dropped) > 0:
-		return "", fault.Failed("MERGED_WORK_DROPPED", "%s has dropped commits that %s took in, and it is not clear whether %[2]s should lose their work in:%[3]s", branch, into, plain.Listed(candidate.Dropped)).
+		return "", fault.Refused("MERGED_WORK_DROPPED", "%s has dropped commits that %s took in, and it is not clear whether %[2]s should lose their work in:%[3]s", branch, into, plain.Listed(candidate.Dropped)).
 			Next("Nothing was changed. In the session, run git merge %s to bring that work back, remove what should go, then merge again.", into)
 	}
 	switch leftovers, err := history.Leftovers(ctx, candidate.Tree); {
 	case err != nil:
 		return "", err
 	case len(leftovers) > 0:
-		return "", fault.Failed("MERGED_WORK_DROPPED", "%s has undone changes that %s has too, and it is not clear whether %[2]s should lose them in:%[3]s", branch, into, plain.Listed(leftovers)).
+		return "", fault.Refused("MERGED_WORK_DROPPED", "%s has undone changes that %s has too, and it is not clear whether %[2]s should lose them in:%[3]s", branch, into, plain.Listed(leftovers)).
 			Next("Nothing was changed. In the session, run git merge %s to bring them back, remove what should go, then merge again.", into)
 	case unchanged && (squash || candidate.Known):
 		return "", nil
@@ -168,23 +168,23 @@ func (f work) localCanonical(ctx context.Context) (gitops.Branch, gitops.SHA, er
 	var err error
 	switch {
 	case ref == "":
-		return "", "", fault.Failed("CANONICAL_REF_MISSING", "%s has no canonical ref to be merged into", f.ID).Next("%s", byHand)
+		return "", "", fault.Refused("CANONICAL_REF_MISSING", "%s has no canonical ref to be merged into", f.ID).Next("%s", byHand)
 	case ref.IsRemote():
 		if branch, err = f.Workspace.Git().LocalName(ctx, ref); err != nil {
 			return "", "", err
 		}
 	case !local:
-		return "", "", fault.Failed("CANONICAL_REF_UNRESOLVED", "the canonical ref %s is no branch", ref).Next("%s", byHand)
+		return "", "", fault.Refused("CANONICAL_REF_UNRESOLVED", "the canonical ref %s is no branch", ref).Next("%s", byHand)
 	}
 	if ref, err = f.Workspace.Git().Aim(ctx, branch.Ref()); err != nil {
 		return "", "", err
 	}
 	if branch, local = ref.Branch(); !local {
-		return "", "", fault.Failed("CANONICAL_REF_UNRESOLVED", "the canonical ref stands for %s, which is no branch", ref).Next("%s", byHand)
+		return "", "", fault.Refused("CANONICAL_REF_UNRESOLVED", "the canonical ref stands for %s, which is no branch", ref).Next("%s", byHand)
 	}
 	tip, err := gitops.OrNone(f.Workspace.Git().Exact(ctx, ref))
 	if err == nil && tip == "" {
-		err = fault.Failed("CANONICAL_REF_UNRESOLVED", "there is no local branch %s to merge into", branch).Next("Make it with git branch, then merge again.")
+		err = fault.Refused("CANONICAL_REF_UNRESOLVED", "there is no local branch %s to merge into", branch).Next("Make it with git branch, then merge again.")
 	}
 	return branch, tip, err
 }

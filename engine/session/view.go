@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"time"
 
 	"multichat/engine/classify"
@@ -161,6 +162,8 @@ func (v View) Detail() string {
 		return "ended; its lease is " + string(v.Lease)
 	case v.Command != "":
 		return string(v.Activity) + " " + v.Command
+	case v.Kind == KindExec:
+		return "finished; exec runs " + strings.Join(v.Jobs, ", ")
 	case len(v.Jobs) == 1:
 		return fmt.Sprintf("%s, job: %s", v.Activity, v.Jobs[0])
 	case len(v.Jobs) > 1:

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os/exec"
-	"os/signal"
 	"syscall"
 
 	"github.com/charmbracelet/x/termios"
@@ -93,10 +92,6 @@ func (p *pty) hasUnread() bool {
 	_, err = unix.Poll(poll, 0)
 	return errors.Is(err, unix.EINTR) || poll[0].Revents == unix.POLLIN
 }
-
-// readInBackground makes a background job's read of its terminal fail, where it
-// would pause the host. It comes after the start, so the program does not inherit it.
-func readInBackground() { signal.Ignore(syscall.SIGTTIN) }
 
 // asTyped is piped input as keys.
 func asTyped(input []byte) []byte { return input }

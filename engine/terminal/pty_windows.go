@@ -109,9 +109,6 @@ func (p *pty) readsLines() bool { return false }
 // Nor does it tell what has been read.
 func (p *pty) hasUnread() bool { return false }
 
-// A console never pauses a process for reading it.
-func readInBackground() {}
-
 // asTyped is piped input as keys: a line ends with Enter.
 func asTyped(input []byte) []byte {
 	return bytes.ReplaceAll(bytes.ReplaceAll(input, []byte("\r"), nil), []byte("\n"), []byte("\r"))

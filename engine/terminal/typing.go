@@ -3,6 +3,8 @@ package terminal
 import (
 	"bytes"
 	"time"
+
+	"multichat/engine/proc"
 )
 
 // keyRepeat is how often a program that reads keys is told of the end of input.
@@ -13,7 +15,7 @@ const keyRepeat = 1500 * time.Millisecond
 // terminal between collecting lines and passing keys whenever it likes, so nothing
 // here counts on the mode being the same when a key arrives, or when it is read.
 func (r *runner) typeInput(p *pty) {
-	readInBackground()
+	proc.ReadInBackground()
 	buffer := make([]byte, 64<<10)
 	midLine := false
 	for held, err := 0, error(nil); err == nil; {

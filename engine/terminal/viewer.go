@@ -26,6 +26,7 @@ type Viewer struct {
 	ctx      context.Context
 	store    *session.Store
 	readOnly bool
+	borrowed bool // so the record will tell of an earlier end
 	in, out  *os.File
 	outcome  Outcome
 }
@@ -46,7 +47,7 @@ func (v *Viewer) Run() error {
 	if err != nil {
 		return err
 	}
-	v.outcome.Slot = record.Slot
+	v.outcome.Slot, v.borrowed = record.Slot, record.Kind == session.KindExec
 	current, _ := v.store.Current()
 	onTerminal := isTerminal(v.in) && isTerminal(v.out)
 	switch {
@@ -84,7 +85,9 @@ func (v *Viewer) follow(ctx context.Context, out io.Writer) error {
 func (v *Viewer) readEnd(ctx context.Context) {
 	_ = v.store.Recover(ctx) // Status reports what could not be recovered
 	v.outcome.Ended, v.outcome.End = true, session.End{Reason: session.Died}
-	if record, err := v.store.Read(v.outcome.ID); err == nil && record.Phase == session.Finished {
+	if v.borrowed {
+		v.outcome.End.Reason = session.Exited
+	} else if record, err := v.store.Read(v.outcome.ID); err == nil && record.Phase == session.Finished {
 		v.outcome.End = record.End
 	}
 }

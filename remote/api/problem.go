@@ -56,9 +56,9 @@ func httpStatus(f *fault.Error) int {
 		return http.StatusGatewayTimeout
 	}
 	switch code := string(f.Code); {
-	case f.Kind == fault.KindBusy:
+	case f.Kind == fault.KindBusy || f.Refusal:
 		return http.StatusConflict
-	case f.Kind == fault.KindInvalid && strings.HasSuffix(code, "_NOT_FOUND"):
+	case f.Kind == fault.KindInvalid && strings.HasSuffix(code, "_NOT_FOUND"), code == "JOB_UNKNOWN":
 		return http.StatusNotFound
 	case f.Kind == fault.KindInvalid:
 		return http.StatusBadRequest

@@ -102,6 +102,7 @@ func TestTheCommandLineAndRESTTellTheSameStory(t *testing.T) {
 				reply := rest.do(s.method, "/api"+s.path, s.body)
 				switch result := decode(t, reply.text); {
 				case reply.status != http.StatusOK:
+					rig.Equal(t, s.command+" being the server's fault", reply.status >= http.StatusInternalServerError, false)
 					return value{}, result.get("error", "code")
 				case s.list != "":
 					return result.at(s.list), ""

@@ -201,6 +201,52 @@ func TestAShellOnATerminalTakesCtrlCAndEndsWithTheSession(t *testing.T) {
 	rig.Equal(t, "the exit code", term.Wait(), 128+int(syscall.SIGHUP))
 }
 
+func TestAJobKeepsItsNumberAndItsResultOnceTheSlotIsGivenBack(t *testing.T) {
+	w := shop(t)
+	s := w.Session()
+	w.Run("exec", "1", "--detach", "--", "sleep", "600").OK()
+	s.Kill()
+	w.AwaitSessions(0)
+	for _, code := range []string{"4", "5"} {
+		w.Run("exec", s.ID, "--detach", "--", "sh", "-c", "echo result $0; exit $0", code).OK()
+		w.AwaitSessions(0)
+	}
+	rig.Contains(t, w.Run("job", "wait", s.ID, "2").Exits(4).Stdout, "result 4")
+	rig.Equal(t, "the third log", w.Run("logs", s.ID, "--job", "3").OK().Stdout, "result 5\n")
+	w.Run("exec", s.ID, "--detach", "--", "sleep", "600").OK()
+	rig.Contains(t, w.Run("status").Stdout, "finished; exec runs sleep")
+	w.Run("job", "wait", s.ID, "3").Exits(5)
+	var jobs []struct {
+		Job   int
+		State string
+	}
+	w.Run("job", "list", s.ID, "--json").OK().JSON(&jobs)
+	rig.Equal(t, "the jobs", fmt.Sprint(jobs), "[{1 STOPPED} {2 DONE} {3 DONE} {4 RUNNING}]")
+	w.Run("job", "stop", s.ID, "4").OK()
+	w.Run("job", "list", s.ID, "--json").OK().JSON(&jobs)
+	rig.Equal(t, "the jobs at last", fmt.Sprint(jobs), "[{1 STOPPED} {2 DONE} {3 DONE} {4 STOPPED}]")
+	w.Run("job", "wait", s.ID, "5").Exits(2, "JOB_UNKNOWN")
+}
+
+func TestTheUsersShellFaresAsWithTheProgramItself(t *testing.T) {
+	for _, wrapper := range []string{"exec 2", "lock db"} {
+		t.Run(wrapper, func(t *testing.T) {
+			w := shop(t)
+			w.Run("session", "--no-worktree", "--detach", "--", "sleep", "600").OK()
+			w.Session()
+			term := w.Terminal(160, 30, "exec", "1", "--", rig.Need(t, "bash"), "--norc")
+			term.Enter("for i in 1 2; do multichat " + wrapper + " -- sh -c 'echo round $0; exec sleep 600' $i; done")
+			term.Await("round 1")
+			term.Press("C-c")
+			term.Enter("echo code=$?")
+			term.Await("code=130")
+			term.Enter("multichat " + wrapper + " -- sh -c 'stty raw -echo; kill $$'; stty -a | grep -c -e -icanon | sed s/^/raw=/")
+			term.Await("raw=0")
+			w.Run("close", "1", "--yes").OK()
+		})
+	}
+}
+
 func TestSetupAndTeardownTakeWhatTheyNeed(t *testing.T) {
 	w := shop(t)
 	w.Set("replyAfterSeconds", 0.3)

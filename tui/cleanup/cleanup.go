@@ -14,6 +14,7 @@ import (
 	"multichat/engine/cleanup"
 	"multichat/engine/ops"
 	"multichat/engine/plain"
+	"multichat/engine/session"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
 	"multichat/tui/review"
@@ -190,4 +191,10 @@ func (p *Pane) Draw(width, height int) []kit.Line {
 	}
 	top = slices.Concat(top, trouble, []kit.Line{nil})
 	return append(top, p.table.Above(width, height-len(top), kit.Footnote(width, 3, kit.Join(l.title(), kit.Muted.Of("  "+string(l.id))), kit.Text.Of(l.reason)))...)
+}
+
+// Selected is the session that an operation's form starts with.
+func (p *Pane) Selected() session.ID {
+	l, _ := p.table.Selected()
+	return l.id
 }

@@ -110,3 +110,11 @@ func passOn(code int, err error) error {
 	}
 	return exitCode(code)
 }
+
+// wrapped is passOn for a program that shared this process's terminal.
+func wrapped(code int, err error) error {
+	if err == nil {
+		proc.FollowCtrlC(code)
+	}
+	return passOn(code, err)
+}

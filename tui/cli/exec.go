@@ -23,7 +23,7 @@ func (a *app) execCommand() *cobra.Command {
 		case a.json:
 			return fault.Invalid("USAGE", "--json goes with --detach").Next("Without it, the output is the program's own.")
 		}
-		return passOn(a.home.Exec(ctx, in, a.streams()))
+		return wrapped(a.home.Exec(ctx, in, a.streams()))
 	})
 	cmd.Long = `Run a program beside whatever a session runs, in its workspace and with its
 variables, port and locks. It takes no second slot, and exits with the program's
@@ -34,6 +34,9 @@ A finished session that has a worktree borrows a slot for as long as it runs.`
   multichat exec 2 --detach -- npm run dev
   multichat exec 2`
 	cmd.DisableFlagsInUseLine = true
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; a program and its flags go after --", err)
+	})
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 || cmd.ArgsLenAtDash() == 0 || len(args) > 1 && cmd.ArgsLenAtDash() != 1 {
 			return errors.New("give one session, then --, then the program (PowerShell may need '--' in quotes)")

@@ -17,7 +17,7 @@ import (
 func (a *app) leaseCommand() *cobra.Command {
 	var run *cobra.Command
 	run = bind(a, "run --owner NAME [flags] -- PROGRAM [ARGS...]", "Run a program under a lease, so that it survives the session", func(ctx context.Context, in ops.LeaseRequest) error {
-		return passOn(a.home.RunLeased(ctx, in, run.Flags().Args(), a.streams()))
+		return wrapped(a.home.RunLeased(ctx, in, run.Flags().Args(), a.streams()))
 	})
 	run.Long = `Run a program under a lease, with a heartbeat, and exit with its code.
 

@@ -15,7 +15,7 @@ func (a *app) lockCommand() *cobra.Command {
 	cmd = bind(a, "lock RESOURCE... [--wait DURATION] -- PROGRAM [ARGS...]", "Hold resources while a program runs", func(ctx context.Context, in ops.LockRequest) error {
 		args, dash := cmd.Flags().Args(), cmd.ArgsLenAtDash()
 		in.Resources = args[:dash]
-		return passOn(a.home.Lock(ctx, in, args[dash:], a.streams()))
+		return wrapped(a.home.Lock(ctx, in, args[dash:], a.streams()))
 	})
 	cmd.Long = `Hold resources while a program runs, inside a session or outside one.
 

@@ -25,7 +25,7 @@ func Main(defaults []byte) int {
 	if isShim { // every argument is the tool's, and a wrong setting does not stop it
 		h, err := remote.Open("", defaults)
 		if err == nil {
-			err = passOn(h.Shim(context.Background(), append([]string{tool}, os.Args[1:]...)))
+			err = wrapped(h.Shim(context.Background(), append([]string{tool}, os.Args[1:]...)))
 		}
 		return a.conclude(err)
 	}

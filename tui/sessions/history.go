@@ -90,3 +90,9 @@ func (p *HistoryPane) Draw(width, height int) []kit.Line {
 	note := kit.Footnote(width, 2, title, kit.Join(outcome(e), kit.Muted.Of(", "), kit.Moment(e.Ended)).Clip(width-2), resume)
 	return p.table.Above(width, height, append(p.entries.Trouble(width), note...))
 }
+
+// Selected is the session that an operation's form starts with.
+func (p *HistoryPane) Selected() session.ID {
+	e, _ := p.table.Selected()
+	return e.ID
+}

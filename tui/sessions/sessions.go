@@ -133,3 +133,9 @@ func closeSession(c *pane.Context, v session.View) tea.Cmd {
 		kit.Muted.F("%s, %s for %s. Git: %s.", v.ID, v.State, plain.Duration(kit.Since(v.Since)), v.Git.Text),
 		nil, kit.Text.Of(session.CloseWarning))
 }
+
+// Selected is the session that an operation's form starts with.
+func (p *Pane) Selected() session.ID {
+	v, _ := p.table.Selected()
+	return v.ID
+}
