@@ -55,14 +55,14 @@ var ErrClosed = errors.New("the connection was closed")
 // A Conn carries frames. One goroutine at a time may send, and one receive.
 type Conn struct {
 	net.Conn
-	in             *bufio.Reader
-	out            io.Writer
-	sent, received []byte
+	in       *bufio.Reader
+	out      *bufio.Writer
+	received []byte
 }
 
 func newConn(conn net.Conn) *Conn {
 	stream := proc.Quiet(conn)
-	return &Conn{Conn: conn, in: bufio.NewReader(stream), out: stream}
+	return &Conn{Conn: conn, in: bufio.NewReader(stream), out: bufio.NewWriter(stream)}
 }
 
 // Send sends a value, a failure, or both.
@@ -77,15 +77,17 @@ func (c *Conn) Send(value any, failure error) error {
 // SendBytes sends the parts as one frame.
 func (c *Conn) SendBytes(parts ...[]byte) error { return c.send(bytesFrame, parts...) }
 
-// send writes once, since each write would wake the other side.
+// send writes a small frame at once, since each write would wake the other side.
 func (c *Conn) send(kind byte, parts ...[]byte) error {
-	c.sent = append(c.sent[:0], kind, 0, 0, 0, 0)
+	length := 0
 	for _, part := range parts {
-		c.sent = append(c.sent, part...)
+		length += len(part)
 	}
-	binary.BigEndian.PutUint32(c.sent[1:], uint32(len(c.sent)-headerSize))
-	_, err := c.out.Write(c.sent)
-	return err
+	_, _ = c.out.Write(binary.BigEndian.AppendUint32(append(c.out.AvailableBuffer(), kind), uint32(length)))
+	for _, part := range parts {
+		_, _ = c.out.Write(part) // Flush reports a failure
+	}
+	return c.out.Flush()
 }
 
 // Next reads a frame. It returns bytes, which last until the next call; or else

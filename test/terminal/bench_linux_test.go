@@ -11,7 +11,7 @@ import (
 	"multichat/test/rig"
 )
 
-// BenchmarkHostMemory reports a host's peak resident memory, alone and against
+// BenchmarkHostMemory reports a host's peak private memory, alone and against
 // a silent host's, after 32 MB of each kind of output. Its screen is as large as
 // a screen gets, with one viewer that keeps up and one that has stopped.
 func BenchmarkHostMemory(b *testing.B) {
@@ -27,7 +27,7 @@ func BenchmarkHostMemory(b *testing.B) {
 			} else if silent > 0 {
 				b.ReportMetric(peak/silent, "x-silent")
 			}
-			if peak >= 30 {
+			if peak >= 15 {
 				b.Errorf("the host took %.1f MB", peak)
 			}
 		})
@@ -47,8 +47,12 @@ func peakMegabytes(s *stage, kind string) float64 {
 	active.Enter("")
 	s.Await(done)
 	status := s.Read(fmt.Sprintf("/proc/%d/status", s.hostPID(id)))
-	kilobytes, err := strconv.Atoi(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(status)[1])
-	rig.Must(s.T, err)
+	kilobytes := func(name string) int {
+		n, err := strconv.Atoi(regexp.MustCompile(name + `:\s*(\d+)`).FindStringSubmatch(status)[1])
+		rig.Must(s.T, err)
+		return n
+	}
 	s.Run("close", id, "--yes").OK()
-	return float64(kilobytes) * 1024 / 1e6
+	// The executable's pages are shared by all sessions, and how many get mapped is up to the kernel.
+	return float64(kilobytes("VmHWM")-kilobytes("RssFile")) * 1024 / 1e6
 }

@@ -78,8 +78,8 @@ func (a *app) bindTo(request any, use, short string, act func(context.Context) e
 	least := 0
 	for word := range strings.FieldsSeq(use) {
 		name := strings.ReplaceAll(strings.Trim(word, "[]."), "_", "-")
-		if i := slices.IndexFunc(fields, func(f ops.Field) bool { return strings.ToUpper(f.Name) == name }); i >= 0 {
-			if arguments, fields = append(arguments, fields[i]), slices.Delete(slices.Clone(fields), i, i+1); word[0] != '[' {
+		if i := slices.IndexFunc(fields, func(f ops.Field) bool { return strings.EqualFold(f.Name, name) && name != f.Name }); i >= 0 {
+			if arguments, fields = append(arguments, fields[i]), slices.Delete(fields, i, i+1); word[0] != '[' {
 				least++
 			}
 		}
@@ -116,7 +116,7 @@ func (a *app) bindTo(request any, use, short string, act func(context.Context) e
 }
 
 func (a *app) addFlag(cmd *cobra.Command, field ops.Field) {
-	help := strings.NewReplacer("<", "`", ">", "`").Replace(field.Help)
+	help := strings.ReplaceAll(strings.ReplaceAll(field.Help, "<", "`"), ">", "`")
 	if sentence, ok := strings.CutSuffix(help, "."); ok && sentence != "" {
 		help = strings.ToLower(sentence[:1]) + sentence[1:]
 	}

@@ -41,7 +41,11 @@ func runsOn(rows []row, y, columns int) bool {
 
 // Repaint draws the screen on a terminal that has fallen out of step, and is in
 // the modes shown. One of another size gets the part around the cursor.
-func (s *Screen) Repaint(shown Modes, view Size) []byte { return s.paint(nil, shown, view, true) }
+func (s *Screen) Repaint(shown Modes, view Size) []byte {
+	out := s.paint(make([]byte, 0, s.painted+s.painted/8), shown, view, true) // growing it would leave four times as much garbage
+	s.painted = len(out)
+	return out
+}
 
 func (s *Screen) paint(out []byte, shown Modes, view Size, withMain bool) []byte {
 	painting := shown

@@ -139,8 +139,8 @@ func (c *clusters) appendOther(out []byte, char rune) []byte {
 }
 
 func (c *clusters) add(char, mark rune) rune {
-	text := c.text(char) + string(mark)
-	if number, ok := c.numbers[text]; ok {
+	text := utf8.AppendRune(c.append(make([]byte, 0, 2*maxClusterLength), char), mark)
+	if number, ok := c.numbers[string(text)]; ok {
 		return number
 	}
 	if len(text) > maxClusterLength || len(c.texts) == maxClusters {
@@ -149,7 +149,8 @@ func (c *clusters) add(char, mark rune) rune {
 	if c.numbers == nil {
 		c.numbers = map[string]rune{}
 	}
-	c.texts = append(c.texts, text)
-	c.numbers[text] = rightHalf - rune(len(c.texts))
-	return c.numbers[text]
+	kept := string(text)
+	c.texts = append(c.texts, kept)
+	c.numbers[kept] = rightHalf - rune(len(c.texts))
+	return c.numbers[kept]
 }

@@ -73,6 +73,7 @@ type Screen struct {
 	modes       Modes
 	savedTitle  string
 	last        rune // the character that REP repeats
+	painted     int  // the size of the last repaint
 
 	scanner    scanner
 	clusters   clusters
