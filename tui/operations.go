@@ -67,7 +67,15 @@ func (m *model) operationForm(op *ops.Operation) tea.Cmd {
 	}
 	f := m.ChangeForm(op.Title(), "Run", fields, read)
 	send := f.Send
-	confirm := func() tea.Cmd { return m.Confirm(op.Title()+"?", "Run", send) }
+	confirm := func() tea.Cmd {
+		var lines []kit.Line
+		for _, field := range fields {
+			if field.String() != "" {
+				lines = append(lines, kit.Join(kit.Muted.Of(field.Label+" "), kit.Strong.Of(field.String())))
+			}
+		}
+		return m.Confirm(op.Title()+"?", "Run", send, lines...)
+	}
 	if len(fields) == 0 {
 		return confirm()
 	}

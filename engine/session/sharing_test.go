@@ -1,3 +1,6 @@
+// On Windows a session links to the running test, which then cannot be deleted.
+//go:build unix
+
 package session
 
 import (

@@ -32,7 +32,7 @@ func TestKeysOpenAShellAndTheEditorAndRunAnyOperation(t *testing.T) {
 	s.Await("Stop a job")
 	s.Press("Tab")
 	s.Enter("1")
-	s.Await("it started?")
+	s.Await("it started?", "session "+session.ID)
 	s.Press("y")
 	s.Await(fmt.Sprint("job 1 | stopped | sleep ", session.Port))
 }
