@@ -177,6 +177,11 @@ func (d *door) status() (s status) {
 
 func (d *door) await(what string, want func(status) bool) (s status) {
 	d.T.Helper()
+	defer func() {
+		if !want(s) {
+			d.T.Logf("the last status: %+v", s)
+		}
+	}()
 	rig.Eventually(d.T, what, func() bool {
 		s = d.status()
 		return want(s)
