@@ -5,14 +5,11 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
-
-	"multichat/test/rig"
 )
 
 func TestALockSwitchesOffAndSparesTheBrowser(t *testing.T) {
 	newSystemsDoor(t).onlyTheBrowserOutlives(func(d *door, _ *commander) {
-		supervisor := uint32(d.status().PID)
-		rig.Eventually(t, "the supervisor's window", func() bool { return lockScreen(supervisor) })
+		d.await("the supervisor's window", func(s status) bool { return lockScreen(uint32(s.PID)) })
 		d.await("the lock to be the reason", func(s status) bool { return s.Reason == "screen-locked" })
 	})
 }

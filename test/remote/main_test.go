@@ -177,14 +177,16 @@ func (d *door) status() (s status) {
 
 func (d *door) await(what string, want func(status) bool) (s status) {
 	d.T.Helper()
+	met := false
 	defer func() {
-		if !want(s) {
+		if !met {
 			d.T.Logf("the last status: %+v", s)
 		}
 	}()
 	rig.Eventually(d.T, what, func() bool {
 		s = d.status()
-		return want(s)
+		met = want(s)
+		return met
 	})
 	return s
 }
