@@ -23,7 +23,7 @@ import (
 // layers below its own, so that two in one layer know nothing of each other.
 var layers = [][]string{
 	{"locks", "gitops"},
-	{"engine/fault", "engine/plain", "engine/jsonc"},
+	{"engine/fault", "engine/plain", "engine/jsonc", "engine/watch"},
 	{"engine/state"},
 	{"engine/config"},
 	{"engine/proc"},
@@ -70,6 +70,7 @@ func TestEachKindOfBreachIsFound(t *testing.T) {
 		{"tui/a.go", `import "multichat/test/rig"`, "not below"},
 		{"engine/novel/a.go", ``, "no layer"},
 		{"engine/cleanup/a.go", `import "github.com/go-git/go-git/v5"`, "only gitops"},
+		{"engine/a.go", `import "github.com/fsnotify/fsnotify"`, "only engine/watch"},
 		{"tui/rooms/a.go", `import "multichat/tui/backends"`, "not below"},
 		{"tui/kit/a.go", `import "multichat/engine/session"`, "knows no engine"},
 		{"tui/cli/a.go", `import "multichat/engine"`, "out of a face's reach"},
@@ -135,6 +136,8 @@ func judge(name string, file *ast.File) (found []string) {
 			found = append(found, fmt.Sprintf("%s is not below %s", own, pkg))
 		case shipped && pkg != "gitops" && strings.HasPrefix(imported, "github.com/go-git/"):
 			found = append(found, "only gitops may import go-git")
+		case shipped && pkg != "engine/watch" && imported == "github.com/fsnotify/fsnotify":
+			found = append(found, "only engine/watch may import fsnotify, which is easy to stall on Windows")
 		}
 	}
 	if shipped && (strings.HasPrefix(name, "tui/") || pkg == "remote/api") {

@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
+	"multichat/engine/watch"
 )
 
 // WholeLog is a size that takes in all that a log keeps.
@@ -26,12 +26,9 @@ func (s *Store) Follow(ctx context.Context, id ID, path string, size int64, out 
 		_ = s.Await(ctx, id)
 		cancel()
 	}()
-	var written <-chan fsnotify.Event
-	if watcher, err := fsnotify.NewWatcher(); err == nil {
-		defer watcher.Close()
-		_ = watcher.Add(s.Folder(id))
-		written = watcher.Events
-	}
+	folder := watch.New(func(watch.Change) bool { return true })
+	defer folder.Close()
+	folder.Add(s.Folder(id))
 	reader := &logReader{path: path}
 	data, err := reader.tail(size)
 	for ended := false; err == nil; data, err = reader.more() {
@@ -39,7 +36,7 @@ func (s *Store) Follow(ctx context.Context, id ID, path string, size int64, out 
 			return err
 		}
 		select {
-		case <-written:
+		case <-folder.Changed:
 		case <-time.After(time.Second / 2): // Windows reports a write only once it is flushed
 		case <-ctx.Done():
 			ended = true

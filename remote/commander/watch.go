@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
 	"multichat/engine/state"
+	"multichat/engine/watch"
 )
 
 // watchFiles signals shortly after a file changes, or the file that it links
@@ -16,29 +15,28 @@ import (
 // also looks every recheck.
 func watchFiles(ctx context.Context, paths ...string) <-chan struct{} {
 	const settle = 50 * time.Millisecond // an editor saves in several steps
-	changes := make(chan struct{})
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return changes
-	}
-	var names []string
+	var files, names []string
 	for _, path := range paths {
-		for _, file := range []string{path, state.Resolved(path)} {
-			names = append(names, filepath.Base(file))
-			_ = watcher.Add(filepath.Dir(file))
-		}
+		files = append(files, path, state.Resolved(path))
 	}
+	for _, file := range files {
+		names = append(names, filepath.Base(file))
+	}
+	folders := watch.New(func(c watch.Change) bool { return slices.Contains(names, filepath.Base(c.Path)) })
+	for _, file := range files {
+		folders.Add(filepath.Dir(file))
+	}
+	changes := make(chan struct{})
 	go func() {
-		defer watcher.Close()
+		defer folders.Close()
 		var settled <-chan time.Time
 		var due chan<- struct{}
 		for {
 			select {
-			case change := <-watcher.Events:
-				if settled == nil && slices.Contains(names, filepath.Base(change.Name)) {
+			case <-folders.Changed:
+				if settled == nil {
 					settled = time.After(settle)
 				}
-			case <-watcher.Errors:
 			case <-settled:
 				settled, due = nil, changes
 			case due <- struct{}{}:
