@@ -72,6 +72,6 @@ func (f Folders) Lacking(folders ...string) []string {
 // Close does not wait: on Windows, a close that meets an error being told never returns.
 func (f Folders) Close() {
 	if f.events != nil {
-		go f.events.Close() //nolint:errcheck // nothing can be done about it
+		go f.events.Close()
 	}
 }
