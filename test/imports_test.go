@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"engine/state"},
 	{"engine/config"},
 	{"engine/proc"},
-	{"engine/classify", "engine/review/advance", "engine/review/intake"},
+	{"engine/agent", "engine/classify", "engine/review/advance", "engine/review/intake"},
 	{"engine/workspace"},
 	{"engine/session"},
 	{"engine/lease"},

@@ -28,7 +28,7 @@ func Dial(ctx context.Context, store *session.Store, id session.ID, request Requ
 			return nil, session.HasFinished(id)
 		case err != nil || record.Phase == session.Finished: // its owner has yet to write who it is
 		case record.Protocol != Protocol:
-			return nil, otherVersion(record)
+			return nil, OtherVersion(record)
 		case record.Phase == session.Creating:
 			deadline = time.Now().Add(patience)
 		}
@@ -48,7 +48,8 @@ func Dial(ctx context.Context, store *session.Store, id session.ID, request Requ
 	}
 }
 
-func otherVersion(record session.Record) error {
+// OtherVersion refuses a request that the session's host cannot know.
+func OtherVersion(record session.Record) error {
 	return fault.Failed("VERSION_MISMATCH", "%s was started by another version of MultiChat", record.Slot).
 		Next("Reach it with that version, or close it and continue it with: multichat session --resume %s", record.ID)
 }

@@ -112,7 +112,7 @@ func (h *Host) serve(c *Conn, handlers map[Request]Handler) {
 	_ = c.SetDeadline(time.Time{})
 	switch record, handler := h.Record(), handlers[greeting.Request]; {
 	case greeting.Protocol != Protocol:
-		_ = c.Send(nil, otherVersion(record))
+		_ = c.Send(nil, OtherVersion(record))
 	case handler != nil:
 		handler(c, greeting.Params)
 	case greeting.Request == Run:

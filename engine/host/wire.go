@@ -27,6 +27,11 @@ const (
 	Screen Request = "screen" // nothing; the terminal's screen
 	Attach Request = "attach" // a viewer; then keys and sizes one way, and output and the end the other
 	Run    Request = "run"    // a tool's command for the shell; how it stands
+
+	Send    Request = "send"    // a prompt or keys for the terminal's program; a receipt
+	Await   Request = "await"   // a receipt's ticket, or none; how the program stands once it no longer works
+	Seen    Request = "seen"    // nothing; the user has looked at the agent
+	Restart Request = "restart" // nothing; an agent that has exited runs again
 )
 
 type hello struct {

@@ -7,7 +7,11 @@ import (
 
 	"multichat/engine"
 	"multichat/engine/config"
+	"multichat/engine/session"
 )
+
+// Announce is what tells this process's terminal of the calls that it has not been told of.
+func (h *Home) Announce(views []session.View) string { return h.announcer.Announce(views) }
 
 // Settings is the last settings that were valid.
 func (h *Home) Settings() config.Settings { return h.e.Settings.Current() }

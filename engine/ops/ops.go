@@ -15,13 +15,17 @@ import (
 	"strings"
 
 	"multichat/engine"
+	"multichat/engine/session"
 )
 
 // Home is an open home, as the faces have it.
-type Home struct{ e *engine.Engine }
+type Home struct {
+	e         *engine.Engine
+	announcer session.Announcer
+}
 
 // New puts an engine out of reach.
-func New(e *engine.Engine) *Home { return &Home{e} }
+func New(e *engine.Engine) *Home { return &Home{e: e} }
 
 // An Effect is what an operation does to the world.
 type Effect int

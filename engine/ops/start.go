@@ -20,6 +20,7 @@ type StartRequest struct {
 	NoWorktree   bool     `json:"noWorktree,omitempty" jsonschema:"Work in the project itself."`
 	Shell        string   `json:"shell,omitempty" help:"<NAME>: bash, zsh, sh, pwsh, powershell or cmd (default: your own)" jsonschema:"bash, zsh, sh, pwsh, powershell or cmd (default: the user's own)."`
 	Agent        string   `json:"agent,omitempty" help:"run the agent <NAME>, from the agents setting or the PATH" jsonschema:"An agent's name. It runs on a terminal of its own, in place of the shell."`
+	Prompt       string   `json:"prompt,omitempty" stdin:"" help:"the agent's first prompt, as <TEXT> or - for standard input" jsonschema:"The agent's first prompt. Without a task, its first words are the task."`
 	Program      []string `json:"program,omitempty" jsonschema:"A program and its arguments, to run like an agent."`
 	From         string   `json:"from,omitempty" help:"start from <REF> (default: the project's HEAD)" jsonschema:"The ref to start from (default: the project's HEAD)."`
 	BaseRef      string   `json:"baseRef,omitempty" help:"start from <REF>, only if it is at --base-sha" jsonschema:"Start from this ref, only if it is at baseSha."`
@@ -32,6 +33,8 @@ type StartRequest struct {
 	// Terminal puts the shell on a terminal too, for a person and not for tools.
 	Terminal bool `json:"-"`
 	Size     Size `json:"-"`
+	// Continue, with Resume, runs what that session last hosted, and an agent with its conversation.
+	Continue bool `json:"-"`
 	// AwaitViewer holds a terminal's program back for the caller, who attaches next.
 	AwaitViewer bool `json:"-"`
 }
@@ -43,7 +46,9 @@ type Size = terminal.Size
 type Streams = host.Streams
 
 // OnTerminal reports whether the session runs a program on a terminal of its own.
-func (in StartRequest) OnTerminal() bool { return in.Terminal || in.Agent != "" || len(in.Program) > 0 }
+func (in StartRequest) OnTerminal() bool {
+	return in.Terminal || in.Continue || in.Agent != "" || len(in.Program) > 0
+}
 
 func (in StartRequest) start(e *engine.Engine) (start engine.Start, err error) {
 	start = engine.Start{Device: in.Device, Shell: in.Shell, Args: in.Program, Size: in.Size, AwaitViewer: in.AwaitViewer}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"multichat/engine/agent"
 	"multichat/engine/classify"
 	"multichat/engine/state"
 	"multichat/engine/workspace"
@@ -18,6 +19,7 @@ type Activity struct {
 	Waiting   string            `json:"waiting,omitempty"` // for which resource, and who holds it
 	Jobs      []string          `json:"jobs,omitempty"`    // the commands running in the background
 	NeedsUser bool              `json:"needsUser,omitempty"`
+	Agent     *agent.Status     `json:"agent,omitempty"`
 }
 
 // SetActivity publishes what the session's own program is doing, and restarts its idle time.

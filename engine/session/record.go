@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"multichat/engine/agent"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
 	"multichat/engine/state"
@@ -59,6 +60,8 @@ type Record struct {
 	Kind      Kind                `json:"kind"`
 	Program   string              `json:"program"` // the shell's name, or the hosted command line
 	Workspace workspace.Workspace `json:"workspace"`
+	// Launch is what its terminal runs, or last ran. It is nil if it never had one, or an earlier release hosted it.
+	Launch *agent.Launch `json:"launch,omitempty"`
 
 	Phase   Phase     `json:"phase"`
 	Started time.Time `json:"started"`

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"multichat/engine/agent"
 	"multichat/engine/classify"
 	"multichat/engine/config"
 	"multichat/engine/plain"
@@ -36,6 +38,7 @@ type Facts struct {
 	Task         string        `json:"task"`
 	Kind         Kind          `json:"kind"`
 	Program      string        `json:"program"`
+	AgentName    string        `json:"agentName"` // empty if it runs none
 	Workspace    string        `json:"workspace"`
 	Worktree     bool          `json:"worktree"`
 	Branch       gitops.Branch `json:"branch"`
@@ -51,11 +54,24 @@ type Facts struct {
 // Facts is the record as users see it.
 func (r Record) Facts() Facts {
 	w := r.Workspace
+	var agentName string
+	if r.Launch != nil && r.Kind == KindTerminal {
+		agentName = r.Launch.Name
+	}
 	return Facts{
 		ID: r.ID, Slot: r.Slot, Project: w.Project, ProjectName: w.Name(), Task: r.Task, Kind: r.Kind, Program: plain.Mask(r.Program),
 		Workspace: w.Path, Worktree: w.Worktree, Branch: w.Branch, BaseRef: w.Base.Name, BaseSHA: w.Base.SHA,
-		CanonicalRef: w.CanonicalRef, Port: r.Port, Started: r.Started, SetupExit: r.SetupExit,
+		CanonicalRef: w.CanonicalRef, Port: r.Port, Started: r.Started, SetupExit: r.SetupExit, AgentName: agentName,
 	}
+}
+
+// Title names a session for people: by its task, or else its project, and by its agent. It is the user's text.
+func (f Facts) Title() string {
+	title := cmp.Or(f.Task, f.ProjectName, string(f.ID))
+	if f.AgentName != "" {
+		title += " · " + f.AgentName
+	}
+	return title
 }
 
 // View is one row of the slot table.
@@ -72,6 +88,7 @@ type View struct {
 	Resources []locks.Resource  `json:"resources"`
 	Warnings  []string          `json:"warnings"`
 	NeedsUser bool              `json:"needsUser"`
+	Agent     *agent.Status     `json:"agent"`
 	Git       workspace.Summary `json:"git"`
 
 	place workspace.Workspace
@@ -133,6 +150,11 @@ func (s *Store) view(c claim, owned bool, settings config.Settings) View {
 	if owned {
 		a := now.Activity
 		view.PID, view.Activity, view.Command, view.Waiting, view.NeedsUser = now.Record.Owner.PID, a.Class, plain.Mask(a.Command), plain.Mask(a.Waiting), a.NeedsUser
+		if a.Agent != nil {
+			view.Agent = a.Agent.Masked()
+		} else if view.AgentName != "" && a.Command != "ending" { // its host has yet to run it
+			view.Agent = agent.Status{Name: view.AgentName, State: agent.Starting, Since: now.Record.Started}.Masked()
+		}
 		for _, job := range a.Jobs {
 			view.Jobs = append(view.Jobs, plain.Mask(job))
 		}

@@ -1,0 +1,56 @@
+package agent
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"multichat/engine/fault"
+	"multichat/engine/plain"
+)
+
+// MaxPrompt is the most that one prompt may have, in bytes.
+const MaxPrompt = 256 << 10
+
+// Prompt is text as an agent may be given it. Control characters are taken
+// out, since on a terminal they would end the paste and act as keys.
+func Prompt(text string) (string, error) {
+	if len(text) > MaxPrompt {
+		return "", fault.Invalid("PROMPT_TOO_LONG", "the prompt has more than %d KiB", MaxPrompt>>10).Next("Save it in a file, and tell the agent to read that.")
+	}
+	if strings.ContainsRune(text, 0) {
+		return "", fault.Invalid("PROMPT_INVALID", "the prompt is not text").Next("Save it as UTF-8.")
+	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(ansi.Strip(strings.ToValidUTF8(text, "\uFFFD")))
+	text = strings.TrimSpace(strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && unicode.IsControl(r) || r == '\uFEFF' {
+			return -1
+		}
+		return r
+	}, text))
+	if text == "" {
+		return "", fault.Invalid("PROMPT_EMPTY", "the prompt is empty").Next("Give its text, or - to read it from standard input.")
+	}
+	return text, nil
+}
+
+// Task is a prompt's first words, for a session that was given no title.
+func Task(prompt string) string {
+	const most = 60
+	for line := range strings.Lines(plain.Mask(prompt)) {
+		line = strings.Join(strings.Fields(strings.TrimLeft(line, "#*->` \t")), " ")
+		if sentence, _, found := strings.Cut(line, ". "); found && len(sentence) > 10 {
+			line = sentence
+		}
+		if runes := []rune(line); len(runes) > most {
+			if line = string(runes[:most]); strings.LastIndexByte(line, ' ') > most/2 {
+				line = line[:strings.LastIndexByte(line, ' ')]
+			}
+		}
+		if line = strings.TrimRight(line, ".,:; "); line != "" {
+			return line
+		}
+	}
+	return ""
+}
