@@ -49,7 +49,7 @@ var (
 	addedElement = regexp.MustCompile(`(?s)<(system[-_]reminder|current_datetime|reminder)>.*?</(system[-_]reminder|current_datetime|reminder)>`)
 	addedMessage = regexp.MustCompile(`^(<[a-z_ -]+>|# AGENTS\.md|\[Request interrupted)`)
 	// Requests that carry the whole conversation and its tools, yet are no turn.
-	asideMessage = regexp.MustCompile(`^\[SUGGESTION MODE`)
+	asideMessage = regexp.MustCompile(`^(\[SUGGESTION MODE|Managed memory has)`)
 
 	directive = regexp.MustCompile(`\b(slow|run|twice|sub|fail):([\w.,-]+)`)
 )
@@ -122,6 +122,8 @@ func subagentTools(task string) map[string]object {
 		"Agent":        {"description": "Look around", "prompt": task, "subagent_type": "general-purpose", "run_in_background": true},
 		"spawn_agent":  {"message": task},
 		"invoke_agent": {"agent_name": "generalist", "prompt": task},
-		"task":         {"description": "Look around", "prompt": task, "subagent_type": "general"},
+		"agent":        {"description": "Look around", "prompt": task, "run_in_background": true},
+		// OpenCode and Copilot share the name, and each ignores the other's arguments.
+		"task": {"description": "Look around", "prompt": task, "subagent_type": "general", "name": "look", "agent_type": "general-purpose", "mode": "background"},
 	}
 }
