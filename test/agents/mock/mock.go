@@ -3,6 +3,7 @@
 // Gemini API. Words in the latest prompt say what it does:
 //
 //	slow:N     stay silent for N seconds before each reply of the turn
+//	hold:WORD  stay silent until [Model.Release] is given that word
 //	run:WORD   call the agent's shell tool with "touch WORD"
 //	twice:A,B  two such calls, one after the other
 //	sub:N      start a subagent whose own answer takes N seconds
@@ -24,11 +25,12 @@ import (
 
 // Model is the server. Its zero value is ready to serve.
 type Model struct {
-	// Log, if set, is told of each request that has been answered, with its body.
+	// Log, if set, is told of each request as it arrives.
 	Log func(path string, body []byte, e Exchange)
 
 	mu        sync.Mutex
 	exchanges []Exchange
+	gates     map[string]chan struct{}
 }
 
 // Exchange is one request of an agent's conversation, and what became of it.
@@ -53,6 +55,22 @@ func (m *Model) Exchanges() []Exchange {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.exchanges)
+}
+
+// Release lets the replies go that wait for word, now and later.
+func (m *Model) Release(word string) { close(m.gate(word)) }
+
+func (m *Model) gate(word string) chan struct{} {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.gates == nil {
+		m.gates = map[string]chan struct{}{"": make(chan struct{})}
+		close(m.gates[""])
+	}
+	if m.gates[word] == nil {
+		m.gates[word] = make(chan struct{})
+	}
+	return m.gates[word]
 }
 
 // A dialect is one vendor's way to put a request and a reply.
@@ -95,6 +113,11 @@ func (m *Model) answer(w http.ResponseWriter, r *http.Request, d dialect) {
 	}
 	if m.Log != nil {
 		m.Log(r.URL.Path, body, e)
+	}
+	select {
+	case <-m.gate(e.Reply.Hold):
+	case <-r.Context().Done():
+		return
 	}
 	select {
 	case <-time.After(e.Reply.Delay):

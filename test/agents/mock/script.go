@@ -25,6 +25,7 @@ func Answer(prompt string) string {
 type Reply struct {
 	Aside  bool // the request is for a title or the like, and no part of a turn
 	Delay  time.Duration
+	Hold   string // the word that releases it
 	Status int
 	Text   string
 	Call   *Call
@@ -51,7 +52,7 @@ var (
 	// Requests that carry the whole conversation and its tools, yet are no turn.
 	asideMessage = regexp.MustCompile(`^(\[SUGGESTION MODE|Managed memory has)`)
 
-	directive = regexp.MustCompile(`\b(slow|run|twice|sub|fail):([\w.,-]+)`)
+	directive = regexp.MustCompile(`\b(slow|hold|run|twice|sub|fail):([\w.,$-]+)`)
 )
 
 // user takes in one text from the user's side.
@@ -74,6 +75,8 @@ func (c *conversation) reply() Reply {
 		switch word, value := match[1], match[2]; word {
 		case "slow":
 			r.Delay, _ = time.ParseDuration(value + "s")
+		case "hold":
+			r.Hold = value
 		case "fail":
 			r.Status, _ = strconv.Atoi(value)
 		case "sub":

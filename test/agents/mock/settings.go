@@ -63,11 +63,12 @@ env_key = "OPENAI_API_KEY"
 		},
 		"qwen": {
 			Files: map[string]string{".qwen/settings.json": encode(object{
-				"security": object{"auth": object{"selectedType": "openai"}},
-				"general":  object{"enableAutoUpdate": false},
-				"privacy":  object{"usageStatisticsEnabled": false},
-				"tools":    object{"approvalMode": "default", "useRipgrep": false},
-				"$version": 4,
+				"security":    object{"auth": object{"selectedType": "openai"}},
+				"general":     object{"enableAutoUpdate": false},
+				"privacy":     object{"usageStatisticsEnabled": false},
+				"tools":       object{"approvalMode": "default", "useRipgrep": false},
+				"permissions": object{"allow": []string{"Agent"}},
+				"$version":    4,
 			})},
 			Env: map[string]string{"OPENAI_BASE_URL": url + "/v1", "OPENAI_API_KEY": Key, "OPENAI_MODEL": "mock"},
 		},
