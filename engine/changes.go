@@ -24,7 +24,7 @@ const changePause = 30 * time.Millisecond
 func (e *Engine) Watch(ctx context.Context, changed func()) {
 	w := watcher{Engine: e, followed: map[session.ID]*atomic.Bool{}, hostGone: make(chan struct{}, 1)}
 	h := e.Home
-	w.folders = []string{h.Path("slots"), h.Path("leases"), h.Path("remote"), h.Path("restricted"), h.ClaimPath("resources"), h.ClaimPath("leases")}
+	w.folders = []string{h.Path("slots"), h.Path("interrupted"), h.Path("leases"), h.Path("remote"), h.Path("restricted"), h.ClaimPath("resources"), h.ClaimPath("leases")}
 	files := watch.New(w.matters)
 	defer files.Close()
 	for ctx.Err() == nil {

@@ -98,6 +98,9 @@ func (c *Cleaner) isDue(record session.Record, settings config.Settings) bool {
 	if !record.HasWorktree() || !isRipe(record, settings.CleanupScan.Duration(), time.Now()) {
 		return false
 	}
+	if record.Facts().AgentName != "" && c.sessions.IsCutOff(record) { // its conversation waits there, however clean the files are
+		return false
+	}
 	if presence, err := c.sessions.Presence(record.ID); err != nil || presence.Slot != 0 {
 		return false
 	}

@@ -40,15 +40,21 @@ type Item struct {
 	Error     string        `json:"error,omitempty"` // why removing it failed
 	Project   string        `json:"projectName"`
 	Task      string        `json:"task"`
+	AgentName string        `json:"agentName"`
 	Branch    gitops.Branch `json:"branch"`
 	Ended     time.Time     `json:"endedAt,omitzero"`
+}
+
+// Facts is as much as names its session.
+func (item Item) Facts() session.Facts {
+	return session.Facts{ID: item.Session, ProjectName: item.Project, Task: item.Task, AgentName: item.AgentName}
 }
 
 func newItem(record session.Record, f finding) Item {
 	w := record.Workspace
 	return Item{
 		Session: record.ID, Workspace: w.Path, Verdict: f.verdict(), Code: f.code, Reason: f.reason(), Cause: f.cause,
-		Project: w.Name(), Task: record.Task, Branch: w.Branch, Ended: record.End.At,
+		Project: w.Name(), Task: record.Task, AgentName: record.Facts().AgentName, Branch: w.Branch, Ended: record.End.At,
 	}
 }
 
@@ -102,18 +108,23 @@ func (c *Cleaner) Verdicts(ctx context.Context, ids ...session.ID) ([]Item, erro
 }
 
 func (c *Cleaner) judgeAll(ctx context.Context, records []session.Record) []Item {
-	items := make([]Item, len(records))
+	return sideBySide(records, func(record session.Record) Item { return newItem(record, judge(c.inspect(ctx, record))) })
+}
+
+// sideBySide looks at a few worktrees at a time.
+func sideBySide[T any](records []session.Record, look func(session.Record) T) []T {
+	results := make([]T, len(records))
 	turns := make(chan struct{}, 4)
-	var judges sync.WaitGroup
+	var looking sync.WaitGroup
 	for i, record := range records {
 		turns <- struct{}{}
-		judges.Go(func() {
-			items[i] = newItem(record, judge(c.inspect(ctx, record)))
+		looking.Go(func() {
+			results[i] = look(record)
 			<-turns
 		})
 	}
-	judges.Wait()
-	return items
+	looking.Wait()
+	return results
 }
 
 // NoWorktree explains a session that has no worktree in place.

@@ -20,17 +20,23 @@ import (
 
 // Entry is a worktree in the trash.
 type Entry struct {
-	Session session.ID    `json:"session"`
-	Project string        `json:"projectName"`
-	Task    string        `json:"task"`
-	Branch  gitops.Branch `json:"branch"`
-	Code    fault.Code    `json:"code"` // the verdict's, when it was removed
-	Removed time.Time     `json:"removedAt,omitzero"`
-	Expires *time.Time    `json:"expiresAt"` // nil if it stays until the user deletes it
+	Session   session.ID    `json:"session"`
+	Project   string        `json:"projectName"`
+	Task      string        `json:"task"`
+	AgentName string        `json:"agentName"`
+	Branch    gitops.Branch `json:"branch"`
+	Code      fault.Code    `json:"code"` // the verdict's, when it was removed
+	Removed   time.Time     `json:"removedAt,omitzero"`
+	Expires   *time.Time    `json:"expiresAt"` // nil if it stays until the user deletes it
 	// OnlyCopies are the files, folders and rescue refs that make it stay.
 	OnlyCopies []string `json:"onlyCopies"`
 	Size       int64    `json:"bytes"`
 	Problem    string   `json:"problem,omitempty"`
+}
+
+// Facts is as much as names its session.
+func (e Entry) Facts() session.Facts {
+	return session.Facts{ID: e.Session, ProjectName: e.Project, Task: e.Task, AgentName: e.AgentName}
 }
 
 // Holds names the entry's only copies.
@@ -88,6 +94,9 @@ func (c *Cleaner) describe(ctx context.Context, e *entry) Entry {
 	listed := Entry{
 		Session: e.Session, Project: e.Workspace.Name(), Task: e.Task, Branch: e.Workspace.Branch, Code: e.Code,
 		Removed: e.Removed, OnlyCopies: append([]string{}, e.OnlyCopies...), Size: e.Size, Problem: e.Problem,
+	}
+	if record, err := c.sessions.Read(e.Session); err == nil { // it may have been renamed since
+		listed.Task, listed.AgentName = record.Task, record.Facts().AgentName
 	}
 	if e.Phase == thinning { // its size is not on record yet
 		listed.Size = e.measure(ctx)

@@ -81,7 +81,7 @@ func New(owner *session.Owner, broker *resource.Broker) (h *Host, err error) {
 
 // Serve begins to answer. own is the requests that need what this kind of session runs.
 func (h *Host) Serve(own map[Request]Handler) {
-	handlers := map[Request]Handler{Watch: Handle(h.watch), Exec: Handle(h.exec), Jobs: Answer(h.jobs)}
+	handlers := map[Request]Handler{Watch: Handle(h.watch), Exec: Handle(h.exec), Jobs: Answer(h.jobs), Rename: Answer(h.rename)}
 	maps.Copy(handlers, own)
 	go func() {
 		for h.listener != nil {
@@ -95,6 +95,10 @@ func (h *Host) Serve(own map[Request]Handler) {
 			}
 		}
 	}()
+}
+
+func (h *Host) rename(_ context.Context, task string) (struct{}, error) {
+	return struct{}{}, h.Rename(task)
 }
 
 func (h *Host) serve(c *Conn, handlers map[Request]Handler) {

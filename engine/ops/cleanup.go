@@ -17,9 +17,14 @@ type SomeSessions struct {
 	Sessions []string `json:"-" flag:"session"`
 }
 
-func (in SomeSessions) identify(e *engine.Engine) (ids []session.ID, _ error) {
-	for _, name := range in.Sessions {
-		id, err := e.Sessions.Identify(name)
+func (in SomeSessions) identify(e *engine.Engine) ([]session.ID, error) {
+	return identifyEach(in.Sessions, e.Sessions.Identify)
+}
+
+// identifyEach gives each session once, however often it is named.
+func identifyEach(names []string, identify func(string) (session.ID, error)) (ids []session.ID, _ error) {
+	for _, name := range names {
+		id, err := identify(name)
 		if err != nil {
 			return nil, err
 		}

@@ -55,7 +55,7 @@ func hyphenated(name string) string {
 func Meaning(name string) string {
 	switch name {
 	case "session":
-		return "The session's ID, or its slot (CHAT-3) or branch. Slots are reused, so prefer the ID."
+		return "The session's ID, or its slot (CHAT-3), branch or task. Slots are reused, so prefer the ID."
 	case "room":
 		return "The room's name or ID."
 	case "chat":

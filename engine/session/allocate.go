@@ -17,10 +17,10 @@ import (
 
 const allocatorLock = "allocator"
 
-// allocate claims the lowest free slot and port. The caller holds the session's
-// Lock, so that nobody takes the new claim for a dead one before it is locked.
+// allocate claims a slot and a port for the session of wish, as vacancy chooses them. The caller
+// holds the session's Lock, so that nobody takes the new claim for a dead one before it is locked.
 // It calls listed, also after an error, once Views has the session or never will.
-func (s *Store) allocate(ctx context.Context, id ID) (c claim, own locks.Release, listed func(), err error) {
+func (s *Store) allocate(ctx context.Context, wish claim) (c claim, own locks.Release, listed func(), err error) {
 	listed = func() {}
 	release, err := s.lockAllocation(ctx)
 	if err != nil {
@@ -28,17 +28,17 @@ func (s *Store) allocate(ctx context.Context, id ID) (c claim, own locks.Release
 	}
 	defer release()
 	if s.Sharing.Borrow == nil {
-		c, err = s.vacancy()
+		c, err = s.vacancy(wish)
 	} else {
 		var claimed func()
-		if c.slot, c.port, claimed, err = s.Sharing.Borrow(ctx, id); err == nil {
+		if c.slot, c.port, claimed, err = s.Sharing.Borrow(ctx, wish.id); err == nil {
 			listed = sync.OnceFunc(claimed)
 		}
 	}
 	if err != nil {
 		return c, nil, listed, err
 	}
-	c.id = id
+	c.id = wish.id
 	if err := os.MkdirAll(s.Home.Path("slots"), 0o700); err != nil {
 		return c, nil, listed, err
 	}
@@ -68,8 +68,9 @@ func (s *Store) lockAllocation(ctx context.Context) (locks.Release, error) {
 	return func() { ports(); slots() }, nil
 }
 
-// vacancy is the lowest free slot and port. The caller has called lockAllocation.
-func (s *Store) vacancy() (claim, error) {
+// vacancy is the slot and the port of wish, each if it is free, and otherwise the lowest that is. One who
+// wishes leaves the interrupted sessions theirs, if there are others. The caller has called lockAllocation.
+func (s *Store) vacancy(wish claim) (claim, error) {
 	settings, err := s.Settings.Load() // under the lock, as a shrink is
 	if err != nil {
 		return claim{}, err
@@ -78,9 +79,18 @@ func (s *Store) vacancy() (claim, error) {
 	if err != nil {
 		return claim{}, err
 	}
-	c := claim{slot: 1}
-	for slices.ContainsFunc(taken, func(other claim) bool { return other.slot == c.slot }) {
-		c.slot++
+	var awaited []claim
+	if wish.slot != 0 {
+		records, _ := s.CutOff() // sparing them is only a courtesy
+		for _, record := range records {
+			awaited = append(awaited, claim{record.Slot, record.Port, record.ID})
+		}
+	}
+	c := wish
+	if c.slot < 1 || int(c.slot) > settings.MaxSlots || lowestSlot(c.slot, taken) != c.slot {
+		if c.slot = lowestSlot(1, slices.Concat(taken, awaited)); int(c.slot) > settings.MaxSlots {
+			c.slot = lowestSlot(1, taken)
+		}
 	}
 	if int(c.slot) > settings.MaxSlots {
 		hint := "Close one with multichat close CHAT-n"
@@ -90,10 +100,20 @@ func (s *Store) vacancy() (claim, error) {
 		return claim{}, fault.Busy("NO_FREE_SLOT", "all %d slots are taken:%s", settings.MaxSlots, s.describe(taken)).Next("%s.", hint)
 	}
 	claimed, err := s.claimedPorts()
-	if err == nil {
-		c.port, err = freePort(settings, append(taken, claimed...))
+	if taken = append(taken, claimed...); err != nil || isOnOffer(settings, c.port, taken) {
+		return c, err
+	}
+	if c.port, err = freePort(settings, slices.Concat(taken, awaited)); err != nil && len(awaited) > 0 {
+		c.port, err = freePort(settings, taken)
 	}
 	return c, err
+}
+
+func lowestSlot(from Slot, taken []claim) Slot {
+	for slices.ContainsFunc(taken, func(other claim) bool { return other.slot == from }) {
+		from++
+	}
+	return from
 }
 
 // describe lists the holders of claims, a line each.

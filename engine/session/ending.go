@@ -176,8 +176,8 @@ func (s *Store) finish(ctx context.Context, record Record) (_ Record, err error)
 	if changed {
 		s.LogKilled(record.ID, killed)
 	}
-	// Last, since the time in its name is only settled by the save.
-	return record, mark(s.historyPath(record))
+	// Last, since the time in their names is only settled by the save.
+	return record, errors.Join(s.noteCutOff(record), mark(s.historyPath(record)))
 }
 
 // LogKilled adds a report of kills, if there were any, to a session's log.

@@ -1,12 +1,14 @@
 package session
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"multichat/engine/config"
 	"multichat/engine/fault"
 	"multichat/engine/state"
 	"multichat/engine/workspace"
@@ -21,37 +23,62 @@ func (s *Store) Current() (ID, bool) {
 	return id, ok && state.Exists(s.Folder(id))
 }
 
+// ParseSlot reads CHAT-3, chat-3 or 3.
+func ParseSlot(name string) (Slot, bool) {
+	digits := strings.TrimPrefix(strings.ToLower(name), "chat-")
+	slot, err := strconv.Atoi(digits)
+	return Slot(slot), err == nil && len(digits) <= 2
+}
+
 // Identify finds the session that a user means: by slot, ID, unique prefix of
-// an ID, or branch. No name means the current session.
-func (s *Store) Identify(name string) (ID, error) {
+// an ID, branch or task. No name means the current session.
+func (s *Store) Identify(name string) (ID, error) { return s.IdentifyAmong(name, nil) }
+
+// IdentifyAmong is Identify for a command that only some sessions suit. Of several with one task, it takes that one.
+func (s *Store) IdentifyAmong(name string, suits func(Record) bool) (ID, error) {
 	if name == "" {
 		if id, ok := s.Current(); ok {
 			return id, nil
 		}
 		return "", fault.Invalid("SESSION_REQUIRED", "this is not inside a session, and none was named").
-			Next("Name one by slot, ID or branch. %s", findHint)
+			Next("Name one by slot, ID, branch or task. %s", findHint)
+	}
+	slot, isSlot := ParseSlot(name)
+	if isSlot && slot <= config.MaxSlots { // even if it is empty: its session may have ended this instant
+		return s.holder(slot)
 	}
 	lower := strings.ToLower(name)
-	if digits := strings.TrimPrefix(lower, "chat-"); len(digits) <= 2 {
-		if slot, err := strconv.Atoi(digits); err == nil {
-			return s.holder(Slot(slot))
-		}
-	}
 	if id, ok := ParseID(lower); ok && state.Exists(s.Folder(id)) {
 		return id, nil
 	}
-	matches, err := s.withPrefix(strings.TrimPrefix(lower, idPrefix))
-	switch {
-	case err != nil:
+	var begun []ID
+	var err error
+	if !isSlot {
+		begun, err = s.withPrefix(strings.TrimPrefix(lower, idPrefix))
+	}
+	if err != nil {
 		return "", err
-	case len(matches) == 1:
-		return matches[0], nil
-	case len(matches) > 1:
-		return "", fault.Invalid("SESSION_AMBIGUOUS", "%q begins %d sessions' IDs, such as %s and %s", name, len(matches), matches[0], matches[1]).
-			Next("Give more of the ID.")
+	}
+	const longestWord = 6 // such as "facade"; a longer start of an ID is meant as one
+	if len(begun) == 1 && len(name) > longestWord {
+		return begun[0], nil
 	}
 	if record, ok := s.withBranch(gitops.Branch(strings.TrimPrefix(name, "refs/heads/"))); ok {
 		return record.ID, nil
+	}
+	switch tasked := s.withTask(name, suits); {
+	case len(begun) == 1 && (len(tasked) == 0 || len(tasked) == 1 && tasked[0].ID == begun[0]):
+		return begun[0], nil
+	case len(begun) == 1:
+		record, _ := s.readEither(begun[0]) // a damaged one still has its ID
+		return "", Ambiguous(fmt.Sprintf("%q is both the start of an ID and a task", name), append([]Facts{record.Facts()}, tasked...))
+	case len(tasked) == 1:
+		return tasked[0].ID, nil
+	case len(tasked) > 1:
+		return "", Ambiguous(fmt.Sprintf("%d sessions have the task %q", len(tasked), name), tasked)
+	case len(begun) > 1:
+		return "", fault.Invalid("SESSION_AMBIGUOUS", "%q begins %d sessions' IDs, such as %s and %s", name, len(begun), begun[0], begun[1]).
+			Next("Give more of the ID.")
 	}
 	for _, guest := range s.Guests() {
 		if string(guest.ID) == lower {
@@ -86,7 +113,7 @@ func (s *Store) holder(slot Slot) (ID, error) {
 		return "", guest.notOurs()
 	}
 	return "", fault.Invalid("SESSION_NOT_FOUND", "no session holds %s", slot).
-		Next("Slots are reused, so name a finished session by its ID or branch: multichat history lists them.")
+		Next("Slots are reused, so name a finished session by its ID, branch or task: multichat history lists them.")
 }
 
 func (s *Store) withPrefix(key string) ([]ID, error) {

@@ -28,27 +28,37 @@ type Entry struct {
 	Killed   proc.Killed `json:"killed"`  // what did not stop in time
 	Removed  bool        `json:"removed"` // cleanup took its worktree
 	Resume   string      `json:"resume"`  // the command that continues it, if one can
+	// Interrupted is set while it is listed as such.
+	Interrupted bool `json:"interrupted"`
 }
 
 // The history index is empty files whose names sort by time, so listing it
 // reads only the records that are shown.
-type historyMark struct {
+const historyIndex = "history"
+
+// An endMark is one end of a session, in an index.
+type endMark struct {
 	at time.Time
 	id ID
 }
 
-func (s *Store) historyPath(record Record) string {
-	return s.Home.Path("history", fmt.Sprintf("%020d_%s", record.End.At.UnixNano(), record.ID))
+func (s *Store) markPath(index string, m endMark) string {
+	return s.Home.Path(index, fmt.Sprintf("%020d_%s", m.at.UnixNano(), m.id))
 }
 
-func (s *Store) historyMarks() ([]historyMark, error) {
-	names, err := state.List(s.Home.Path("history"))
-	var marks []historyMark
+func (s *Store) historyPath(record Record) string {
+	return s.markPath(historyIndex, endMark{record.End.At, record.ID})
+}
+
+// marks lists an index, newest first.
+func (s *Store) marks(index string) ([]endMark, error) {
+	names, err := state.List(s.Home.Path(index))
+	var marks []endMark
 	for _, name := range slices.Backward(names) {
 		stamp, rest, _ := strings.Cut(name, "_")
 		nanos, err := strconv.ParseInt(stamp, 10, 64)
 		if id, ok := ParseID(rest); ok && err == nil {
-			marks = append(marks, historyMark{time.Unix(0, nanos), id})
+			marks = append(marks, endMark{time.Unix(0, nanos), id})
 		}
 	}
 	return marks, err
@@ -57,7 +67,7 @@ func (s *Store) historyMarks() ([]historyMark, error) {
 // History lists up to limit finished sessions, newest first. inTrash tells
 // whether a removed worktree can still be brought back.
 func (s *Store) History(limit int, inTrash func(ID) bool) ([]Entry, error) {
-	marks, err := s.historyMarks()
+	marks, err := s.marks(historyIndex)
 	entries := []Entry{}
 	seen := map[ID]bool{}
 	for _, m := range marks {
@@ -72,19 +82,20 @@ func (s *Store) History(limit int, inTrash func(ID) bool) ([]Entry, error) {
 		if err != nil {
 			entries = append(entries, Entry{Facts: record.Facts(), Ended: m.at, Reason: "unknown", Outcome: "its record is unreadable", Killed: proc.Killed{}})
 		} else if record.Phase == Finished {
-			entries = append(entries, record.entry(inTrash))
+			entries = append(entries, record.Entry(inTrash))
 		}
 	}
 	return entries, err
 }
 
-func (r Record) entry(inTrash func(ID) bool) Entry {
+// Entry is a finished session as the history lists it.
+func (r Record) Entry(inTrash func(ID) bool) Entry {
 	entry := Entry{
 		Facts: r.Facts(), Ended: r.End.At, Reason: r.End.Reason, Outcome: r.Outcome(), ExitCode: r.End.ExitCode,
 		Killed: r.End.Killed.With(nil), Removed: !r.Removed.IsZero(),
 	}
 	if r.HasWorktree() && state.Exists(r.Workspace.Path) || entry.Removed && inTrash(r.ID) {
-		entry.Resume = "multichat session --resume " + string(r.ID)
+		entry.Resume = r.ResumeCommand()
 	}
 	return entry
 }
@@ -92,7 +103,7 @@ func (r Record) entry(inTrash func(ID) bool) Entry {
 // Prune deletes the records and logs of old sessions that have dropped off the
 // history list and have neither a worktree nor a place in the trash.
 func (s *Store) Prune(ctx context.Context, limit int, inTrash func(ID) bool) error {
-	marks, err := s.historyMarks()
+	marks, err := s.marks(historyIndex)
 	for _, m := range marks[min(limit, len(marks)):] {
 		if time.Since(s.Home.CountFrom(m.at)) > retention {
 			err = errors.Join(err, s.prune(ctx, m, inTrash))
@@ -101,8 +112,8 @@ func (s *Store) Prune(ctx context.Context, limit int, inTrash func(ID) bool) err
 	return err
 }
 
-func (s *Store) prune(ctx context.Context, m historyMark, inTrash func(ID) bool) error {
-	index := s.historyPath(Record{ID: m.id, End: End{At: m.at}})
+func (s *Store) prune(ctx context.Context, m endMark, inTrash func(ID) bool) error {
+	index := s.markPath(historyIndex, m)
 	if !state.Exists(s.Folder(m.id)) {
 		return state.Remove(index)
 	}

@@ -100,6 +100,9 @@ func (o *Owner) Env() []string { return slices.Clone(o.env) }
 // GiveDevice points the session's tools at a device that is held for it. Call
 // it before the session is given any work.
 func (o *Owner) GiveDevice(serial string) {
+	o.mu.Lock()
+	o.record.Device = serial // saved with its first group
+	o.mu.Unlock()
 	o.env = withVariable(o.env, "ANDROID_SERIAL", serial)
 	o.notes = append(o.notes, "Device: "+serial+" is held for this session, and ANDROID_SERIAL names it.")
 }

@@ -11,12 +11,17 @@ import (
 func freePort(settings config.Settings, taken []claim) (int, error) {
 	first, last := settings.PortRangeStart, min(settings.PortRangeStart+settings.PortRangeCount-1, 65535)
 	for port := first; port <= last; port++ {
-		if !slices.ContainsFunc(taken, func(c claim) bool { return c.port == port }) && portIsFree(port) {
+		if isOnOffer(settings, port, taken) {
 			return port, nil
 		}
 	}
 	return 0, fault.Busy("NO_FREE_PORT", "every port from %d to %d is in use", first, last).
 		Next("Stop a server or a session, in any home of yours, or change portRangeStart or portRangeCount with multichat config set.")
+}
+
+func isOnOffer(settings config.Settings, port int, taken []claim) bool {
+	inRange := port >= settings.PortRangeStart && port < settings.PortRangeStart+settings.PortRangeCount
+	return inRange && !slices.ContainsFunc(taken, func(c claim) bool { return c.port == port }) && portIsFree(port)
 }
 
 // CountFreePorts counts the ports of the range that nothing listens on, up to one for each slot.

@@ -50,6 +50,9 @@ const (
 	Finished Phase = "finished"
 )
 
+// revision is 1 since records have Launch and Device.
+const revision = 1
+
 // Record is what is kept of a session. While the session is live only its
 // owner writes it, and afterwards only the holder of Store.Lock.
 type Record struct {
@@ -62,6 +65,11 @@ type Record struct {
 	Workspace workspace.Workspace `json:"workspace"`
 	// Launch is what its terminal runs, or last ran. It is nil if it never had one, or an earlier release hosted it.
 	Launch *agent.Launch `json:"launch,omitempty"`
+
+	// Device is the serial number that was held for it.
+	Device string `json:"device,omitempty"`
+	// Revision tells a field that is empty from one that the session's release did not have.
+	Revision int `json:"revision,omitempty"`
 
 	Phase   Phase     `json:"phase"`
 	Started time.Time `json:"started"`

@@ -1,11 +1,14 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/state"
 )
 
@@ -38,7 +41,11 @@ func (s *Store) resume(ctx context.Context, request Request) (*Owner, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, own, listed, err := s.allocate(ctx, before.ID)
+	wish := claim{before.Slot, before.Port, before.ID}
+	if request.Kind == KindExec {
+		wish = claim{id: before.ID}
+	}
+	c, own, listed, err := s.allocate(ctx, wish)
 	defer listed()
 	if err != nil {
 		return nil, err
@@ -56,15 +63,44 @@ func (s *Store) resume(ctx context.Context, request Request) (*Owner, error) {
 		notes, err = record.Workspace.Reopen(ctx)
 	}
 	if err == nil {
-		const resumed = "Resumed. The files are as that session left them, but its shell's variables and jobs are gone."
-		owner, err = s.own(ctx, record, c, own, append([]string{resumed}, notes...))
+		owner, err = s.own(ctx, record, c, own, append(resumeNotes(before, record), notes...))
 	}
 	if err != nil {
 		own()
 		return nil, errors.Join(err, record.Workspace.Unprotect(string(c.id)), s.vacate(c))
 	}
 	_ = state.Remove(s.historyPath(before)) // History skips an entry that is out of date
+	if request.Kind != KindExec {
+		s.Unlist(before)
+		_ = state.Remove(s.dismissedPath(c.id)) // at worst, its next interruption is not listed
+	}
 	return owner, nil
+}
+
+// ResumeCommand is the command that continues a finished session as what it was.
+func (r Record) ResumeCommand() string {
+	if r.Hosted() {
+		return "multichat resume " + string(r.ID)
+	}
+	return "multichat session --resume " + string(r.ID)
+}
+
+func resumeNotes(before, now Record) []string {
+	notes := []string{"Resumed. The files are as that session left them, but its shell's variables and jobs are gone."}
+	if now.Kind == KindExec {
+		return notes
+	}
+	if before.Slot != 0 && before.Slot != now.Slot {
+		notes = append(notes, fmt.Sprintf("%s was not free, so it has moved to %s.", before.Slot, now.Slot))
+	}
+	if before.Port != 0 && before.Port != now.Port {
+		notes = append(notes, fmt.Sprintf("Port %d was not free, so its port is now %d.", before.Port, now.Port))
+	}
+	if before.Hosted() && now.Kind == KindShell {
+		notes = append(notes, fmt.Sprintf("It ran %s on a terminal, and this is only a shell. To bring that back, end this and run: %s",
+			cmp.Or(before.Launch.Name, plain.Clip(before.Facts().Program, 60)), before.ResumeCommand()))
+	}
+	return notes
 }
 
 func (s *Store) resumable(id ID) (Record, error) {
@@ -73,19 +109,25 @@ func (s *Store) resumable(id ID) (Record, error) {
 		return record, err
 	}
 	presence, err := s.Presence(id)
-	w := record.Workspace
 	switch {
 	case err != nil:
 		return record, err
 	case presence.Slot != 0:
 		return record, fault.Busy("SESSION_LIVE", "%s still holds %s", id, presence.Slot).
 			Next("Use it there, or end it first: multichat close %s, and multichat lease list for its leases.", presence.Slot)
+	}
+	return record, record.checkWorkspace()
+}
+
+// checkWorkspace says why no session can work in the record's workspace.
+func (r Record) checkWorkspace() error {
+	switch id, w := r.ID, r.Workspace; {
 	case w.Worktree && !state.Exists(w.Repository):
-		return record, fault.Failed("REPOSITORY_MISSING", "the repository of %s is no longer at %s", id, w.Repository).
+		return fault.Failed("REPOSITORY_MISSING", "the repository of %s is no longer at %s", id, w.Repository).
 			Next("Put it back, or run git worktree repair where it is now. The session's files are in %s.", w.Path)
-	case !record.Removed.IsZero() || !state.Exists(w.Path) || w.Worktree && (!state.Exists(w.AdminDir) || !state.Exists(filepath.Join(w.Path, ".git"))):
-		return record, fault.Failed("WORKSPACE_MISSING", "the workspace of %s is gone", id).
+	case !r.Removed.IsZero() || !state.Exists(w.Path) || w.Worktree && (!state.Exists(w.AdminDir) || !state.Exists(filepath.Join(w.Path, ".git"))):
+		return fault.Failed("WORKSPACE_MISSING", "the workspace of %s is gone", id).
 			Next("See multichat trash list, or start a new session with --from and its branch.")
 	}
-	return record, nil
+	return nil
 }

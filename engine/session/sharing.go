@@ -46,7 +46,7 @@ func (s *Store) Lend(ctx context.Context, note func(Slot, int) error) error {
 		return err
 	}
 	defer release()
-	c, err := s.vacancy()
+	c, err := s.vacancy(claim{})
 	if err != nil {
 		return err
 	}

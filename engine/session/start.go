@@ -5,16 +5,12 @@ import (
 	"errors"
 	"os"
 	"time"
-	"unicode/utf8"
 
-	"multichat/engine/fault"
 	"multichat/engine/proc"
 	"multichat/engine/state"
 	"multichat/engine/workspace"
 	"multichat/locks"
 )
-
-const maxTaskLength = 4000
 
 // Request is the session that a user asked for.
 type Request struct {
@@ -45,9 +41,8 @@ func (r Request) admit(ctx context.Context, c claim) error {
 // Start makes this process the owner of a session, which ends when ctx does.
 // If it fails, nothing is left behind.
 func (s *Store) Start(ctx context.Context, request Request) (*Owner, error) {
-	if length := utf8.RuneCountInString(request.Task); length > maxTaskLength {
-		return nil, fault.Invalid("TASK_TOO_LONG", "the task has %d characters, and may have %d", length, maxTaskLength).
-			Next("Give a short title: it only labels the session.")
+	if err := checkTaskLength(request.Task); err != nil {
+		return nil, err
 	}
 	if _, err := s.Settings.Load(); err != nil {
 		return nil, err
@@ -78,7 +73,7 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 	listed := func() {}
 	unlock, err := s.Lock(ctx, id)
 	if err == nil {
-		c, own, listed, err = s.allocate(ctx, id)
+		c, own, listed, err = s.allocate(ctx, claim{id: id})
 		defer listed()
 		unlock()
 	}
@@ -114,6 +109,9 @@ func (s *Store) begin(record Record, c claim, request Request) Record {
 	record.Slot, record.Port = c.slot, c.port
 	record.Kind, record.Program, record.Protocol = request.Kind, request.Program, request.Protocol
 	record.Started, record.End = time.Now(), End{}
+	if request.Kind != KindExec {
+		record.Device, record.Revision = "", revision
+	}
 	record.Owner, record.Groups = proc.Self(), []proc.Group{proc.NewGroup(record.ID.Key())}
 	return record
 }

@@ -118,6 +118,19 @@ func (w Workspace) Inspector() *Inspector {
 // Inspect returns the summary, and the files that differ from the base, sorted.
 func (i *Inspector) Inspect(ctx context.Context) (Summary, []string) {
 	i.followSettings(ctx)
+	return i.look(ctx)
+}
+
+// Summarise takes one look at a workspace that no session is in, and writes nothing.
+func (w Workspace) Summarise(ctx context.Context) Summary {
+	if w.Repository == "" {
+		return w.FirstSummary(false)
+	}
+	summary, _ := w.Inspector().look(ctx)
+	return summary
+}
+
+func (i *Inspector) look(ctx context.Context) (Summary, []string) {
 	status, err := i.git.WithEnv(i.workspace.GitEnv()...).Status(ctx)
 	if err == nil {
 		err = i.countCommits(ctx, status.Head)

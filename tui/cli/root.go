@@ -74,7 +74,8 @@ func (a *app) rootCommand() *cobra.Command {
 With no command it opens the dashboard, or prints the status table when piped.
 To put a chat to work, paste what "multichat prompt" prints into it.
 
-SESSION is a slot (CHAT-3 or 3), a session ID or the start of one, or a branch.
+SESSION is a slot (CHAT-3 or 3), a session ID or the start of one, a branch,
+or a task that only one session has.
 Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 busy.`,
 		Version:       version(),
 		SilenceErrors: true,
@@ -110,7 +111,7 @@ func (a *app) addCommands(root *cobra.Command) {
 		}
 	}
 	group("Sessions", a.sessionCommand(), a.attachCommand(), a.execCommand(), parent("job", "List, await or stop a session's background jobs"),
-		a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), a.closeCommand(), a.historyCommand())
+		a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), own(ops.Rename.Operation), a.closeCommand(), own(ops.Resume.Operation), a.historyCommand())
 	group("Review and cleanup", a.diffCommand(), own(ops.Merge.Operation), a.cleanupCommand(), a.discardCommand(), own(ops.Restore.Operation), a.trashCommand())
 	explain := own(ops.Explain.Operation)
 	explain.Example = `  multichat explain 'cd app && adb -s emulator-5554 install app.apk'
