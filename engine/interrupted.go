@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"multichat/engine/session"
@@ -27,8 +28,5 @@ func (e *Engine) Interrupted(ctx context.Context) ([]Interrupted, error) {
 		entry.Interrupted = true
 		list = append(list, Interrupted{entry, glance.Git})
 	}
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	return list, err
+	return list, cmp.Or(context.Cause(ctx), err)
 }

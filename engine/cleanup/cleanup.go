@@ -131,11 +131,11 @@ func sideBySide[T any](records []session.Record, look func(session.Record) T) []
 func (c *Cleaner) NoWorktree(record session.Record) error {
 	switch {
 	case !record.Workspace.Worktree:
-		return fault.Invalid("NO_WORKTREE", "%s has no worktree of its own", record.ID).Next("It worked in the project itself, which MultiChat never merges or removes.")
+		return fault.Invalid("NO_WORKTREE", "%s has no worktree of its own", record.Facts().Name()).Next("It worked in the project itself, which MultiChat never merges or removes.")
 	case c.InTrash(record.ID):
-		return fault.Refused("IN_TRASH", "the worktree of %s is in the trash", record.ID).Next("Bring it back with: multichat restore %s", record.ID)
+		return fault.Refused("IN_TRASH", "the worktree of %s is in the trash", record.Facts().Name()).Next("Bring it back with: multichat restore %s", record.ID)
 	}
-	return fault.Refused(workspaceMissing, "the worktree of %s was removed, and is no longer in the trash", record.ID).Next("multichat cleanup lists the worktrees that are left.")
+	return fault.Refused(workspaceMissing, "the worktree of %s was removed, and is no longer in the trash", record.Facts().Name()).Next("multichat cleanup lists the worktrees that are left.")
 }
 
 // locked runs act in the session's turn, once whatever a crash left of an

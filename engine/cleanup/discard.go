@@ -57,7 +57,7 @@ func (c *Cleaner) planDiscard(ctx context.Context, record session.Record) (*entr
 		e.Files, e.Admin = false, err == nil && state.Same(filepath.Dir(registered), filepath.Dir(w.Path)) && filepath.Base(registered) == filepath.Base(w.Path)
 	}
 	if objection := f.objection(); objection != nil {
-		return nil, objection.refusal("discard", record.ID)
+		return nil, objection.refusal("discard", record)
 	}
 	if !state.Exists(w.Repository) {
 		return e, nil

@@ -23,6 +23,8 @@ type Restored struct {
 	Workspace string        `json:"workspace"`
 	Branch    gitops.Branch `json:"branch"`
 	Notes     []string      `json:"notes"` // what could not be as it was
+
+	record session.Record
 }
 
 // Restore brings a worktree back from the trash, with its branch, index and
@@ -46,7 +48,7 @@ func (c *Cleaner) Restore(ctx context.Context, id session.ID) (Restored, error) 
 		default:
 			return c.NoWorktree(record)
 		}
-		result.Workspace, result.Branch = record.Workspace.Path, record.Workspace.Branch
+		result.Workspace, result.Branch, result.record = record.Workspace.Path, record.Workspace.Branch, record
 		return nil
 	})
 	return result, err
@@ -236,5 +238,5 @@ func (e *entry) makeBranch(ctx context.Context) error {
 
 func (r Restored) String() string {
 	notes := strings.Join(append(slices.Clone(r.Notes), ""), "\n")
-	return fmt.Sprintf("Restored %s.\nWorkspace: %s\nBranch: %s\n%sTo continue it: multichat session --resume %[1]s", r.Session, r.Workspace, r.Branch, notes)
+	return fmt.Sprintf("Restored %s.\nWorkspace: %s\nBranch: %s\n%sTo continue it: %s", r.record.Facts().Name(), r.Workspace, r.Branch, notes, r.record.ResumeCommand())
 }

@@ -208,12 +208,12 @@ func some(names []string, limit int) string {
 }
 
 // refusal is the finding as the answer to a request.
-func (f finding) refusal(verb string, id session.ID) error {
+func (f finding) refusal(verb string, record session.Record) error {
 	kind := fault.Refused
 	if f.code == sessionLive || f.code == inUse || strings.HasPrefix(string(f.code), "LEASE_") {
 		kind = fault.Busy
 	} else if f.code == checkFailed {
 		kind = fault.Failed
 	}
-	return kind(f.code, "cannot %s %s. %s", verb, id, f.cause).Next("%s Nothing was changed.", f.next)
+	return kind(f.code, "cannot %s %s. %s", verb, record.Facts().Name(), f.cause).Next("%s Nothing was changed.", f.next)
 }

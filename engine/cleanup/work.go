@@ -26,7 +26,7 @@ func (c *Cleaner) Files(ctx context.Context, id session.ID) (git gitops.Git, dif
 		return git, diff, c.NoWorktree(record)
 	case w.Worktree:
 		if objection := gatherWork(ctx, record, (*facts).lookAtPlace).objection(); objection != nil {
-			return git, diff, objection.refusal("compare", id)
+			return git, diff, objection.refusal("compare", record)
 		}
 	}
 	if diff.Location, err = w.Git().Locate(ctx); err != nil {
@@ -93,6 +93,6 @@ func (c *Cleaner) WithCommitted(ctx context.Context, id session.ID, verb string,
 		if objection.code == dirty {
 			objection = found(dirty, "Commit or remove that in the session, then "+verb+" again.", "It has uncommitted work:%s", plain.Listed(f.changed))
 		}
-		return objection.refusal(verb, id)
+		return objection.refusal(verb, record)
 	})
 }

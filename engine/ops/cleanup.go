@@ -18,7 +18,11 @@ type SomeSessions struct {
 }
 
 func (in SomeSessions) identify(e *engine.Engine) ([]session.ID, error) {
-	return identifyEach(in.Sessions, e.Sessions.Identify)
+	return in.identifyAmong(e, nil)
+}
+
+func (in SomeSessions) identifyAmong(e *engine.Engine, suits func(session.Record) bool) ([]session.ID, error) {
+	return identifyEach(in.Sessions, func(name string) (session.ID, error) { return e.Sessions.IdentifyAmong(name, suits) })
 }
 
 // identifyEach gives each session once, however often it is named.
@@ -95,7 +99,7 @@ func DiscardWarning(days config.Days) string {
 var Restore = Define(Spec{
 	Name: "restore_session", Route: "POST /api/sessions/{session}/restore", Command: "restore SESSION", Effect: Adds,
 	Summary: "Bring a worktree back from the trash, with its branch and files.",
-}, onSession(func(ctx context.Context, e *engine.Engine, id session.ID, _ InSession) (cleanup.Restored, error) {
+}, onSuited(isRemoved, func(ctx context.Context, e *engine.Engine, id session.ID, _ InSession) (cleanup.Restored, error) {
 	return e.Cleanup.Restore(ctx, id)
 }))
 
@@ -103,7 +107,7 @@ var Restore = Define(Spec{
 var ListTrash = Define(Spec{
 	Name: "list_trash", Route: "GET /api/trash", List: "trash", Summary: "List the removed worktrees that can still be restored.",
 }, func(ctx context.Context, e *engine.Engine, in SomeSessions) (cleanup.Entries, error) {
-	ids, err := in.identify(e)
+	ids, err := in.identifyAmong(e, isRemoved)
 	if err != nil {
 		return nil, err
 	}

@@ -24,8 +24,15 @@ type InSession struct {
 func onSession[Request interface{ sessionName() string }, Result any](
 	run func(context.Context, *engine.Engine, session.ID, Request) (Result, error),
 ) func(context.Context, *engine.Engine, Request) (Result, error) {
+	return onSuited(nil, run)
+}
+
+// onSuited is onSession for an operation that takes, of several sessions with one task, the one that suits it.
+func onSuited[Request interface{ sessionName() string }, Result any](
+	suits func(session.Record) bool, run func(context.Context, *engine.Engine, session.ID, Request) (Result, error),
+) func(context.Context, *engine.Engine, Request) (Result, error) {
 	return func(ctx context.Context, e *engine.Engine, in Request) (none Result, _ error) {
-		id, err := e.Sessions.Identify(in.sessionName())
+		id, err := e.Sessions.IdentifyAmong(in.sessionName(), suits)
 		if err != nil {
 			return none, err
 		}
@@ -33,16 +40,32 @@ func onSession[Request interface{ sessionName() string }, Result any](
 	}
 }
 
+func isLive(record session.Record) bool    { return record.Phase != session.Finished }
+func isRemoved(record session.Record) bool { return !record.Removed.IsZero() }
+
 func (in InSession) sessionName() string { return in.Session }
 
 // In names a session by its ID.
 func In(id session.ID) InSession { return InSession{string(id)} }
 
 // GetStatus reads the slot index, and is cheap.
-var GetStatus = Define(Spec{
+var GetStatus = Define(Spec{}, func(ctx context.Context, e *engine.Engine, _ Nothing) (Status, error) { return e.Status(ctx) })
+
+// Overview is the slot table, and the sessions that were interrupted.
+type Overview struct {
+	Status
+	Interrupted []Interrupted `json:"interrupted"`
+}
+
+// GetOverview is for one look. It may have to wait for Git, which a view that follows every change must not.
+var GetOverview = Define(Spec{
 	Name: "get_status", Route: "GET /api/sessions",
-	Summary: "List the live sessions: slot, project, task, activity, workspace, branch, port and Git summary.",
-}, func(ctx context.Context, e *engine.Engine, _ Nothing) (Status, error) { return e.Status(ctx) })
+	Summary: "List the live sessions: slot, project, task, activity, workspace, branch, port and Git summary. The interrupted ones are listed beside them.",
+}, func(ctx context.Context, e *engine.Engine, _ Nothing) (Overview, error) {
+	status, err := e.Status(ctx)
+	interrupted, _ := e.Interrupted(ctx) // the live ones matter more, and ListInterrupted says what is wrong
+	return Overview{status, interrupted}, cmp.Or(err, context.Cause(ctx))
+})
 
 // HistoryRequest asks for the latest finished sessions.
 type HistoryRequest struct {
@@ -54,10 +77,16 @@ type HistoryRequest struct {
 var GetHistory = Define(Spec{
 	Name: "get_history", Route: "GET /api/history", List: "sessions", Summary: "List the finished sessions, newest first, and how each ended.",
 }, func(ctx context.Context, e *engine.Engine, in HistoryRequest) ([]session.Entry, error) {
+	limit := in.Limit.or(e.Settings.Current().HistoryLimit)
 	if in.All {
-		return e.History(ctx, -1)
+		limit = -1
 	}
-	return e.History(ctx, in.Limit.or(e.Settings.Current().HistoryLimit))
+	entries, err := e.History(ctx, limit)
+	interrupted, _ := e.Interrupted(ctx) // ListInterrupted says what is wrong
+	for i := range entries {
+		entries[i].Interrupted = isAmong(interrupted, entries[i].ID)
+	}
+	return entries, err
 })
 
 // Found is a session as its record has it. With a damaged record it has only its ID.
@@ -66,20 +95,35 @@ type Found struct {
 	Finished bool `json:"finished"`
 }
 
-// Name is its slot, where that is known, and its ID.
+// Name begins with its slot, while it has one.
 func (f Found) Name() string {
-	if f.Slot == 0 {
-		return string(f.ID)
+	if f.Slot == 0 || f.Finished {
+		return f.Facts.Name()
 	}
-	return fmt.Sprintf("%s (%s)", f.Slot, f.ID)
+	return fmt.Sprintf("%s %s", f.Slot, f.Facts.Name())
 }
 
-// FindSession is for a face that asks before it acts, and must then act on the same session.
-var FindSession = Define(Spec{}, onSession(func(_ context.Context, e *engine.Engine, id session.ID, _ InSession) (Found, error) {
-	record, _ := e.Sessions.Find(string(id))
-	record.ID = id
-	return Found{record.Facts(), record.Phase == session.Finished}, nil
-}))
+// These are for a face that asks before it acts, and must then act on the same sessions. No name means the current one.
+var (
+	FindSessions  = finder(nil)
+	FindToClose   = finder(isLive)
+	FindToRestore = finder(isRemoved)
+)
+
+func finder(suits func(session.Record) bool) Op[SomeSessions, []Found] {
+	return Define(Spec{}, func(_ context.Context, e *engine.Engine, in SomeSessions) (found []Found, _ error) {
+		if len(in.Sessions) == 0 {
+			in.Sessions = []string{""}
+		}
+		ids, err := in.identifyAmong(e, suits)
+		for _, id := range ids {
+			record, _ := e.Sessions.Find(string(id))
+			record.ID = id
+			found = append(found, Found{record.Facts(), record.Phase == session.Finished})
+		}
+		return found, err
+	})
+}
 
 // Path is a folder or a file.
 type Path struct {
@@ -100,22 +144,32 @@ func getWorkspace(_ context.Context, e *engine.Engine, in InSession) (Path, erro
 
 // Closed is a session that has been ended.
 type Closed struct {
-	Session  session.ID         `json:"session"`
-	Released bool               `json:"released" jsonschema:"False while a lease keeps its slot."`
-	Lease    session.LeaseState `json:"lease"`
-	Killed   proc.Killed        `json:"killed" jsonschema:"Programs that did not stop in time, and may not have saved."`
-	Worktree string             `json:"-"` // that is kept
+	Session   session.ID         `json:"session"`
+	Released  bool               `json:"released" jsonschema:"False while a lease keeps its slot."`
+	Lease     session.LeaseState `json:"lease"`
+	Killed    proc.Killed        `json:"killed" jsonschema:"Programs that did not stop in time, and may not have saved."`
+	Worktree  string             `json:"-"` // that is kept
+	Dismissed bool               `json:"dismissed,omitempty" jsonschema:"It had been interrupted, and is no longer listed as such."`
 }
 
 // CloseSession waits for its processes.
 var CloseSession = Define(Spec{
 	Name: "close_session", Route: "DELETE /api/sessions/{session}", Effect: Destroys,
-	Summary: "End a live session and all that runs in it. Its work stays in its worktree and branch.",
-}, onSession(func(ctx context.Context, e *engine.Engine, id session.ID, _ InSession) (Closed, error) {
+	Summary: "End a live session and all that runs in it. Its work stays in its worktree and branch. An interrupted session is dismissed.",
+}, onSuited(isLive, func(ctx context.Context, e *engine.Engine, id session.ID, _ InSession) (Closed, error) {
 	lease, err := e.Sessions.Close(ctx, id)
 	closed := Closed{Session: id, Released: lease == session.LeaseNone, Lease: lease, Killed: e.Sessions.Killed(id)}
-	if record, _ := e.Sessions.Read(id); record.HasWorktree() {
+	record, _ := e.Sessions.Read(id)
+	if record.HasWorktree() {
 		closed.Worktree = record.Workspace.Path
+	}
+	if fault.Is(err, "SESSION_FINISHED") {
+		if interrupted, _ := e.Interrupted(ctx); isAmong(interrupted, id) { // in doubt it has only finished
+			closed.Dismissed, err = true, nil
+		}
+	}
+	if err == nil && e.Sessions.IsCutOff(record) { // its owner may also have died unseen
+		err = e.Sessions.Dismiss(id)
 	}
 	return closed, err
 }))

@@ -59,6 +59,9 @@ func Stopping(parent context.Context, except ...os.Signal) (context.Context, con
 	return ossignal.NotifyContext(parent, without(signals, except)...)
 }
 
+// ShuttingDown is always false here, where Stopping hears of a shutdown.
+func ShuttingDown() bool { return false }
+
 // ExitCode is a process's end as a shell reports it.
 func ExitCode(state *os.ProcessState) int {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {

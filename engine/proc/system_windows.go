@@ -80,6 +80,18 @@ func Stopping(parent context.Context, except ...os.Signal) (context.Context, con
 	return ctx, cancel
 }
 
+// ShuttingDown reports whether Windows is logging the user off or shutting down. It ends
+// each console's programs then, and tells a process that has no console nothing.
+func ShuttingDown() bool {
+	const smShuttingDown = 0x2000
+	metrics := windows.NewLazySystemDLL("user32.dll").NewProc("GetSystemMetrics")
+	if metrics.Find() != nil { // as on Nano Server
+		return false
+	}
+	is, _, _ := metrics.Call(smShuttingDown)
+	return is != 0
+}
+
 // ExitCode is a process's end as a shell reports it.
 func ExitCode(state *os.ProcessState) int { return int(int32(state.ExitCode())) }
 

@@ -29,16 +29,19 @@ type Merged struct {
 	Commit  gitops.SHA    `json:"commit"`           // the tip of Into
 	Changed bool          `json:"changed"`          // false if Into had all of the work already
 	Revert  gitops.SHA    `json:"revert,omitempty"` // a revert of the work, which this merge overrode
+
+	title string
 }
 
 func (m Merged) String() string {
+	work := fmt.Sprintf("\"%s\" (%s)", plain.Clip(m.title, 70), m.Branch)
 	switch {
 	case !m.Changed:
-		return fmt.Sprintf("Nothing to merge: %s has already taken in all of %s.", m.Into, m.Branch)
+		return fmt.Sprintf("Nothing to merge: %s has already taken in all of %s.", m.Into, work)
 	case m.Revert != "":
-		return fmt.Sprintf("Merged %s into %s as %s, and applied again what %s had reverted. Nothing was pushed.", m.Branch, m.Into, m.Commit.Short(), m.Revert.Short())
+		return fmt.Sprintf("Merged %s into %s as %s, and applied again what %s had reverted. Nothing was pushed.", work, m.Into, m.Commit.Short(), m.Revert.Short())
 	}
-	return fmt.Sprintf("Merged %s into %s as %s. Nothing was pushed.", m.Branch, m.Into, m.Commit.Short())
+	return fmt.Sprintf("Merged %s into %s as %s. Nothing was pushed.", work, m.Into, m.Commit.Short())
 }
 
 // Merge puts a session's commits into its local canonical branch, in two steps: it makes
@@ -58,7 +61,7 @@ func (r *Reviewer) Merge(ctx context.Context, id session.ID, squash bool) (resul
 
 func (r *Reviewer) merge(ctx context.Context, turn *advance.Turn, f work, squash bool) (Merged, error) {
 	w := f.Workspace
-	result := Merged{Session: f.ID, Branch: w.Branch}
+	result := Merged{Session: f.ID, Branch: w.Branch, title: f.Facts().Title()}
 	var err error
 	if result.Into, result.Commit, err = f.localCanonical(ctx); err != nil {
 		return result, err

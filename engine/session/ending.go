@@ -45,6 +45,10 @@ func (o *Owner) BeginEnd(end End) {
 	if o.end.Reason != "" {
 		return
 	}
+	// A shutdown reaches a hosted program as well as this process, and the program may be the first to go.
+	if end.Reason == Exited && o.record.Hosted() && (o.ctx.Err() != nil || proc.ShuttingDown()) && o.StopReason() == Signalled {
+		end = End{Reason: Signalled}
+	}
 	end.Killed = o.end.Killed
 	o.end = end
 	o.publishEnd()

@@ -27,6 +27,7 @@ func (s *Switch) cutGraceShort(ctx context.Context) (hadTree bool) {
 // save. Without the turn it must not write the record.
 func (s *Switch) killAhead(ctx context.Context) []Session {
 	ending, _ := s.Sessions(ctx)
+	s.dismiss(ending)
 	if r, _ := s.look(); r.On && r.Supervisor.Alive() {
 		_, _ = s.killProcesses(ctx, r)
 	}
@@ -48,6 +49,7 @@ func (s *Switch) kill(ctx context.Context, accounts []Account, dryRun bool, earl
 		targets = append(targets, "its whole process tree")
 	}
 	if !dryRun {
+		s.dismiss(ending)
 		err = errors.Join(err, s.killTree(ctx, r, ending), s.e.Sessions.KillOrphans())
 	}
 	// All that runs as a dedicated account is the chat's, even while the switch is Off.

@@ -44,6 +44,9 @@ func (v *supervisor) runOnce(ctx context.Context, changed <-chan struct{}) error
 	why := run.follow(ctx, reports, orders, changed)
 	if ctx.Err() != nil {
 		ending, _ := v.as.Sessions(lasting, v.record.Tree)
+		if cut, ok := errors.AsType[cutOff](context.Cause(ctx)); ok && cut.reason != DashboardClosed { // as it also is by a shutdown
+			v.dismiss(ending)
+		}
 		v.update(func(r *record) {
 			r.Stopping, r.State, r.Detail, r.SignIn, r.Ended = true, Connecting, "switching Off", nil, ending
 		})

@@ -123,6 +123,16 @@ func (s *Switch) Sessions(ctx context.Context) ([]Session, error) {
 	return append([]Session{}, sessions...), err
 }
 
+// dismiss keeps sessions that are about to be stopped on purpose from counting as interrupted,
+// which would have resume --all start them again. A failure must not hold the stop up.
+func (s *Switch) dismiss(ending []Session) {
+	for _, one := range ending {
+		if s.e.Sessions.Knows(one.ID) {
+			_ = s.e.Sessions.Dismiss(one.ID)
+		}
+	}
+}
+
 func (s *Switch) off(ctx context.Context) (status Status, wasOn bool, err error) {
 	release, err := s.takeTurn(ctx)
 	if err != nil {
@@ -136,6 +146,8 @@ func (s *Switch) off(ctx context.Context) (status Status, wasOn bool, err error)
 	reason, detail := SupervisorDied, diedDetail
 	if wasOn = r.On; wasOn {
 		reason, detail = SwitchedOff, switchedOffDetail
+		ending, _ := s.Sessions(ctx) // the supervisor cannot tell this request from the machine's shutdown
+		s.dismiss(ending)
 		if r.Supervisor.AskToStop() != nil || s.awaitOff(ctx, offPatience+s.sessionsPatience()) != nil {
 			if err := s.killSupervisor(ctx, r); err != nil {
 				return r.status(), true, err

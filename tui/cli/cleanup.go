@@ -56,17 +56,17 @@ func (a *app) showVerdicts(ctx context.Context, h *remote.Home, items []cleanup.
 			verdict = "removed"
 			trashed++
 			if item.Trash.Expires == nil {
-				reasons += "\n" + plain.Line(string(item.Session)+" is in the trash. "+item.Trash.Fate())
+				reasons += "\n" + plain.Line(item.Facts().Name()+" is in the trash. "+item.Trash.Fate())
 			}
 		case item.Verdict == cleanup.Keep:
-			reasons += "\n" + plain.Line(cmp.Or(string(item.Session), item.Workspace)+": "+item.Reason)
+			reasons += "\n" + plain.Line(cmp.Or(item.Facts().Name(), item.Workspace)+": "+item.Reason)
 		case item.Error == "":
 			safe++
 		}
 		if !item.Ended.IsZero() {
 			age = plain.Duration(time.Since(item.Ended))
 		}
-		rows = append(rows, []string{cmp.Or(string(item.Session), "-"), verdict, string(item.Code), item.Project, age, item.Task})
+		rows = append(rows, []string{cmp.Or(string(item.Session), "-"), verdict, string(item.Code), item.Project, age, taskCell(item.Facts())})
 	}
 	if len(items) == 0 {
 		a.say("No finished session has a worktree.")
@@ -101,7 +101,7 @@ func failedRemovals(items []cleanup.Item) error {
 	for _, item := range items {
 		if item.Error != "" {
 			count++
-			causes += fmt.Sprintf("\n  %s: %s", item.Session, plain.Line(item.Error))
+			causes += fmt.Sprintf("\n  %s: %s", item.Facts().Name(), plain.Line(item.Error))
 		}
 	}
 	if count == 0 {

@@ -1,17 +1,21 @@
 package cli
 
 import (
+	"context"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"multichat/engine/config"
 	"multichat/engine/ops"
 	"multichat/engine/plain"
+	"multichat/engine/session"
 	"multichat/remote"
 )
 
 // completer completes what a field of that name takes, if anything is known of it.
 func (a *app) completer(field string) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	return func(cmd *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 		h, err := remote.Open(a.dir, a.defaults)
 		offer := func(name, about string) { names = append(names, cobra.CompletionWithDesc(name, plain.Clip(about, 60))) }
 		switch ctx := cmd.Context(); {
@@ -25,13 +29,8 @@ func (a *app) completer(field string) cobra.CompletionFunc {
 			names = config.Names()
 		case err != nil:
 		case field == "session" || field == "resume":
-			status, _ := ops.GetStatus.Run(ctx, h.Home, ops.Nothing{})
-			for _, view := range status.Sessions {
-				offer(view.Slot.String(), view.ProjectName+": "+view.Task)
-			}
-			history, _ := ops.GetHistory.Run(ctx, h.Home, ops.HistoryRequest{})
-			for _, entry := range history {
-				offer(string(entry.ID), entry.ProjectName+": "+entry.Task)
+			for _, f := range sessionNames(ctx, h, typed) {
+				offer(f.name, f.ProjectName+": "+taskCell(f.Facts))
 			}
 		case field == "id":
 			leases, _ := ops.ListLeases.Run(ctx, h.Home, ops.Nothing{})
@@ -59,4 +58,35 @@ func (a *app) completer(field string) cobra.CompletionFunc {
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp
 	}
+}
+
+type sessionName struct {
+	name string
+	session.Facts
+}
+
+// sessionNames has each session's slot or ID, and its task once the start of that has been typed.
+func sessionNames(ctx context.Context, h *remote.Home, typed string) (names []sessionName) {
+	offered := map[session.ID]bool{}
+	offer := func(name string, f session.Facts) {
+		if offered[f.ID] {
+			return
+		}
+		offered[f.ID], names = true, append(names, sessionName{name, f})
+		if typed != "" && strings.HasPrefix(f.Task, typed) && plain.Clip(f.Task, 100) == f.Task {
+			names = append(names, sessionName{f.Task, f})
+		}
+	}
+	overview, _ := ops.GetOverview.Run(ctx, h.Home, ops.Nothing{})
+	for _, view := range overview.Sessions {
+		offer(view.Slot.String(), view.Facts)
+	}
+	for _, one := range overview.Interrupted {
+		offer(string(one.ID), one.Facts)
+	}
+	history, _ := ops.GetHistory.Run(ctx, h.Home, ops.HistoryRequest{})
+	for _, entry := range history {
+		offer(string(entry.ID), entry.Facts)
+	}
+	return names
 }

@@ -17,9 +17,14 @@ func (a *app) historyCommand() *cobra.Command {
 			return
 		}
 		rows := [][]string{{"SESSION", "PROJECT", "ENDED", "HOW", "TASK"}}
-		resume := ""
+		resume, interrupted := "", 0
 		for _, entry := range entries {
-			rows = append(rows, []string{string(entry.ID), entry.ProjectName, plain.Duration(time.Since(entry.Ended)) + " ago", entry.Outcome, entry.Task})
+			how := entry.Outcome
+			if entry.Interrupted {
+				how = "INTERRUPTED: " + how
+				interrupted++
+			}
+			rows = append(rows, []string{string(entry.ID), entry.ProjectName, plain.Duration(time.Since(entry.Ended)) + " ago", how, taskCell(entry.Facts)})
 			if entry.Resume != "" {
 				resume += "\n  " + entry.Resume
 			}
@@ -27,6 +32,9 @@ func (a *app) historyCommand() *cobra.Command {
 		a.table(rows)
 		if resume != "" {
 			a.say("\nTo continue one:%s", resume)
+		}
+		if interrupted > 0 {
+			a.say("To bring back the interrupted ones: multichat resume --all")
 		}
 	})
 }

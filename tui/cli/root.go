@@ -98,7 +98,7 @@ Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 busy.`,
 }
 
 func (a *app) addCommands(root *cobra.Command) {
-	generated := ops.All()
+	generated := slices.DeleteFunc(ops.All(), func(op *ops.Operation) bool { return op == ops.Restore.Operation }) // here it takes several sessions
 	own := func(op *ops.Operation) *cobra.Command {
 		generated = slices.DeleteFunc(generated, func(other *ops.Operation) bool { return other == op })
 		return a.generated(op)
@@ -112,7 +112,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	}
 	group("Sessions", a.sessionCommand(), a.attachCommand(), a.execCommand(), parent("job", "List, await or stop a session's background jobs"),
 		a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), own(ops.Rename.Operation), a.closeCommand(), own(ops.Resume.Operation), a.historyCommand())
-	group("Review and cleanup", a.diffCommand(), own(ops.Merge.Operation), a.cleanupCommand(), a.discardCommand(), own(ops.Restore.Operation), a.trashCommand())
+	group("Review and cleanup", a.diffCommand(), own(ops.Merge.Operation), a.cleanupCommand(), a.discardCommand(), a.restoreCommand(), a.trashCommand())
 	explain := own(ops.Explain.Operation)
 	explain.Example = `  multichat explain 'cd app && adb -s emulator-5554 install app.apk'
   multichat explain --shell pwsh '$env:ANDROID_SERIAL = "R5CT"; .\gradlew installDebug'`

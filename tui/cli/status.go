@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	return offer(a, ops.GetStatus, "status", "Show the live sessions", a.printStatus)
+	return offer(a, ops.GetOverview, "status", "Show the live sessions, and the interrupted ones", a.printOverview)
 }
 
 func (a *app) printStatus(status ops.Status) {

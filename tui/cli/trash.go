@@ -31,9 +31,9 @@ func (a *app) printTrash(entries cleanup.Entries) {
 		if entry.Expires != nil {
 			left = plain.Duration(time.Until(*entry.Expires))
 		}
-		rows = append(rows, []string{string(entry.Session), string(entry.Code), entry.Project, left, plain.Bytes(entry.Size), entry.Task})
+		rows = append(rows, []string{string(entry.Session), string(entry.Code), entry.Project, left, plain.Bytes(entry.Size), taskCell(entry.Facts())})
 		if entry.Expires == nil || entry.Problem != "" {
-			notes += fmt.Sprintf("%s: %s\n", entry.Session, plain.Line(entry.Fate()))
+			notes += fmt.Sprintf("%s: %s\n", entry.Facts().Name(), plain.Line(entry.Fate()))
 		}
 	}
 	a.table(rows)
@@ -56,6 +56,14 @@ func describeTrash(entries cleanup.Entries) string {
 	return fmt.Sprintf("%s (%s)", plain.Count(len(entries), "worktree"), plain.Bytes(entries.Size()))
 }
 
+func listTrash(entries cleanup.Entries) string {
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Facts().Name()
+	}
+	return plain.Listed(names)
+}
+
 func (a *app) trashEmptyCommand() *cobra.Command {
 	var yes bool
 	cmd := bind(a, "empty [SESSION...]", "Delete these worktrees from the trash for good, or all that is in it", func(ctx context.Context, in ops.SomeSessions) error {
@@ -64,7 +72,7 @@ func (a *app) trashEmptyCommand() *cobra.Command {
 		case err == nil && len(entries) == 0:
 			return a.report(entries, func() { a.say("The trash is empty.") })
 		case err == nil && !yes:
-			err = a.confirm("Delete "+describeTrash(entries)+"?", plain.Line(entries.EmptyWarning()))
+			err = a.confirm("Delete "+describeTrash(entries)+"?", plain.Line(entries.EmptyWarning())+listTrash(entries))
 		}
 		if err != nil {
 			return err
@@ -74,7 +82,7 @@ func (a *app) trashEmptyCommand() *cobra.Command {
 		p := a.progress("Deleting...")
 		emptied, err := ops.EmptyTrash.Run(ctx, a.home.Home, entries)
 		p.end()
-		return cmp.Or(a.report(emptied, func() { a.say("Deleted %s.", describeTrash(emptied)) }), err)
+		return cmp.Or(a.report(emptied, func() { a.say("Deleted %s.%s", describeTrash(emptied), listTrash(emptied)) }), err)
 	})
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")
 	return a.reports(cmd)
