@@ -3,10 +3,6 @@
 package agent
 
 import (
-	"regexp"
-	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"multichat/engine/plain"
@@ -52,15 +48,4 @@ func (s Status) Masked() *Status {
 		s.Queued[i] = plain.Mask(text)
 	}
 	return &s
-}
-
-var choiceLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*([❯›>●]\s*)?\d\.\s`) })
-
-// Gist is the question on one line, without its choices.
-func (s Status) Gist() string {
-	lines := strings.Split(s.Question, "\n")
-	if first := slices.IndexFunc(lines, choiceLine().MatchString); first > 0 {
-		lines = lines[:first]
-	}
-	return strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
 }

@@ -24,6 +24,10 @@ type Project struct {
 type Agent struct {
 	Name    string  `json:"name"`
 	Command Command `json:"command"`
+	// Resume continues its conversation, in place of what its profile would run.
+	Resume Command `json:"resume,omitempty"`
+	// Keep is the variables that it signs in with, which it gets though a backend names them too.
+	Keep []string `json:"keep,omitempty"`
 }
 
 // Command is a program and its arguments. The file may spell it as a list of

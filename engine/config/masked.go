@@ -21,7 +21,7 @@ func (b Backend) Masked() Backend {
 }
 
 func (a Agent) masked() Agent {
-	a.Command = plain.MaskWords(a.Command)
+	a.Command, a.Resume = plain.MaskWords(a.Command), plain.MaskWords(a.Resume)
 	return a
 }
 

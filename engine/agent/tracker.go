@@ -1,0 +1,190 @@
+package agent
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// A screen is drawn in parts, and signals come in any order, so a state must last to be believed.
+	questionPause = 100 * time.Millisecond
+	restPause     = 300 * time.Millisecond
+	// endPause is how long the report of a turn's end may trail the screen.
+	endPause = 600 * time.Millisecond
+	// uptake is how long an agent may take to show that it works on a prompt, which may also be a command that needs no turn.
+	uptake      = 2 * time.Second
+	firstUptake = 20 * time.Second
+	// An unknown screen that stays this long is taken for a question, so that nothing is typed into it.
+	unknownPause      = 3 * time.Second
+	firstUnknownPause = 10 * time.Second
+	// longestSilence ends a turn whose end was never reported.
+	longestSilence = 10 * time.Minute
+	// answerPause is how long a question must outlast a key to count as asked again.
+	answerPause = time.Second
+)
+
+// A Tracker tells one run's state from its screens. It is not safe for concurrent use.
+type Tracker struct {
+	State        State
+	Question     string
+	QuestionID   QuestionID
+	Since        time.Time
+	Conversation string
+	// Reply is the agent's last words in the latest turn, if it has reported them.
+	Reply string
+	// Sight is what the latest look saw.
+	Sight Sight
+	// WasReady is set once it has shown its input line, and Prompted once it has had a turn.
+	WasReady, Prompted bool
+
+	read     func(Screen) Sight
+	fallback *liner // for a profile whose screen has changed
+	known    bool   // the profile has recognised the screen
+
+	turn      bool      // one was begun, and the agent has not come to rest since
+	reported  EventKind // the latest
+	heard     time.Time
+	ended     bool      // and nobody has looked since
+	expected  time.Time // until when a prompt that it was given counts as work
+	awaits    bool      // it has its first prompt as an argument, and has not begun
+	answered  time.Time // when a key went to the question
+	final     bool      // that key was one that ends a question
+	candidate State
+	seenAt    time.Time // when the candidate was first seen
+}
+
+// Track begins to follow a run.
+func (r *Run) Track() *Tracker {
+	t := &Tracker{State: Starting, Since: r.Began, Conversation: r.Conversation, awaits: r.TookPrompt, turn: r.TookPrompt, read: new(liner).read}
+	if r.profile != nil {
+		t.read, t.fallback = r.profile.Watch(r), new(liner)
+	}
+	return t
+}
+
+// Look takes in a screen. It returns whether the state may change with no further output.
+func (t *Tracker) Look(s Screen, now time.Time) (unsettled bool) {
+	t.see(s, now)
+	state, question := t.judge(s, now)
+	if state != t.candidate {
+		t.candidate, t.seenAt = state, now
+	}
+	pause := map[State]time.Duration{NeedsYou: questionPause, Done: restPause, Idle: restPause}[state]
+	if state == Idle && t.turn && t.reported != Stopped {
+		pause = endPause
+	}
+	if !t.State.Busy() && (state == Idle || state == Done) && t.State != NeedsYou {
+		pause = 0
+	}
+	if now.Sub(t.seenAt) >= pause {
+		t.become(state, question, s, now)
+	}
+	return t.State.Busy() || t.State != state || t.Answering() || s.Quiet < firstUnknownPause+time.Second && !t.Sight.Ready || s.Quiet < Silence+time.Second
+}
+
+func (t *Tracker) see(s Screen, now time.Time) {
+	sight := t.read(s)
+	t.known = t.known || sight.Ready
+	if t.fallback != nil && !t.known && sight.Question == "" && s.Quiet >= Silence {
+		// Its input line has never been found. A plain prompt will do, but it proves no end.
+		if plain := t.fallback.read(s); plain.Ready && plain.Resting && t.fallback.prompt != "" && strings.HasPrefix(s.Before, t.fallback.prompt) {
+			sight.Ready, sight.Draft = true, plain.Draft
+		} else if !sight.Busy {
+			sight.Question = plain.Question
+		}
+	}
+	for _, event := range sight.Events {
+		t.Conversation, t.Reply = cmp.Or(event.Conversation, t.Conversation), cmp.Or(event.Reply, t.Reply)
+		if event.Kind == "" {
+			continue
+		}
+		t.reported, t.heard, t.ended = event.Kind, now, event.Kind == Ended
+		if t.begin(); event.Kind == Began || event.Kind == Holds {
+			t.Reply = ""
+		}
+	}
+	// Whatever prints is busy to a liner, so there only a prompt begins a turn.
+	if sight.Busy && (t.fallback != nil || t.turn) {
+		if !t.turn {
+			t.ended, t.Reply = false, ""
+		}
+		t.begin()
+	}
+	if sight.Ready && !t.WasReady && t.awaits && t.fallback != nil {
+		t.expected = now.Add(firstUptake)
+	}
+	t.Sight, t.WasReady = sight, t.WasReady || sight.Ready
+}
+
+func (t *Tracker) begin() { t.turn, t.Prompted, t.awaits, t.expected = true, true, false, time.Time{} }
+
+func (t *Tracker) judge(s Screen, now time.Time) (State, string) {
+	sight := t.Sight
+	quiet := min(s.Quiet, now.Sub(t.heard))
+	switch {
+	case sight.Question != "":
+		return NeedsYou, sight.Question
+	case sight.Busy && (t.WasReady || t.turn), t.reported == Holds && quiet < longestSilence:
+		return Working, ""
+	case t.reported == Began && !sight.Resting && quiet < unknownPause:
+		return Working, ""
+	case !sight.Ready && t.WasReady && s.Quiet >= unknownPause, !sight.Ready && s.Quiet >= firstUnknownPause && len(s.tail(1)) > 0:
+		return NeedsYou, s.dialogAt(len(s.Lines) - 1)
+	case !t.WasReady, t.awaits && now.Before(t.expected):
+		return Starting, ""
+	case now.Before(t.expected), !sight.Ready && t.turn:
+		return Working, ""
+	case t.ended || t.turn && sight.Ready && sight.Finished:
+		return Done, ""
+	}
+	return Idle, ""
+}
+
+func (t *Tracker) become(state State, question string, s Screen, now time.Time) {
+	same := state == NeedsYou && t.State == NeedsYou && sameQuestion(question, t.Question)
+	if since := now.Sub(t.answered); same && t.Answering() && (since < answerPause || s.Quiet >= since && since < 3*answerPause) {
+		return // it has yet to take the key
+	}
+	if state != t.State || state == NeedsYou && t.final && !same {
+		t.Since = now
+	}
+	if state != NeedsYou {
+		t.QuestionID = ""
+	} else if !same || t.Answering() {
+		t.QuestionID = QuestionID(strconv.FormatInt(now.UnixMicro(), 36))
+	}
+	if state == Done || state == Idle {
+		t.turn, t.awaits, t.reported, t.ended = false, false, "", state == Done
+	}
+	t.State, t.Question, t.answered, t.final = state, question, time.Time{}, false
+}
+
+// Answering reports whether a key has gone to the question, and its effect is not yet known.
+func (t *Tracker) Answering() bool { return !t.answered.IsZero() }
+
+// Answered notes a key, other than an arrow, that went to the question. final is for one such as Enter.
+func (t *Tracker) Answered(now time.Time, final bool) { t.answered, t.final = now, t.final || final }
+
+// Submitted notes that a prompt was entered. With sure, it counts as work at once.
+func (t *Tracker) Submitted(now time.Time, sure bool) {
+	if !sure && t.fallback != nil { // a profile sees for itself whether a turn begins
+		return
+	}
+	t.turn, t.ended, t.reported, t.Reply, t.expected = true, false, "", "", now.Add(uptake)
+	if t.fallback == nil { // its screen must have the time to change, and no more
+		t.Prompted, t.expected = true, now.Add(promptPause)
+	}
+	t.State, t.candidate, t.Since = Working, Working, now
+}
+
+// Seen notes that the user has looked at the end of the turn.
+func (t *Tracker) Seen() {
+	if t.State == Done {
+		t.State, t.candidate, t.ended = Idle, Idle, false
+	}
+}
+
+// ReadsDraft reports whether Sight.Draft can be believed when it is not set.
+func (t *Tracker) ReadsDraft() bool { return t.known && t.fallback != nil }
