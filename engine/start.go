@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 
+	"multichat/engine/agent"
 	"multichat/engine/host"
 	"multichat/engine/plain"
 	"multichat/engine/resource"
@@ -21,9 +23,11 @@ type Start struct {
 	Device string
 	// Shell is the name of a session's shell. Without one it is the user's own.
 	Shell string
-	// Args is a terminal's program and its arguments. Without them it runs the shell.
-	Args []string
-	Size terminal.Size
+	// Prompt is the first one for the agent of its Launch.
+	Prompt string
+	// Continue runs what the resumed session last hosted, in place of a Launch.
+	Continue bool
+	Size     terminal.Size
 	// AwaitViewer holds the program back for the caller, who attaches next.
 	AwaitViewer bool
 }
@@ -95,25 +99,33 @@ func (e *Engine) RunBetween(ctx context.Context, start Start, streams host.Strea
 
 // runTerminal tells owned of the session, which returns what to call once its program has started.
 func (e *Engine) runTerminal(ctx context.Context, start Start, streams *host.Streams, owned func(*host.Host) func()) (terminal.Outcome, error) {
-	dir := start.Workspace.Project
+	dir, launch := start.Workspace.Project, *cmp.Or(start.Launch, &agent.Launch{})
 	if start.Resume != "" {
 		record, _ := e.Sessions.Read(start.Resume) // resuming reports what is wrong with it
-		dir = record.Workspace.Dir()
+		if dir = record.Workspace.Dir(); start.Continue && record.Hosted() {
+			launch = *record.Launch
+		}
 	}
-	program, err := resolveShell(start.Args, start.Shell)
+	program, err := resolveShell(launch.Words(), start.Shell)
 	if err == nil && program.Path == "" {
 		program, err = host.Find(program.Args, dir)
 	}
 	if err != nil {
 		return terminal.Outcome{}, err
 	}
-	start.Kind, start.Program = session.KindTerminal, program.String()
+	if launch.Piped = streams != nil; len(launch.Args) == 0 {
+		launch.Args = program.Args
+	}
+	start.Kind, start.Program, start.Launch = session.KindTerminal, program.String(), &launch
 	h, err := e.own(ctx, start, true)
 	if err != nil {
 		return terminal.Outcome{}, err
 	}
 	defer h.Close()
-	options := terminal.Options{Program: program, Size: start.Size, AwaitViewer: start.AwaitViewer, Streams: streams, Started: owned(h)}
+	options := terminal.Options{
+		Program: program, Launch: launch, Prompt: start.Prompt, Continues: start.Continue,
+		Size: start.Size, AwaitViewer: start.AwaitViewer, Streams: streams, Started: owned(h),
+	}
 	if h.Project().Setup != "" {
 		options.SetUp = func(ctx context.Context, out io.Writer) int { return shell.SetUp(ctx, h, out) }
 	}

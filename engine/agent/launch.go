@@ -20,6 +20,8 @@ type Launch struct {
 	Keep   []string `json:"keep,omitempty"`
 	// Stays is set if the session outlives the agent.
 	Stays bool `json:"stays,omitempty"`
+	// Piped is set if it ran between a script's pipes, which cannot be had again.
+	Piped bool `json:"piped,omitempty"`
 
 	// Prompted is set once it has had a turn, and so has something to resume.
 	Prompted bool `json:"prompted,omitempty"`

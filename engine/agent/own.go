@@ -11,6 +11,8 @@ import (
 const (
 	// Silence is how long a program must print nothing to count as quiet.
 	Silence = 2 * time.Second
+	// blankPause is how long one that has printed nothing at all may be loading.
+	blankPause = 5 * time.Second
 	// promptPause tells a prompt from a line that is still being printed.
 	promptPause = 300 * time.Millisecond
 )
@@ -23,11 +25,30 @@ var (
 
 // A liner follows a program that reads at a prompt of its own, and learns that prompt.
 type liner struct {
-	prompt string
-	spun   bool // its title or its progress has said that it was busy
+	prompt   string
+	wasReady bool
+	// asked is a question on the cursor's line, and line how that began. It stands while the answer is typed.
+	asked, line, above string
+	spun               bool // its title or its progress has said that it was busy
 }
 
 func (l *liner) read(s Screen) Sight {
+	if l.line != "" && strings.HasPrefix(s.Before, l.line) && l.above == s.above() {
+		return Sight{Question: l.asked}
+	}
+	sight := l.readAfresh(s)
+	if l.asked, l.line = sight.Question, ""; sight.Question != "" && !s.Alert && s.Row == len(s.Lines)-1 && !isBlank(s.Before) && !pointedChoice().MatchString(s.Before) {
+		l.line, l.above = s.Before, s.above()
+	}
+	return sight
+}
+
+// above is the last lines over the cursor's.
+func (s Screen) above() string {
+	return strings.Join(Screen{Lines: s.Lines[:min(s.Row, len(s.Lines))]}.tail(longestQuestion/2), "\n")
+}
+
+func (l *liner) readAfresh(s Screen) Sight {
 	onLastLine := s.Row >= len(s.Lines)-1
 	known := l.prompt != "" && strings.HasPrefix(s.Before, l.prompt)
 	atPrompt := known && (onLastLine || s.Before == l.prompt) || !askingLine().MatchString(s.Before) && promptLine().MatchString(s.Before)
@@ -46,11 +67,12 @@ func (l *liner) read(s Screen) Sight {
 		}
 		// An input line that is always there, as on a full screen, says nothing of the turn.
 		return Sight{Ready: true, Draft: !isBlank(s.Before[len(l.prompt):]), Resting: true, Finished: onLastLine || l.spun}
-	case s.Quiet < Silence:
+	case s.Quiet < Silence || s.Quiet < blankPause && !l.wasReady && len(s.Lines) == 0:
 		return Sight{Busy: true}
 	case strings.HasSuffix(strings.TrimSpace(s.Before), ":"):
 		return Sight{Question: unframed(s.tail(6))}
 	}
+	l.wasReady = true
 	// One that has a prompt is busy until that is back. Of any other, silence is all that is known.
 	return Sight{Busy: l.prompt != "" && s.Quiet < longestSilence, Ready: true, Resting: true, Finished: l.spun}
 }

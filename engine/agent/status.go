@@ -3,6 +3,9 @@
 package agent
 
 import (
+	"fmt"
+	"reflect"
+	"strconv"
 	"time"
 
 	"multichat/engine/plain"
@@ -27,6 +30,9 @@ func (s State) Busy() bool { return s == Starting || s == Working }
 // A QuestionID tells one question from the next, even if they read the same.
 type QuestionID string
 
+// QuestionAt is the ID of one that came up at that time.
+func QuestionAt(at time.Time) QuestionID { return QuestionID(strconv.FormatInt(at.UnixMicro(), 36)) }
+
 // Status is how an agent stands.
 type Status struct {
 	Name  string `json:"name"`
@@ -40,6 +46,24 @@ type Status struct {
 	Since      time.Time  `json:"since"`  // when this state, or this question, began
 	Unseen     bool       `json:"unseen"` // it is DONE or has EXITED, and nobody has looked
 }
+
+// Words is its name, and what its state leaves to be said.
+func (s Status) Words() string {
+	words := s.Name
+	if s.ExitCode != nil {
+		words += fmt.Sprintf(", exit %d", *s.ExitCode)
+	}
+	if len(s.Queued) > 0 {
+		words += fmt.Sprintf(", %d queued", len(s.Queued))
+	}
+	if s.Question != "" {
+		words += ": " + s.Gist()
+	}
+	return words
+}
+
+// Equal reports whether nothing has changed.
+func (s Status) Equal(other Status) bool { return reflect.DeepEqual(s, other) }
 
 // Masked is the status as a listing may show it.
 func (s Status) Masked() *Status {

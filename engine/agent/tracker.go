@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -21,7 +20,7 @@ const (
 	firstUnknownPause = 10 * time.Second
 	// longestSilence ends a turn whose end was never reported.
 	longestSilence = 10 * time.Minute
-	// answerPause is how long a question must outlast a key to count as asked again.
+	// answerPause is how long a question must outlast a key such as Enter to count as asked again.
 	answerPause = time.Second
 )
 
@@ -51,6 +50,7 @@ type Tracker struct {
 	awaits    bool      // it has its first prompt as an argument, and has not begun
 	answered  time.Time // when a key went to the question
 	final     bool      // that key was one that ends a question
+	submitted time.Time
 	candidate State
 	seenAt    time.Time // when the candidate was first seen
 }
@@ -106,7 +106,8 @@ func (t *Tracker) see(s Screen, now time.Time) {
 		}
 	}
 	// Whatever prints is busy to a liner, so there only a prompt begins a turn.
-	if sight.Busy && (t.fallback != nil || t.turn) {
+	// Nor has one that fails at its start taken its first prompt.
+	if sight.Busy && (t.fallback != nil || t.turn && (!t.awaits || now.Sub(t.Since) >= uptake)) {
 		if !t.turn {
 			t.ended, t.Reply = false, ""
 		}
@@ -122,7 +123,7 @@ func (t *Tracker) begin() { t.turn, t.Prompted, t.awaits, t.expected = true, tru
 
 func (t *Tracker) judge(s Screen, now time.Time) (State, string) {
 	sight := t.Sight
-	quiet := min(s.Quiet, now.Sub(t.heard))
+	quiet, unheard := min(s.Quiet, now.Sub(t.heard)), t.turn && s.Quiet >= now.Sub(t.submitted)
 	switch {
 	case sight.Question != "":
 		return NeedsYou, sight.Question
@@ -134,9 +135,9 @@ func (t *Tracker) judge(s Screen, now time.Time) (State, string) {
 		return NeedsYou, s.dialogAt(len(s.Lines) - 1)
 	case !t.WasReady, t.awaits && now.Before(t.expected):
 		return Starting, ""
-	case now.Before(t.expected), !sight.Ready && t.turn:
+	case now.Before(t.expected), !sight.Ready && t.turn, unheard && now.Sub(t.submitted) < unknownPause:
 		return Working, ""
-	case t.ended || t.turn && sight.Ready && sight.Finished:
+	case t.ended || t.turn && sight.Ready && sight.Finished && !unheard:
 		return Done, ""
 	}
 	return Idle, ""
@@ -144,7 +145,8 @@ func (t *Tracker) judge(s Screen, now time.Time) (State, string) {
 
 func (t *Tracker) become(state State, question string, s Screen, now time.Time) {
 	same := state == NeedsYou && t.State == NeedsYou && sameQuestion(question, t.Question)
-	if since := now.Sub(t.answered); same && t.Answering() && (since < answerPause || s.Quiet >= since && since < 3*answerPause) {
+	pause := map[bool]time.Duration{false: promptPause, true: answerPause}[t.final]
+	if since := now.Sub(t.answered); same && t.Answering() && (since < pause || s.Quiet >= since && since < 3*pause) {
 		return // it has yet to take the key
 	}
 	if state != t.State || state == NeedsYou && t.final && !same {
@@ -152,17 +154,33 @@ func (t *Tracker) become(state State, question string, s Screen, now time.Time) 
 	}
 	if state != NeedsYou {
 		t.QuestionID = ""
-	} else if !same || t.Answering() {
-		t.QuestionID = QuestionID(strconv.FormatInt(now.UnixMicro(), 36))
+	} else if !same || t.final {
+		t.QuestionID = QuestionAt(now)
 	}
 	if state == Done || state == Idle {
-		t.turn, t.awaits, t.reported, t.ended = false, false, "", state == Done
+		// Silence ends no turn for good: a liner's prompt may yet come back.
+		t.Prompted, t.turn = t.Prompted || t.awaits, t.turn && state == Idle && t.fallback == nil
+		t.awaits, t.reported, t.ended = false, "", state == Done
 	}
 	t.State, t.Question, t.answered, t.final = state, question, time.Time{}, false
 }
 
 // Answering reports whether a key has gone to the question, and its effect is not yet known.
 func (t *Tracker) Answering() bool { return !t.answered.IsZero() }
+
+// Stands reports whether the latest look still found the question.
+func (t *Tracker) Stands() bool {
+	return t.State == NeedsYou && t.candidate == NeedsYou && (t.Sight.Question == "" || sameQuestion(t.Sight.Question, t.Question))
+}
+
+// Typing reports whether keys have gone to a question that is still there, and none that would end it.
+func (t *Tracker) Typing() bool { return t.State == NeedsYou && t.candidate == NeedsYou && !t.final }
+
+// Conclude is for when the program has exited. It reports whether it had taken its first prompt.
+func (t *Tracker) Conclude(exitCode int) (prompted bool) {
+	t.Prompted = t.Prompted || t.awaits && exitCode == 0 && t.fallback == nil
+	return t.Prompted
+}
 
 // Answered notes a key, other than an arrow, that went to the question. final is for one such as Enter.
 func (t *Tracker) Answered(now time.Time, final bool) { t.answered, t.final = now, t.final || final }
@@ -176,7 +194,7 @@ func (t *Tracker) Submitted(now time.Time, sure bool) {
 	if t.fallback == nil { // its screen must have the time to change, and no more
 		t.Prompted, t.expected = true, now.Add(promptPause)
 	}
-	t.State, t.candidate, t.Since = Working, Working, now
+	t.State, t.candidate, t.Since, t.submitted = Working, Working, now, now
 }
 
 // Seen notes that the user has looked at the end of the turn.

@@ -31,7 +31,7 @@ func (h *Host) command(program Program) (cmd *exec.Cmd, err error) {
 			return nil, err
 		}
 	}
-	cmd = program.Command(h.Owner)
+	cmd = program.Command(h.Owner, h.Env())
 	cmd.Env = append(cmd.Env, h.NewGroup().Mark)
 	return cmd, cmd.Err
 }

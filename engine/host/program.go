@@ -41,8 +41,8 @@ func isRelative(name string) bool { return !filepath.IsAbs(name) && filepath.Bas
 func (p Program) String() string { return plain.Command(p.Args) }
 
 // Command prefers the workspace's copy of a project's script, and a tool's shim.
-func (p Program) Command(owner *session.Owner) *exec.Cmd {
-	path, env := p.Path, owner.Env()
+func (p Program) Command(owner *session.Owner, env []string) *exec.Cmd {
+	path := p.Path
 	if name := p.Args[0]; !filepath.IsAbs(name) {
 		dir := owner.Dir()
 		if !isRelative(name) {

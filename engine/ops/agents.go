@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"multichat/engine/agent"
 	"multichat/engine/config"
 	"multichat/engine/fault"
 	"multichat/engine/proc"
@@ -13,9 +14,9 @@ import (
 // are on the PATH, and last the user's shell, which has no command.
 func Agents(settings config.Settings) []config.Agent {
 	agents := slices.Clone(settings.Agents)
-	for _, name := range []string{"claude", "codex", "gemini", "opencode", "aider", "copilot", "cursor-agent", "amp", "goose", "crush", "qwen"} {
-		listed := slices.ContainsFunc(agents, func(agent config.Agent) bool {
-			return strings.EqualFold(agent.Name, name) || slices.Equal(agent.Command, config.Command{name})
+	for _, name := range agent.Programs() {
+		listed := slices.ContainsFunc(agents, func(entry config.Agent) bool {
+			return strings.EqualFold(entry.Name, name) || slices.Equal(entry.Command, config.Command{name})
 		})
 		if _, err := proc.Find("", name); err == nil && !listed {
 			agents = append(agents, config.Agent{Name: name, Command: config.Command{name}})
@@ -24,12 +25,12 @@ func Agents(settings config.Settings) []config.Agent {
 	return append(agents, config.Agent{Name: "shell"})
 }
 
-func agentCommand(settings config.Settings, name string) (config.Command, error) {
+func namedAgent(settings config.Settings, name string) (agent.Launch, error) {
 	var names []string
-	for _, agent := range Agents(settings) {
-		if names = append(names, agent.Name); strings.EqualFold(agent.Name, name) {
-			return agent.Command, nil
+	for _, entry := range Agents(settings) {
+		if names = append(names, entry.Name); strings.EqualFold(entry.Name, name) {
+			return agent.Named(entry)
 		}
 	}
-	return nil, fault.Invalid("AGENT_NOT_FOUND", "there is no agent %q", name).Next("Name one of: %s. The agents setting adds your own.", strings.Join(names, ", "))
+	return agent.Launch{}, fault.Invalid("AGENT_NOT_FOUND", "there is no agent %q", name).Next("Name one of: %s. The agents setting adds your own.", strings.Join(names, ", "))
 }

@@ -95,5 +95,12 @@ type Viewer = terminal.Viewer
 // Attach makes the viewer of a hosted session, or the follower of one that a chat drives.
 func (h *Home) Attach(ctx context.Context, in InSession, readOnly bool, streams Streams) (*Viewer, error) {
 	id, err := h.e.Sessions.Identify(in.Session)
-	return terminal.NewViewer(ctx, h.e.Sessions, id, readOnly, streams), err
+	company := terminal.Company{Announcer: &h.announcer, Watch: func(ctx context.Context, changed func([]session.View)) {
+		h.e.Watch(ctx, func() {
+			if views, err := h.e.Sessions.Views(ctx); err == nil {
+				changed(views)
+			}
+		})
+	}}
+	return terminal.NewViewer(ctx, h.e.Sessions, company, id, readOnly, streams), err
 }

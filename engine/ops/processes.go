@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"multichat/engine"
+	"multichat/engine/agent"
 	"multichat/engine/fault"
 	"multichat/engine/proc"
 	"multichat/engine/resource"
@@ -49,11 +50,15 @@ func Processes() []Process {
 	}
 }
 
-// Enter must run first in main. It does not return in a process that only serves another: a go-between, or a terminal's keeper.
+// Enter must run first in main. It does not return in a process that only serves another: a go-between, a terminal's keeper or an agent's hook.
 // It names the tool that this process stands in for, if it was called by a device tool's name or git's.
 func Enter() (tool string, isShim bool) {
 	proc.Relay()
 	terminal.Keep()
+	if len(os.Args) > 1 && os.Args[1] == agent.ReportCommand {
+		agent.Report(os.Stdin)
+		os.Exit(0)
+	}
 	return session.ShimName(os.Args[0])
 }
 

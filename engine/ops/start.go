@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"multichat/engine"
+	"multichat/engine/agent"
 	"multichat/engine/fault"
 	"multichat/engine/host"
 	"multichat/engine/session"
@@ -51,22 +52,42 @@ func (in StartRequest) OnTerminal() bool {
 }
 
 func (in StartRequest) start(e *engine.Engine) (start engine.Start, err error) {
-	start = engine.Start{Device: in.Device, Shell: in.Shell, Args: in.Program, Size: in.Size, AwaitViewer: in.AwaitViewer}
+	start = engine.Start{Device: in.Device, Shell: in.Shell, Continue: in.Continue, Size: in.Size, AwaitViewer: in.AwaitViewer}
 	start.Task, start.Kind = in.Task, session.KindShell
 	start.Workspace = workspace.Request{Project: in.Project, InPlace: in.NoWorktree, From: in.From, BaseRef: in.BaseRef, BaseSHA: in.BaseSHA, CanonicalRef: in.CanonicalRef}
 	if in.OnTerminal() {
 		start.Kind = session.KindTerminal
 	}
-	switch {
-	case in.Agent != "" && len(in.Program) > 0:
-		err = fault.Invalid("USAGE", "both an agent and a program were given").Next("Leave one of them out.")
-	case in.Agent != "":
-		start.Args, err = agentCommand(e.Settings.Current(), in.Agent)
+	launch, err := in.launch(e)
+	if start.Launch = launch; in.Prompt != "" && err == nil {
+		start.Prompt, err = agent.Prompt(in.Prompt)
+	}
+	if in.Task == "" && in.Resume == "" {
+		start.Task = agent.Task(start.Prompt)
 	}
 	if in.Resume != "" && err == nil {
 		start.Resume, err = e.Sessions.Identify(in.Resume)
 	}
 	return start, err
+}
+
+// launch is nil for a session with no terminal.
+func (in StartRequest) launch(e *engine.Engine) (_ *agent.Launch, err error) {
+	launch := agent.Hosted(in.Program)
+	switch {
+	case in.Agent != "" && len(in.Program) > 0:
+		err = fault.Invalid("USAGE", "both an agent and a program were given").Next("Leave one of them out.")
+	case in.Agent != "":
+		launch, err = namedAgent(e.Settings.Current(), in.Agent)
+	}
+	if err == nil && in.Prompt != "" && launch.Name == "" {
+		err = fault.Invalid("NO_AGENT", "a prompt needs an agent, and this session would run none").
+			Next("Name one with --agent. The agents setting makes one of any program.")
+	}
+	if err != nil || !in.OnTerminal() {
+		return nil, err
+	}
+	return &launch, nil
 }
 
 // Started is a session that has been left to run.
@@ -78,7 +99,8 @@ type Started struct {
 // StartSession starts one in a process of its own.
 var StartSession = Define(Spec{
 	Name: "start_session", Route: "POST /api/sessions", Effect: Executes,
-	Summary: "Start a session with its own Git worktree, branch, port and persistent shell. It lasts until it is closed, even if this server stops.",
+	Summary: "Start a session with its own Git worktree, branch, port and persistent shell. It lasts until it is closed, even if this server stops. " +
+		"With an agent and a prompt, that agent begins on it: follow with wait_agents and send_prompt.",
 }, startSession)
 
 func startSession(ctx context.Context, e *engine.Engine, in StartRequest) (result Started, _ error) {

@@ -42,12 +42,9 @@ const (
 // Told is one session's part in a send.
 type Told struct {
 	Turn
-	Delivery Delivery   `json:"delivery" jsonschema:"sent, queued, cleared, refused or skipped."`
-	Dropped  []string   `json:"dropped,omitempty" jsonschema:"The prompts that clear took out of the queue."`
-	Code     fault.Code `json:"code,omitempty"`
-	Error    string     `json:"error,omitempty"`
-
-	kind fault.Kind
+	Delivery Delivery `json:"delivery" jsonschema:"sent, queued, cleared, refused or skipped."`
+	Dropped  []string `json:"dropped,omitempty" jsonschema:"The prompts that clear took out of the queue."`
+	Failure
 }
 
 func (s Told) String() string {
@@ -69,7 +66,7 @@ func (s Told) ExitStatus() int {
 	if s.Delivery == Skipped {
 		return 0
 	}
-	return max(int(s.kind), s.Turn.ExitStatus())
+	return max(s.Failure.ExitStatus(), s.Turn.ExitStatus())
 }
 
 // Tell never types a prompt into a question.
@@ -152,14 +149,11 @@ var TellAll = Define(Spec{
 
 func sendIfAgent(ctx context.Context, e *engine.Engine, id session.ID, in TellRequest) Told {
 	if record, err := e.Sessions.Find(string(id)); err == nil && record.Facts().AgentName == "" {
-		return Told{Turn: turnOf(e, id), Delivery: Skipped, Code: "NO_AGENT", Error: "it runs no agent"}
+		return Told{Turn: turnOf(e, id), Delivery: Skipped, Failure: Failure{Code: "NO_AGENT", Error: "it runs no agent"}}
 	}
 	sent, err := send(ctx, e, id, in)
-	if err != nil {
-		f := fault.From(err)
-		if sent.Code, sent.Error, sent.kind = f.Code, f.Error(), f.Kind; !sent.waited {
-			sent.Delivery = Refused
-		}
+	if sent.Failure = FailureOf(err); err != nil && !sent.waited {
+		sent.Delivery = Refused
 	}
 	return sent
 }

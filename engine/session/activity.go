@@ -31,6 +31,27 @@ func (o *Owner) SetActivity(activity Activity) {
 	}
 }
 
+// SetAgent publishes how the session's agent stands.
+func (o *Owner) SetAgent(status agent.Status) {
+	o.live.mu.Lock()
+	defer o.live.mu.Unlock()
+	o.live.now.Activity.Agent, o.live.now.Since = &status, status.Since
+	if o.live.write(); !status.State.Busy() {
+		o.noteChange()
+	}
+}
+
+// SetLaunch records what it takes to start the session's agent again.
+func (o *Owner) SetLaunch(launch agent.Launch) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.finishing {
+		return HasFinished(o.claim.id)
+	}
+	o.record.Launch = &launch
+	return o.store.Save(o.record)
+}
+
 // SetJobs publishes the commands that run beside that program, and restarts the idle time too.
 func (o *Owner) SetJobs(commands []string) {
 	for i, command := range commands {
@@ -104,7 +125,7 @@ func (p *publisher) snapshot() live {
 func (p *publisher) setActivity(activity Activity) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	activity.Jobs = p.now.Activity.Jobs
+	activity.Jobs, activity.Agent = p.now.Activity.Jobs, p.now.Activity.Agent
 	p.now.Activity, p.now.Since = activity, time.Now()
 	// Whoever has been told that a command ended, or waits, must not find the
 	// index saying otherwise.

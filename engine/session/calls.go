@@ -48,14 +48,15 @@ type Announcer struct {
 }
 
 // Announce is a notification for each new Call, and a bell for the terminals that have none. It is empty if none is new.
-func (a *Announcer) Announce(views []View) string {
+// Those of the sessions in sight count as told.
+func (a *Announcer) Announce(views []View, inSight ...ID) string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	var codes strings.Builder
 	now := map[ID]time.Time{}
 	for _, v := range Inbox(views) {
 		// A bell stays one call until it is answered, however the program's activity changes.
-		if at, told := a.told[v.ID]; !told || v.Agent != nil && !at.Equal(v.CalledAt()) {
+		if at, told := a.told[v.ID]; (!told || v.Agent != nil && !at.Equal(v.CalledAt())) && !slices.Contains(inSight, v.ID) {
 			codes.WriteString(ansi.Notify(plain.Clip(fmt.Sprintf("%s %s: %s", v.Slot, v.Call(), v.Title()), 120)))
 		}
 		now[v.ID] = v.CalledAt()

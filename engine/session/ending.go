@@ -56,7 +56,7 @@ func (o *Owner) BeginEnd(end End) {
 	started := make(chan struct{})
 	slow := time.AfterFunc(slowEnd, func() {
 		defer close(started)
-		o.live.conclude(Activity{Class: classify.Run, Command: "ending"})
+		o.live.conclude(Activity{Class: classify.Run, Command: ending})
 		_ = o.store.startSuccessor(record) // else the next process to look starts one
 	})
 	o.stopSlow = sync.OnceFunc(func() {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"multichat/engine/agent"
 	"multichat/engine/classify"
 	"multichat/engine/config"
 )
@@ -51,7 +52,7 @@ func (o *Owner) hasExpired(now live, settings config.Settings) bool {
 func (o *Owner) isIdleSince(since time.Time) bool {
 	now := o.live.snapshot()
 	a := now.Activity
-	return now.Since.Equal(since) && a.Class == classify.Ready && len(a.Jobs) == 0 && !a.NeedsUser && (a.Agent == nil || !a.Agent.Unseen && len(a.Agent.Queued) == 0) && !o.Leased()
+	return now.Since.Equal(since) && a.Class == classify.Ready && len(a.Jobs) == 0 && !a.NeedsUser && (a.Agent == nil || !a.Agent.State.Busy() && a.Agent.State != agent.NeedsYou && !a.Agent.Unseen && len(a.Agent.Queued) == 0) && !o.Leased()
 }
 
 func (l live) idleLimit(settings config.Settings) time.Duration {

@@ -16,7 +16,7 @@ import (
 const interruptedIndex = "interrupted"
 
 // Hosted reports whether the session ran a program on a terminal of its own, and knows which.
-func (r Record) Hosted() bool { return r.Kind == KindTerminal && r.Launch != nil }
+func (r Record) Hosted() bool { return r.Kind == KindTerminal && r.Launch != nil && !r.Launch.Piped }
 
 // wasCutOff reports whether a finished session has something to come back to, as far as its record
 // can tell. Unless it is Hosted, that also takes work in its worktree.
@@ -26,7 +26,7 @@ func (r Record) wasCutOff() bool {
 		return false
 	case !r.Removed.IsZero() || r.Restored.After(r.End.At) || r.Workspace.Path == "":
 		return false
-	case r.Kind == KindTerminal && r.Launch == nil && r.Revision > 0: // it ran between a script's pipes
+	case r.Kind == KindTerminal && r.Launch != nil && r.Launch.Piped:
 		return false
 	}
 	return r.Hosted() || r.Workspace.Worktree

@@ -89,6 +89,9 @@ func (o *Owner) Dir() string { return o.Record().Workspace.Dir() }
 // subfolder "scratch" is removed when the session ends.
 func (o *Owner) Folder() string { return o.store.Folder(o.claim.id) }
 
+// Scratch is that subfolder, which may not exist yet.
+func (o *Owner) Scratch() string { return o.store.scratchPath(o.claim.id) }
+
 func (s *Store) scratchPath(id ID) string { return filepath.Join(s.Folder(id), "scratch") }
 
 // Log is the session's capped log.

@@ -1,11 +1,13 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"time"
 
+	"multichat/engine/agent"
 	"multichat/engine/proc"
 	"multichat/engine/state"
 	"multichat/engine/workspace"
@@ -17,6 +19,7 @@ type Request struct {
 	Task      string
 	Kind      Kind
 	Program   string
+	Launch    *agent.Launch // of a terminal
 	Protocol  int
 	Workspace workspace.Request
 	// Resume continues this finished session in its own workspace instead.
@@ -108,6 +111,7 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 func (s *Store) begin(record Record, c claim, request Request) Record {
 	record.Slot, record.Port = c.slot, c.port
 	record.Kind, record.Program, record.Protocol = request.Kind, request.Program, request.Protocol
+	record.Launch = cmp.Or(request.Launch, record.Launch)
 	record.Started, record.End = time.Now(), End{}
 	if request.Kind != KindExec {
 		record.Device, record.Revision = "", revision

@@ -151,15 +151,15 @@ func (s *Store) view(c claim, owned bool, settings config.Settings) View {
 		a := now.Activity
 		view.PID, view.Activity, view.Command, view.Waiting, view.NeedsUser = now.Record.Owner.PID, a.Class, plain.Mask(a.Command), plain.Mask(a.Waiting), a.NeedsUser
 		if a.Agent != nil {
-			view.Agent = a.Agent.Masked()
-		} else if view.AgentName != "" && a.Command != "ending" { // its host has yet to run it
-			view.Agent = agent.Status{Name: view.AgentName, State: agent.Starting, Since: now.Record.Started}.Masked()
+			view.showAgent(*a.Agent)
+		} else if view.AgentName != "" && a.Command != ending { // its host has yet to run it
+			view.showAgent(agent.Status{Name: view.AgentName, State: agent.Starting, Since: now.Record.Started})
 		}
 		for _, job := range a.Jobs {
 			view.Jobs = append(view.Jobs, plain.Mask(job))
 		}
 	} else if view.Lease == LeaseNone {
-		view.Activity, view.Command = classify.Run, "ending"
+		view.Activity, view.Command = classify.Run, ending
 	}
 	switch {
 	case view.Activity != classify.Ready:
@@ -172,6 +172,17 @@ func (s *Store) view(c claim, owned bool, settings config.Settings) View {
 		view.State = Free
 	}
 	return view
+}
+
+// ending stands for the command of a session whose programs are being stopped.
+const ending = "ending"
+
+// showAgent makes the fields that every session has follow its agent.
+func (v *View) showAgent(status agent.Status) {
+	v.Agent, v.NeedsUser = status.Masked(), status.State == agent.NeedsYou
+	if status.State.Busy() && v.Activity == classify.Ready {
+		v.Activity, v.Command = classify.Run, v.Program
+	}
 }
 
 // Detail is the class of work and what it is done on. It is the user's text:

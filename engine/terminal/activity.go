@@ -3,16 +3,13 @@ package terminal
 import (
 	"time"
 
+	"multichat/engine/agent"
 	"multichat/engine/classify"
 	"multichat/engine/session"
 )
 
-const (
-	// quietAfter is the silence after which a program counts as waiting.
-	quietAfter = 2 * time.Second
-	// settleEvery is how often the log gets the screen of one that is never quiet.
-	settleEvery = 10 * time.Second
-)
+// settleEvery is how often the log gets the screen of a program that is never quiet.
+const settleEvery = 10 * time.Second
 
 // noteTyping notes that someone has typed. The caller holds the lock.
 func (r *runner) noteTyping() {
@@ -22,8 +19,8 @@ func (r *runner) noteTyping() {
 	}
 }
 
-// watchActivity publishes changes and keeps the log current. It sleeps for as
-// long as the program is quiet.
+// watchActivity keeps the log current, and publishes what a program that is no agent
+// is doing. It sleeps for as long as the program is quiet.
 func (r *runner) watchActivity() {
 	type status struct{ runs, working, needsUser bool }
 	var published status
@@ -37,7 +34,7 @@ func (r *runner) watchActivity() {
 		}
 		var now status
 		r.locked(func() {
-			now = status{r.pty != nil, time.Since(r.printed) < quietAfter, r.needsUser}
+			now = status{r.pty != nil, time.Since(r.printed) < agent.Silence, r.needsUser}
 			if tick == nil {
 				settled = time.Now()
 			}
@@ -48,9 +45,9 @@ func (r *runner) watchActivity() {
 			_ = r.log.Flush()
 		})
 		if tick = nil; now.working {
-			tick = time.After(quietAfter / 4)
+			tick = time.After(agent.Silence / 4)
 		}
-		if now.runs && now != published { // until it runs, the setup speaks for the session
+		if now.runs && now != published && !r.isAgent() { // until it runs, the setup speaks for the session
 			activity := session.Activity{Class: classify.Ready, NeedsUser: now.needsUser}
 			if now.working {
 				activity.Class, activity.Command = classify.Run, r.Program.String()

@@ -10,6 +10,7 @@ import (
 
 	"multichat/engine/fault"
 	"multichat/engine/host"
+	"multichat/engine/session"
 )
 
 const (
@@ -49,7 +50,9 @@ func (v *Viewer) attach(ctx context.Context) error {
 		defer close(shown)
 		last = v.display(conn, c.screen)
 	}()
-	if v.relay(ctx, c, conn, typed, shown) {
+	looking, enough := context.WithCancel(ctx)
+	defer enough()
+	if v.relay(ctx, c, conn, v.company.look(looking, v.outcome.ID), typed, shown) {
 		_ = conn.Close()
 		select {
 		case <-shown:
@@ -86,13 +89,20 @@ func (v *Viewer) display(conn *host.Conn, screen io.Writer) *ending {
 		}
 		latest, output, _ := bytes.Cut(frame, []byte{0})
 		undo = append(undo[:0], latest...)
-		_, _ = screen.Write(output) // a terminal that is gone ends the input too
+		v.write(screen, output)
 	}
+}
+
+// write keeps a notification from landing inside a sequence.
+func (v *Viewer) write(screen io.Writer, output []byte) {
+	v.writing.Lock()
+	defer v.writing.Unlock()
+	_, _ = screen.Write(output) // a terminal that is gone ends the input too
 }
 
 // relay sends keys and sizes until the user leaves, which it reports, or the
 // host does. It never waits for the host, so Ctrl-] always works.
-func (v *Viewer) relay(ctx context.Context, c *console, conn *host.Conn, typed []byte, hostGone <-chan struct{}) (detached bool) {
+func (v *Viewer) relay(ctx context.Context, c *console, conn *host.Conn, others *lookout, typed []byte, hostGone <-chan struct{}) (detached bool) {
 	unsent, sent := make(chan func(), maxUnsent), make(chan struct{})
 	go func() {
 		defer close(sent)
@@ -112,11 +122,16 @@ func (v *Viewer) relay(ctx context.Context, c *console, conn *host.Conn, typed [
 		}
 	}
 	var watcher keyWatcher
+	var said caption
+	var next session.ID
 	for keys, detach := watcher.feed(typed); ; {
 		if pressed := keys; len(pressed) > 0 {
 			send(func() { _ = conn.SendBytes(pressed) })
 		}
 		if keys = nil; detach {
+			if watcher.jumped {
+				v.next = next
+			}
 			return true
 		}
 		var pause <-chan time.Time
@@ -131,7 +146,17 @@ func (v *Viewer) relay(ctx context.Context, c *console, conn *host.Conn, typed [
 			keys = watcher.flush()
 		case <-c.resized:
 			size := SizeOf(v.out)
-			send(func() { _ = conn.Send(size, nil) })
+			send(func() { _ = conn.Send(viewing{Size: size}, nil) })
+		case <-others.changed:
+			now, oldest, notifications := others.read()
+			if next, watcher.mayJump = oldest, oldest != ""; now != said {
+				said = now
+				told := viewing{SizeOf(v.out), &now} // an earlier release's host reads only the size
+				send(func() { _ = conn.Send(told, nil) })
+			}
+			if notifications != "" {
+				go v.write(c.screen, []byte(notifications))
+			}
 		case <-ctx.Done():
 			return true
 		case <-hostGone:

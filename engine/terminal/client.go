@@ -1,9 +1,16 @@
 package terminal
 
 import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"multichat/engine/host"
+	"multichat/engine/plain"
 	"multichat/engine/terminal/screen"
 )
 
@@ -27,6 +34,12 @@ type client struct {
 	backlog    []byte
 	shown      screen.Modes
 	left       bool
+	parting    *ending // it is let go, though the session stays
+	unfocused  bool
+
+	caption caption
+	title   string // as its terminal has it
+	uncover []byte // takes the banner off its terminal
 }
 
 // queue passes output on as it is only to a terminal of the screen's own size.
@@ -55,6 +68,7 @@ func (s *client) take(now *screen.Screen) (output []byte, painted bool) {
 	default:
 		output = s.backlog
 	}
+	output = s.captioned(output, now)
 	if s.alert {
 		output = append(output, '\a')
 	}
@@ -62,12 +76,31 @@ func (s *client) take(now *screen.Screen) (output []byte, painted bool) {
 	return output, painted
 }
 
+// captioned puts the viewer's caption around output.
+func (s *client) captioned(output []byte, now *screen.Screen) []byte {
+	if s.caption.Banner != "" || s.uncover != nil {
+		cover, uncover := now.Cover(plain.Line(s.caption.Banner), s.size)
+		output, s.uncover = slices.Concat(s.uncover, output, cover), uncover
+	}
+	if s.caption.Title != "" && (s.title != s.caption.Title || s.shown != now.Modes()) {
+		title := strings.TrimSuffix(s.caption.Title+" | "+strings.TrimSpace(now.Title()), " | ")
+		output, s.title = append(output, ansi.SetWindowTitle(plain.Line(title))...), s.caption.Title
+	}
+	return output
+}
+
+// noteFocus follows the reports that a program may have asked for.
+func (s *client) noteFocus(keys []byte, typing bool) {
+	in, out := bytes.LastIndex(keys, []byte("\x1b[I")), bytes.LastIndex(keys, []byte("\x1b[O"))
+	s.unfocused = out > in || s.unfocused && in < 0 && !typing
+}
+
 // sendTo is the only one that waits for a viewer.
 func (r *runner) sendTo(s *client) {
 	for range s.due {
 		r.mu.Lock()
 		output, painted := s.take(r.screen)
-		undo, ending, left := r.screen.Undo(), r.ending, s.left
+		undo, ending, left := slices.Concat(s.uncover, r.screen.Undo()), cmp.Or(r.ending, s.parting), s.left
 		r.mu.Unlock()
 		// What undoes the output goes with it, so that a viewer can restore its terminal though the host is killed.
 		if left || s.conn.SendBytes(undo, []byte{0}, output) != nil {

@@ -53,14 +53,16 @@ func isTyping(keys []byte) bool {
 	return len(keys) > 0 && keys[0] != ansi.ESC || !reports().Match(keys)
 }
 
-// A keyWatcher looks for Ctrl-] in a terminal's input.
+// A keyWatcher looks for Ctrl-], and for Ctrl-\ while that leads somewhere, in a terminal's input.
 type keyWatcher struct {
 	key     []byte // an unfinished sequence
 	sent    int    // how much of it has been let go
 	inPaste bool
+	// mayJump is set while another session calls, and jumped once the user has asked to go there.
+	mayJump, jumped bool
 }
 
-// feed returns the input to pass on, up to Ctrl-]. It holds back an unfinished
+// feed returns the input to pass on, up to either. It holds back an unfinished
 // sequence, which flush lets go.
 func (w *keyWatcher) feed(input []byte) (keys []byte, detach bool) {
 	for _, b := range input {
@@ -77,7 +79,7 @@ func (w *keyWatcher) feed(input []byte) (keys []byte, detach bool) {
 		case pasteEnd:
 			w.inPaste = false
 		}
-		if !w.inPaste && isControl(w.key, ']') {
+		if w.jumped = w.mayJump && !w.inPaste && isControl(w.key, '\\'); w.jumped || !w.inPaste && isControl(w.key, ']') {
 			return keys, true
 		}
 		keys = append(keys, w.key[w.sent:]...)

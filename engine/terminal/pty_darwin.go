@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"errors"
-	"io"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -17,6 +16,6 @@ const linePart = 336
 
 func oneThread() (undo func()) { return func() {} }
 
-func polledMaster(master *os.File) (io.ReadWriter, error) { return master, nil }
+func polledMaster(master *os.File) (*os.File, error) { return master, nil }
 
 func reopen(*os.File) (*os.File, error) { return nil, errors.ErrUnsupported }

@@ -2,13 +2,10 @@ package terminal
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"runtime"
 
 	"golang.org/x/sys/unix"
-
-	"multichat/engine/proc"
 )
 
 const setTermios = unix.TCSETS
@@ -26,12 +23,12 @@ func oneThread() (undo func()) {
 }
 
 // polledMaster takes the place of master for reading and writing.
-func polledMaster(master *os.File) (io.ReadWriter, error) {
+func polledMaster(master *os.File) (*os.File, error) {
 	fd, err := unix.FcntlInt(master.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err == nil {
 		err = unix.SetNonblock(fd, true)
 	}
-	return proc.Quiet(os.NewFile(uintptr(fd), master.Name())), err
+	return os.NewFile(uintptr(fd), master.Name()), err
 }
 
 // reopen gives the user's terminal a description of our own, since their shell needs its one to block.

@@ -5,6 +5,7 @@ package terminal
 import (
 	"errors"
 	"io"
+	"os"
 	"os/exec"
 	"syscall"
 
@@ -24,6 +25,7 @@ const beginsAtHome = false
 type pty struct {
 	*xpty.UnixPty
 	*keeper
+	polled    *os.File
 	stream    io.ReadWriter
 	slavePath string
 }
@@ -40,7 +42,8 @@ func startPty(cmd *exec.Cmd, size Size, echo bool, group *proc.Group, successor 
 		p.keeper, err = startKeeper(cmd, successor, opened.Master(), opened.Slave())
 	}
 	if err == nil {
-		p.stream, err = polledMaster(opened.Master())
+		p.polled, err = polledMaster(opened.Master())
+		p.stream = proc.Quiet(p.polled)
 	}
 	if err != nil {
 		_ = opened.Close()
@@ -51,6 +54,12 @@ func startPty(cmd *exec.Cmd, size Size, echo bool, group *proc.Group, successor 
 
 func (p *pty) Read(buffer []byte) (int, error) { return p.stream.Read(buffer) }
 func (p *pty) Write(keys []byte) (int, error)  { return p.stream.Write(keys) }
+
+// close is for when the keeper has been stopped.
+func (p *pty) close() {
+	_, _ = p.orders.Close(), p.Close()
+	_, _ = p.polled.Close(), p.cmd.Wait()
+}
 
 func configure(fd int, echo bool) error {
 	settings, err := termios.GetTermios(fd)

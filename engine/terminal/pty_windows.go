@@ -82,10 +82,15 @@ func (p *pty) conclude() bool {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if !p.closed {
+		go windows.ClosePseudoConsole(windows.Handle(p.Fd())) // it may wait for the output to be read
+	}
 	p.closed = true
-	go windows.ClosePseudoConsole(windows.Handle(p.Fd())) // it may wait for the output to be read
 	return true
 }
+
+// close is for when all on the console have been stopped.
+func (p *pty) close() { p.conclude() }
 
 // Resize must not touch a console that was closed, whose memory is freed.
 func (p *pty) Resize(columns, rows int) error {

@@ -9,7 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"multichat/engine/agent"
 	"multichat/engine/fault"
+	"multichat/engine/host"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
 )
@@ -25,16 +27,20 @@ const (
 )
 
 // runProgram returns the exit code, or nil if the session ended first.
-func (r *runner) runProgram() (*int, error) {
-	p, err := r.start()
+func (r *runner) runProgram(run *agent.Run) (*int, error) {
+	p, err := r.start(run)
 	if err != nil {
 		return nil, fault.Failed("PROGRAM_FAILED", "cannot start %s: %w", r.Program.Args[0], err).Next("Check that it runs by itself.")
 	}
+	r.began(run)
 	r.Started()
 	wake(r.changed)
 	exited := make(chan int, 1)
 	go func() { exited <- p.wait() }()
-	go r.writeInput(p)
+	running, stopped := context.WithCancel(r.ctx)
+	defer stopped()
+	go r.writeInput(running, p)
+	go r.deliverPrompts(running, p)
 	deliver := func(output []byte) { r.show(output, nil) }
 	if r.Streams != nil {
 		var restore func()
@@ -45,6 +51,7 @@ func (r *runner) runProgram() (*int, error) {
 	go output.run(p, deliver)
 	select {
 	case code := <-exited:
+		stopped()
 		silence := lastOutputWait
 		if p.conclude() {
 			silence = closedOutputWait
@@ -59,9 +66,9 @@ func (r *runner) runProgram() (*int, error) {
 	}
 }
 
-func (r *runner) start() (*pty, error) {
+func (r *runner) start(run *agent.Run) (*pty, error) {
 	group := r.owner.NewGroup()
-	cmd := r.Program.Command(r.owner.Owner)
+	cmd := host.Program{Args: run.Args, Path: run.Path}.Command(r.owner.Owner, run.Env)
 	cmd.Env = append(terminalEnv(cmd.Env), group.Mark)
 	if r.Streams != nil && !isTerminal(r.Streams.Out) {
 		cmd.Env = append(cmd.Env, "PAGER=cat", "GIT_PAGER=cat") // nobody is there to turn the page
@@ -80,16 +87,18 @@ func (r *runner) start() (*pty, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.pty = p
+	if r.pty, r.group = p, group; r.isAgent() {
+		r.printed = time.Now() // its silence counts from here
+	}
 	return p, r.owner.Track(group)
 }
 
-func (r *runner) writeInput(p *pty) {
+func (r *runner) writeInput(ctx context.Context, p *pty) {
 	for {
 		select {
 		case keys := <-r.input:
 			_, _ = p.Write(keys) // it fails once the program has gone
-		case <-r.ctx.Done():
+		case <-ctx.Done():
 			return
 		}
 	}

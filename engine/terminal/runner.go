@@ -11,8 +11,10 @@ import (
 	"sync"
 	"time"
 
+	"multichat/engine/agent"
 	"multichat/engine/host"
 	"multichat/engine/plain"
+	"multichat/engine/proc"
 	"multichat/engine/session"
 	"multichat/engine/terminal/screen"
 )
@@ -27,7 +29,11 @@ const (
 // Options say how a session's program is hosted.
 type Options struct {
 	Program host.Program
-	Size    Size
+	Launch  agent.Launch
+	// Prompt is an agent's first. With Continues, those that its last run left queued come before it.
+	Prompt    string
+	Continues bool
+	Size      Size
 	// SetUp, if set, runs before the program, and shows on its screen.
 	SetUp func(context.Context, io.Writer) (exitCode int)
 	// Started, if set, is called once the program runs, or earlier if there is
@@ -48,14 +54,19 @@ type runner struct {
 	input   chan []byte   // on its way to the program
 	changed chan struct{} // the activity may have changed
 	viewed  chan struct{} // closed when the first viewer has come
+	stirred chan struct{} // the agent's state may have
 	senders sync.WaitGroup
+
+	receiving sync.Mutex // held while a message is typed
+	track     tracked
 
 	mu        sync.Mutex
 	screen    *screen.Screen
 	log       *bufio.Writer
 	clients   []*client // the one that was used last comes last
 	pty       *pty
-	takeKeys  func(keys []byte) (taken bool) // before the program starts
+	group     proc.Group                     // of its program
+	takeKeys  func(keys []byte) (taken bool) // while no program runs
 	printed   time.Time
 	needsUser bool
 	ending    *ending
@@ -67,7 +78,8 @@ func Run(owner *host.Host, options Options) (Outcome, error) {
 	defer oneThread()()
 	r := &runner{
 		Options: options, owner: owner, log: bufio.NewWriter(owner.Log()),
-		input: make(chan []byte, 64), changed: make(chan struct{}, 1), viewed: make(chan struct{}),
+		input: make(chan []byte, 64), changed: make(chan struct{}, 1), viewed: make(chan struct{}), stirred: make(chan struct{}, 1),
+		track: tracked{launch: options.Launch, looked: make(chan struct{}), since: time.Now()},
 	}
 	if r.Started == nil {
 		r.Started = func() {}
@@ -76,7 +88,10 @@ func Run(owner *host.Host, options Options) (Outcome, error) {
 	r.screen = screen.New(options.Size, r.log)
 	r.ctx, r.cancel = context.WithCancelCause(owner.Context())
 	var watching sync.WaitGroup
+	r.openQueue()
+	r.tracking(func() {})
 	watching.Go(r.watchActivity)
+	watching.Go(r.trackAgent)
 	end, err := r.run()
 	r.cancel(nil)
 	watching.Wait()
@@ -86,7 +101,10 @@ func Run(owner *host.Host, options Options) (Outcome, error) {
 var errReaderGone = errors.New("nobody reads the output")
 
 func (r *runner) run() (session.End, error) {
-	r.owner.Serve(map[host.Request]host.Handler{host.Attach: host.Handle(r.serve), host.Screen: host.Answer(r.preview)})
+	r.owner.Serve(map[host.Request]host.Handler{
+		host.Attach: host.Handle(r.serve), host.Screen: host.Answer(r.preview),
+		host.Send: host.Answer(r.receive), host.Await: host.Answer(r.await), host.Seen: host.Answer(r.seen), host.Restart: host.Answer(r.restart),
+	})
 	if r.AwaitViewer {
 		r.Started()
 		select {
@@ -101,16 +119,7 @@ func (r *runner) run() (session.End, error) {
 			return session.End{Reason: session.Failed, ExitCode: &code}, nil
 		}
 	}
-	if r.ctx.Err() == nil {
-		code, err := r.runProgram()
-		if err != nil {
-			return session.End{Reason: session.Failed}, err
-		}
-		if code != nil {
-			return session.End{Reason: session.Exited, ExitCode: code}, nil
-		}
-	}
-	return r.cutOff(), nil
+	return r.runLaunch()
 }
 
 // cutOff is the end of a session whose context has ended.
@@ -153,10 +162,11 @@ func (r *runner) show(output []byte, passed *[]byte) {
 	for _, s := range r.clients {
 		s.queue(effects, r.screen.Size())
 	}
-	wasQuiet := time.Since(r.printed) >= quietAfter
+	wasQuiet := time.Since(r.printed) >= agent.Silence
 	if r.printed = time.Now(); wasQuiet || effects.Alert && !r.needsUser {
 		r.needsUser = r.needsUser || effects.Alert
 		wake(r.changed)
+		wake(r.stirred)
 	}
 }
 
@@ -171,6 +181,12 @@ func wake(c chan<- struct{}) {
 func (r *runner) finish(end session.End, err error) (Outcome, error) {
 	record := r.owner.Record()
 	r.owner.BeginEnd(end)
+	if !end.Abnormal() { // after an interruption they wait for the resume
+		r.track.Lock()
+		r.track.queue.given, r.track.queue.typing = false, false
+		r.logUnsent(r.track.queue.clear())
+		r.track.Unlock()
+	}
 	r.locked(func() {
 		if r.screen.Conclude(); err != nil {
 			fmt.Fprintln(r.log, plain.Text(err.Error()))

@@ -20,7 +20,7 @@ const (
 	wakeDelay = 300 * time.Millisecond
 )
 
-// A hello is a viewer's request to attach. It then sends keys as bytes, and its size as a value.
+// A hello is a viewer's request to attach. It then sends keys as bytes, and a viewing as a value.
 // The host sends output as bytes, and last the Outcome.
 type hello struct {
 	ReadOnly bool `json:"readOnly,omitempty"`
@@ -29,6 +29,12 @@ type hello struct {
 	Row        int    `json:"row,omitempty"` // from 1
 	Foreground string `json:"foreground,omitempty"`
 	Background string `json:"background,omitempty"`
+}
+
+// A viewing is a viewer's new size, or else its new caption.
+type viewing struct {
+	Size
+	Caption *caption `json:"caption,omitempty"`
 }
 
 type ending struct {
@@ -56,19 +62,24 @@ func (r *runner) serve(conn *host.Conn, greeting hello) {
 		return
 	}
 	defer r.remove(s)
+	r.tracking(r.track.markSeen)
 	for {
-		var size Size
-		switch keys, err := conn.Next(&size); {
+		var told viewing
+		switch keys, err := conn.Next(&told); {
 		case err != nil:
 			return
 		case keys == nil:
 			r.locked(func() {
-				s.size = known(size)
+				if wake(s.due); told.Caption != nil {
+					s.caption = *told.Caption
+					return
+				}
+				s.size = known(told.Size)
 				s.outdate()
 				r.follow(s)
 			})
 		case !s.readOnly:
-			r.typed(s, bytes.Clone(keys))
+			r.key(bytes.Clone(keys), s)
 		}
 	}
 }
@@ -133,22 +144,6 @@ func (r *runner) follow(s *client) {
 	}
 }
 
-func (r *runner) typed(s *client, keys []byte) {
-	r.mu.Lock()
-	p, takeKeys := r.pty, r.takeKeys
-	if isTyping(keys) {
-		r.follow(s)
-		r.noteTyping()
-	}
-	r.mu.Unlock()
-	if takeKeys != nil && takeKeys(keys) {
-		return
-	}
-	if r.send(keys); p != nil && isControl(keys, 'z') {
-		time.AfterFunc(wakeDelay, p.wake)
-	}
-}
-
 func (r *runner) remove(s *client) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -161,6 +156,19 @@ func (r *runner) remove(s *client) {
 			return
 		}
 	}
+}
+
+// release lets go those who were typing to an agent that has exited, as the end of any program does.
+func (r *runner) release(exitCode int) {
+	record := r.owner.Record()
+	r.locked(func() {
+		for _, s := range r.clients {
+			if !s.readOnly {
+				s.parting = &ending{outcome: Outcome{Slot: record.Slot, ID: record.ID, AgentExit: &exitCode}}
+				wake(s.due)
+			}
+		}
+	})
 }
 
 func (r *runner) dismiss(last ending) {

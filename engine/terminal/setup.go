@@ -62,24 +62,18 @@ func (r *runner) runSetUp() (exitCode int, skipped bool) {
 	return exitCode, ctx.Err() != nil
 }
 
-// ask takes a key that comes by itself, so that a paste which was meant for the
-// program answers nothing.
 func (r *runner) ask() answer {
 	answers := make(chan answer, 1)
 	r.locked(func() {
-		r.takeKeys = func(keys []byte) bool {
-			known := map[string]answer{"r": retry, "s": startAnyway, "q": giveUp, "\x03": giveUp}
-			if given, ok := known[string(bytes.ToLower(keys))]; ok {
-				select {
-				case answers <- given:
-				default:
-				}
-			}
-			return true
-		}
+		r.takeKeys = answering(answers, map[string]answer{"r": retry, "s": startAnyway, "q": giveUp, "\x03": giveUp})
 	})
 	defer r.locked(func() { r.takeKeys = nil })
-	fmt.Fprintf(setUpOutput{r}, "%s has not started.\nPress r to retry the setup, s to start it anyway, or q to end the session.\n", r.Program.Args[0])
+	question := r.Program.Args[0] + " has not started.\nPress r to retry the setup, s to start it anyway, or q to end the session."
+	fmt.Fprintln(setUpOutput{r}, question)
+	r.tracking(func() {
+		r.track.asking, r.track.since = "The project's "+r.owner.Record().SetupFailure()+", so "+question, time.Now()
+	})
+	defer r.tracking(func() { r.track.asking, r.track.since = "", time.Now() })
 	r.owner.SetActivity(session.Activity{Class: classify.Ready, Command: "retry the setup, or start anyway?", NeedsUser: true})
 	r.Started()
 	select {

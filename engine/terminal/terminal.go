@@ -18,6 +18,8 @@ type Outcome struct {
 	ID    session.ID   `json:"id"`
 	Ended bool         `json:"ended"` // the session did; otherwise it runs on
 	End   session.End  `json:"end"`
+	// AgentExit is the exit code of an agent whose session outlives it.
+	AgentExit *int `json:"agentExit,omitempty"`
 }
 
 // stoppedCode is the exit code of a session that was stopped, of either kind.
@@ -26,6 +28,8 @@ const stoppedCode = 130
 // ExitCode is the program's, or 0 while it runs on.
 func (o Outcome) ExitCode() int {
 	switch {
+	case o.AgentExit != nil:
+		return *o.AgentExit
 	case !o.Ended:
 		return 0
 	case o.End.ExitCode != nil:
@@ -37,6 +41,9 @@ func (o Outcome) ExitCode() int {
 func (o Outcome) String() string {
 	if o.Ended {
 		return fmt.Sprintf("%s has ended: %s.", o.Slot, o.End)
+	}
+	if o.AgentExit != nil {
+		return fmt.Sprintf("The agent of %s has exited with code %d. Its session stays.", o.Slot, *o.AgentExit)
 	}
 	return fmt.Sprintf("Detached from %s, which keeps running.", o.Slot)
 }

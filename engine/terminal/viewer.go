@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"multichat/engine/fault"
@@ -29,11 +30,14 @@ type Viewer struct {
 	borrowed bool // so the record will tell of an earlier end
 	in, out  *os.File
 	outcome  Outcome
+	company  Company
+	next     session.ID // where the user has asked to go
+	writing  sync.Mutex
 }
 
 // NewViewer is a viewer on the caller's streams.
-func NewViewer(ctx context.Context, store *session.Store, id session.ID, readOnly bool, streams host.Streams) *Viewer {
-	return &Viewer{ctx: ctx, store: store, readOnly: readOnly, in: streams.In, out: streams.Out, outcome: Outcome{ID: id}}
+func NewViewer(ctx context.Context, store *session.Store, company Company, id session.ID, readOnly bool, streams host.Streams) *Viewer {
+	return &Viewer{ctx: ctx, store: store, company: company, readOnly: readOnly, in: streams.In, out: streams.Out, outcome: Outcome{ID: id}}
 }
 
 // Outcome is how Run ended.
@@ -43,6 +47,15 @@ func (v *Viewer) Outcome() Outcome { return v.outcome }
 func (v *Viewer) Run() error {
 	ctx, stop := signal.NotifyContext(v.ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)
 	defer stop()
+	for {
+		if err := v.view(ctx); err != nil || v.next == "" {
+			return err
+		}
+		v.outcome, v.next, v.Starts = Outcome{ID: v.next}, "", false
+	}
+}
+
+func (v *Viewer) view(ctx context.Context) error {
 	record, err := v.store.Find(string(v.outcome.ID))
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -41,7 +42,9 @@ this opens the dashboard.`
 // concludeViewing says what became of the session. A signal only detaches.
 func (a *app) concludeViewing(outcome terminal.Outcome, code int, interrupted error) error {
 	a.remark(outcome.String())
-	if !outcome.Ended {
+	if outcome.AgentExit != nil {
+		a.remark(fmt.Sprintf("Start it again with multichat resume %s, or end the session with multichat close %[1]s.", outcome.Slot))
+	} else if !outcome.Ended {
 		a.remark("Return with: multichat attach " + outcome.Slot.String())
 	}
 	if interrupted != nil {

@@ -54,21 +54,24 @@ func slowly[Request, Result any](ctx context.Context, a *app, doing string, op o
 // generated is the command of an operation that has a Command, with nothing written for it here.
 func (a *app) generated(op *ops.Operation) *cobra.Command {
 	request := reflect.New(op.Request).Interface()
-	cmd := a.reports(a.bindTo(request, op.Command, op.Title(), func(ctx context.Context) error {
-		ctx, cancel := proc.Stopping(ctx)
-		defer cancel()
-		p := a.progress("Working...")
-		result, err := op.Call(ctx, a.home.Home, request)
-		if p.end(); err == nil {
-			err = a.report(result, func() { a.say("%s", ops.Text(result)) })
-		}
-		if waited, ok := result.(interface{ ExitStatus() int }); ok && err == nil {
-			return passOn(waited.ExitStatus(), nil)
-		}
-		return err
-	}))
+	cmd := a.reports(a.bindTo(request, op.Command, op.Title(), func(ctx context.Context) error { return a.perform(ctx, op, request) }))
 	cmd.Long = wrapWords(op.Summary, 79)
 	return cmd
+}
+
+// perform runs any operation, prints its result in that result's own words, and exits as it says.
+func (a *app) perform(ctx context.Context, op *ops.Operation, request any) error {
+	ctx, cancel := proc.Stopping(ctx)
+	defer cancel()
+	p := a.progress("Working...")
+	result, err := op.Call(ctx, a.home.Home, request)
+	if p.end(); err == nil {
+		err = a.report(result, func() { a.say("%s", ops.Text(result)) })
+	}
+	if waited, ok := result.(interface{ ExitStatus() int }); ok && err == nil {
+		return passOn(waited.ExitStatus(), nil)
+	}
+	return err
 }
 
 func (a *app) bindTo(request any, use, short string, act func(context.Context) error) *cobra.Command {

@@ -112,6 +112,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	}
 	group("Sessions", a.sessionCommand(), a.attachCommand(), a.execCommand(), parent("job", "List, await or stop a session's background jobs"),
 		a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), own(ops.Rename.Operation), a.closeCommand(), own(ops.Resume.Operation), a.historyCommand())
+	group("Agents", a.sendCommand(), own(ops.Wait.Operation))
 	group("Review and cleanup", a.diffCommand(), own(ops.Merge.Operation), a.cleanupCommand(), a.discardCommand(), a.restoreCommand(), a.trashCommand())
 	explain := own(ops.Explain.Operation)
 	explain.Example = `  multichat explain 'cd app && adb -s emulator-5554 install app.apk'
@@ -141,12 +142,14 @@ func refuseEmpty(cmd *cobra.Command, args []string) error {
 		args = args[:dash]
 	}
 	switch {
+	case cmd.Name() == "send" && cmd.Parent() == cmd.Root() && len(args) > 0 && args[len(args)-1] == "":
+		return errors.New("the TEXT is empty")
 	case strings.Contains(cmd.Use, "SESSION") && slices.Contains(args, ""):
 		return errors.New("the SESSION is empty")
 	case strings.HasSuffix(cmd.Use, "[CHAT]") && len(args) == 2 && args[1] == "":
 		return errors.New("the CHAT is empty")
 	}
-	names := []string{"resume", "device", "agent", "expect-workspace", "expect-base-sha"}
+	names := []string{"resume", "device", "agent", "prompt", "question", "expect-workspace", "expect-base-sha"}
 	if cmd.Name() == "validate" {
 		names = append(names, "session")
 	}

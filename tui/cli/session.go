@@ -31,6 +31,7 @@ func (a *app) sessionCommand() *cobra.Command {
 It runs a persistent shell that takes commands on standard input; send :help for
 its own commands. With a PROGRAM, --agent or --detach, it hosts a terminal instead.`
 	cmd.Example = `  multichat session --project ~/src/shop --task "fix login"
+  multichat session --detach --agent codex --prompt "Add a test for the cart"
   multichat session --from origin/main --detach -- claude
   printf 'make test\n' | multichat session`
 	cmd.Args = func(cmd *cobra.Command, args []string) error {

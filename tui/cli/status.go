@@ -24,8 +24,12 @@ func (a *app) printStatus(status ops.Status) {
 	}
 	rows := [][]string{{"CHAT", "PROJECT", "ACTIVITY", "DETAIL", "TIME", "GIT", "PORT", "TASK"}}
 	for _, view := range status.Sessions {
+		state, detail := string(view.State), view.Detail()
+		if view.Agent != nil {
+			state, detail = string(view.Agent.State), view.Agent.Words()
+		}
 		rows = append(rows, []string{
-			view.Label(), view.ProjectName, string(view.State), plain.Clip(view.Detail(), 100),
+			view.Label(), view.ProjectName, state, plain.Clip(detail, 100),
 			plain.Duration(time.Since(view.Since)), view.Git.Text, strconv.Itoa(view.Port), view.Task,
 		})
 	}
@@ -34,8 +38,8 @@ func (a *app) printStatus(status ops.Status) {
 		a.say("[R] runs as the restricted account %s.", status.Sessions[i].Account)
 	}
 	for _, view := range status.Sessions {
-		if view.NeedsUser {
-			a.say("%s needs you.", view.Slot)
+		if view.Call() != "" {
+			a.say("%s %s.", view.Slot, view.Call())
 		}
 		for _, warning := range view.Warnings {
 			a.say("Warning, %s: %s", view.Slot, plain.Line(warning))
