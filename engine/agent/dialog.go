@@ -27,11 +27,14 @@ func (s Screen) dialog() string {
 	return s.dialogAt(anchor)
 }
 
-// dialogAt is the screen's end, from the top of the frame that row is in.
+// dialogAt is the screen's end, from the top of the frame that row is in. With no frame, it begins at the gap above the question.
 func (s Screen) dialogAt(row int) string {
-	top := max(row, 0)
-	for top > 0 && !dialogTop().MatchString(s.Lines[top-1]) && (top < 2 || !isBlank(s.Lines[top-1]) || !isBlank(s.Lines[top-2])) {
-		top--
+	top, asked := max(row, 0), false
+	for ; top > 0 && !dialogTop().MatchString(s.Lines[top-1]); top-- {
+		asked = asked || strings.Contains(s.Lines[top], "?") && !choiceLine().MatchString(s.Lines[top])
+		if (asked || row-top > longestQuestion) && top >= 2 && isBlank(s.Lines[top-1]) && isBlank(s.Lines[top-2]) {
+			break
+		}
 	}
 	return unframed(s.Lines[top:])
 }
@@ -57,14 +60,22 @@ func sameQuestion(a, b string) bool {
 	return a == b || moving().ReplaceAllString(a, "") == moving().ReplaceAllString(b, "")
 }
 
-// Gist is the question on one line, without its choices. A command that it asks about comes first.
+var vagueQuestion = pattern(`^(Do you want to proceed|Allow execution of .*)\?$`)
+
+// Gist is the question on one line, without its choices. What it asks about comes first.
 func (s Status) Gist() string {
 	lines := strings.Split(s.Question, "\n")
 	if first := slices.IndexFunc(lines, choiceLine().MatchString); first > 0 {
 		lines = lines[:first]
 	}
-	if command := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "$ ") }); command > 0 {
-		lines = []string{lines[command], "·", lines[0]}
+	command := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "$ ") })
+	switch asks := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "?") }); {
+	case command > 0 && asks < command:
+		lines = []string{lines[command], "·", lines[max(asks, 0)]}
+	case asks > 0 && vagueQuestion().MatchString(lines[asks]):
+		lines = []string{lines[asks-1], "·", lines[asks]}
+	case asks > 0:
+		lines = lines[asks:]
 	}
 	return strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
 }

@@ -50,7 +50,7 @@ func (t Turn) String() string {
 		how = "is still working"
 	case a == nil:
 	case a.State == agent.NeedsYou:
-		how, words = "NEEDS_YOU. To answer: multichat send "+t.Slot.String()+" --key NAME", a.Question
+		how, words = "has a question (NEEDS_YOU). To answer: multichat send "+t.Slot.String()+" --key NAME", a.Question
 	case a.ExitCode != nil:
 		how = fmt.Sprintf("has EXITED with code %d", *a.ExitCode)
 	default:
