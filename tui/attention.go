@@ -2,48 +2,33 @@ package tui
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
-	"multichat/engine/plain"
-	"multichat/engine/session"
 	"multichat/tui/pane"
 )
 
-// announceNeeds passes on each new call for the user as a terminal notification,
-// and as a bell for the terminals that have none.
-func announceNeeds(before, now pane.Snapshot) tea.Cmd {
-	var codes strings.Builder
-	for _, v := range now.Sessions {
-		known := slices.ContainsFunc(before.Sessions, func(old session.View) bool { return old.ID == v.ID && old.NeedsUser })
-		if v.NeedsUser && !known {
-			codes.WriteString(ansi.Notify(plain.Clip(fmt.Sprintf("%s needs you: %s", v.Slot, pane.About(v.Facts)), 120)))
-		}
-	}
-	if codes.Len() == 0 {
-		return nil
-	}
-	return tea.Raw(codes.String() + "\a")
-}
-
+// windowTitle names the oldest call, and counts the others.
 func (m *model) windowTitle() string {
-	for _, v := range m.Sessions() {
-		if v.NeedsUser {
-			return fmt.Sprintf("%s needs you - MultiChat", v.Slot)
-		}
+	inbox := m.Inbox()
+	switch len(inbox) {
+	case 0:
+		return "MultiChat"
+	case 1:
+		return fmt.Sprintf("%s %s - MultiChat", inbox[0].Slot, inbox[0].Call())
 	}
-	return "MultiChat"
+	return fmt.Sprintf("%s %s (+%d) - MultiChat", inbox[0].Slot, inbox[0].Call(), len(inbox)-1)
 }
 
-// noteChanges brings the slow panes up to date when a session has ended.
+// noteChanges passes on each new call, and brings the slow panes up to date when a session has ended.
 func (m *model) noteChanges(before, now pane.Snapshot) tea.Cmd {
 	for _, v := range before.Sessions {
 		if _, live := m.Session(v.ID); !live && len(m.Pages) == 0 {
 			m.Epoch++
 		}
 	}
-	return announceNeeds(before, now)
+	if codes := m.Home.Announce(now.Sessions); codes != "" {
+		return tea.Batch(tea.Raw(codes), m.live.CheckStarts())
+	}
+	return m.live.CheckStarts()
 }

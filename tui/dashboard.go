@@ -34,6 +34,7 @@ type tab struct {
 type model struct {
 	*pane.Context
 	tabs           []tab
+	live           *sessions.Pane // the first tab, which has the inbox
 	header, footer []kit.Part
 	current        int
 	restart        string // the executable that takes over once this has quit
@@ -44,17 +45,17 @@ type model struct {
 }
 
 func newModel(c *pane.Context, home *remote.Home, version string) *model {
-	m := &model{Context: c, theme: theme.Dark()}
+	m := &model{Context: c, theme: theme.Dark(), live: sessions.New(c)}
 	c.Status.Changed = m.noteChanges
 	if theme.NoColour() {
 		m.theme = theme.Plain()
 	}
 	m.tabs = []tab{
-		{"Sessions", sessions.New(c)},
+		{"Sessions", m.live},
 		{"Locks", locks.New(c)},
 		{"Leases", locks.NewLeases(c)},
 		{"Cleanup", cleanup.New(c)},
-		{"History", sessions.NewHistory(c)},
+		{"History", sessions.NewHistory(m.live)},
 		{"Rooms", rooms.New(c, func() tea.Cmd { return backends.Open(c, home.Backends, version) })},
 	}
 	remoteAccess := access.New(c, home.Access)

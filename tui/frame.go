@@ -11,10 +11,10 @@ import (
 	"multichat/tui/theme"
 )
 
-// Below these heights the cards go, and from them up the layout breathes.
+// From the first height up the cards have a line, and from the second they have boxes.
 const (
-	heightForCards = 22
-	heightForAir   = 32
+	heightForCards = 20
+	heightForBoxes = 32
 )
 
 func (m *model) redraw() {
@@ -24,13 +24,12 @@ func (m *model) redraw() {
 
 func (m *model) compose() []kit.Line {
 	top := []kit.Line{m.drawHeader()}
-	if m.Height >= heightForAir {
-		top = append(top, nil)
-	}
 	if m.Height >= heightForCards && len(m.Pages) == 0 {
-		top = append(top, drawCards(m.Width, m.Sessions())...)
+		top = append(top, m.drawCards(m.Height >= heightForBoxes)...)
 	}
-	top = append(top, m.drawTabs()...)
+	if _, hides := m.body().(interface{ TakesDigits() }); !hides {
+		top = append(top, m.drawTabs()...)
+	}
 
 	var notices []kit.Line
 	for _, item := range m.footer {

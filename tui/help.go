@@ -46,11 +46,11 @@ func (m *model) actions() []kit.Action {
 	if len(m.Dialogs) > 0 {
 		return m.top().Actions()
 	}
-	return slices.Concat(m.body().Actions(), m.commonActions())
+	return kit.Foremost(m.live.InboxAction().Keys()[0], slices.Concat(m.body().Actions(), m.commonActions()))
 }
 
 func (m *model) commonActions() []kit.Action {
-	var actions []kit.Action
+	actions := []kit.Action{m.live.InboxAction()}
 	for _, item := range slices.Concat(m.header, m.footer) {
 		actions = append(actions, item.Actions()...)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"multichat/engine/agent"
 	"multichat/engine/classify"
 	"multichat/engine/session"
 	"multichat/remote"
@@ -25,7 +26,13 @@ func crowded(home *remote.Home, n int) *model {
 	for i := range n {
 		words := strings.Repeat(parts.Awkward, i%5)
 		facts := session.Facts{ID: session.ID(fmt.Sprintf("session-%012x", i)), Slot: session.Slot(i + 1), ProjectName: words, Task: words, BaseSHA: "abc", Port: 3000 + i}
+		states := []agent.State{"", agent.NeedsYou, agent.Done, agent.Working, agent.Exited}
+		status := &agent.Status{Name: words, State: states[i%5], Question: words + "\n❯ 1. " + words, QuestionID: "1", Queued: []string{words}[:i%2], Unseen: i%5 == 2}
+		if status.State == "" {
+			status = nil
+		}
 		m.Status.Value.Sessions = append(m.Status.Value.Sessions, session.View{
+			Agent: status, NeedsUser: i%5 == 1, PID: 1,
 			Facts: facts, State: session.Working, Activity: classify.Build, Command: words, Since: time.Now(),
 			Lease: session.LeaseNone, Warnings: []string{words}[:i%2],
 		})
@@ -35,7 +42,8 @@ func crowded(home *remote.Home, n int) *model {
 
 func TestAnyInputAtAnySizeFillsTheScreenExactly(t *testing.T) {
 	e := parts.Home(t)
-	keys := parts.Keys("123456b?:pnidoxcmwy世")
+	keys := parts.Keys("123456b?:pnidoxcmwytuavVrAN世")
+	keys = append(keys, tea.KeyPressMsg{Code: 'n', Mod: tea.ModCtrl})
 	size := rapid.Custom(func(t *rapid.T) tea.WindowSizeMsg {
 		return tea.WindowSizeMsg{Width: rapid.IntRange(0, 210).Draw(t, "width"), Height: rapid.IntRange(0, 60).Draw(t, "height")}
 	})

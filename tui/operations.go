@@ -13,6 +13,7 @@ import (
 	"multichat/engine/ops"
 	"multichat/engine/session"
 	"multichat/tui/kit"
+	"multichat/tui/pane"
 )
 
 // chooseOperation offers those that have a Command, so that one needs no code here to be within reach.
@@ -34,6 +35,25 @@ func (m *model) chooseOperation() tea.Cmd {
 	return m.Ask(f)
 }
 
+// offerSessions fills in an ID, which no other session can come to have, and shows whose it is.
+func (m *model) offerSessions(f *kit.Field) {
+	var known []session.Facts
+	for _, v := range m.Sessions() {
+		known = append(known, v.Facts)
+		f.Choices = append(f.Choices, kit.Choice{Name: v.Slot.String(), Value: string(v.ID)})
+	}
+	if rows, ok := m.body().(interface{ Selected() session.Facts }); ok && rows.Selected().ID != "" {
+		known = append(known, rows.Selected())
+		f.Set(string(rows.Selected().ID))
+	}
+	f.Caption = func() string {
+		if i := slices.IndexFunc(known, func(facts session.Facts) bool { return string(facts.ID) == f.String() }); i >= 0 {
+			return pane.SessionTitle(known[i]).String()
+		}
+		return ""
+	}
+}
+
 func (m *model) operationForm(op *ops.Operation) tea.Cmd {
 	var fields []*kit.Field
 	for _, asked := range ops.Fields(reflect.New(op.Request).Interface()) {
@@ -41,13 +61,8 @@ func (m *model) operationForm(op *ops.Operation) tea.Cmd {
 		if asked.Type() == "bool" {
 			f.Choices = []kit.Choice{{Name: "no", Value: ""}, {Name: "yes", Value: "true"}}
 		}
-		for _, v := range m.Sessions() {
-			if asked.Name == "session" {
-				f.Choices = append(f.Choices, kit.Choice{Name: v.Slot.String(), Value: string(v.ID)})
-			}
-		}
-		if rows, ok := m.body().(interface{ Selected() session.ID }); ok && asked.Name == "session" {
-			f.Set(string(rows.Selected()))
+		if asked.Name == "session" {
+			m.offerSessions(f)
 		}
 		fields = append(fields, f)
 	}
@@ -71,7 +86,11 @@ func (m *model) operationForm(op *ops.Operation) tea.Cmd {
 		var lines []kit.Line
 		for _, field := range fields {
 			if field.String() != "" {
-				lines = append(lines, kit.Join(kit.Muted.Of(field.Label+" "), kit.Strong.Of(field.String())))
+				l := kit.Join(kit.Muted.Of(field.Label+" "), kit.Strong.Of(field.String()))
+				if field.Caption != nil {
+					l = kit.Join(l, kit.Text.Of(" "+field.Caption()))
+				}
+				lines = append(lines, l)
 			}
 		}
 		return m.Confirm(op.Title()+"?", "Run", send, lines...)

@@ -58,7 +58,7 @@ func TestWhatStaysInTheTrashIsNamedAndCanBeDeletedAlone(t *testing.T) {
 	s.selected("TRASH", "import", "STAYS")
 	s.Await("only copy of data.db", "D delete")
 	s.Press("D")
-	s.Await("Delete "+session.ID, "cannot be undone", "data.db")
+	s.Await("Delete import (", "cannot be undone", "data.db")
 	s.Press("y")
 	s.Await("Deleted 1 worktree")
 	trash := w.Run("trash", "list").OK().Stdout
@@ -83,7 +83,7 @@ func TestDiscardingAndEmptyingAskFirst(t *testing.T) {
 	s.Press("4")
 	s.selected("KEEP", "draft", "DIRTY")
 	s.Press("x")
-	s.Await("Discard "+session.ID+"?", "notes.txt")
+	s.Await("Discard draft (", "notes.txt")
 	s.Press("y")
 	s.selected("TRASH", "draft")
 	s.Press("E")

@@ -32,7 +32,7 @@ func TestKeysOpenAShellAndTheEditorAndRunAnyOperation(t *testing.T) {
 	s.Await("Stop a job")
 	s.Press("Tab")
 	s.Enter("1")
-	s.Await("it started?", "session "+session.ID)
+	s.Await("it started?", "session "+session.ID+" CHAT-1  login")
 	s.Press("y")
 	s.Await(fmt.Sprint("job 1 | stopped | sleep ", session.Port))
 }
@@ -53,5 +53,5 @@ func TestItIsToldOfChanges(t *testing.T) {
 	w.Run("capacity", "5").OK()
 	s.Await(" 5 ")
 	session.Kill()
-	s.Await("No sessions yet")
+	s.row("login", "INTERRUPTED")
 }

@@ -11,7 +11,7 @@ import (
 
 func TestLocksShowHoldersQueuesAndDevices(t *testing.T) {
 	w, _ := shop(t)
-	holder, waiter := w.Session(), w.Session()
+	holder, waiter := w.Session("--task", "dark mode"), w.Session()
 	s := open(w, 120, 35)
 	holder.Write("adb -s emulator-5554 install app.apk\n")
 	w.Await(w.Path(w.User, "adb-calls"))
@@ -20,7 +20,7 @@ func TestLocksShowHoldersQueuesAndDevices(t *testing.T) {
 	rig.Omits(t, w.Read(w.Path(w.User, "adb-calls")), "devices") // a hidden pane gathers nothing
 
 	s.Press("2")
-	s.row("android:serial:emulator-5554", "CHAT-1", "install app.apk", "CHAT-2")
+	s.row("android:serial:emulator-5554", "CHAT-1 dark mode", "install app.apk", "CHAT-2")
 	s.row("emulator-5554", "Pixel", "held by CHAT-1")
 	s.Press("Enter")
 	s.row("CHAT-2", "WAITING", "shell id")

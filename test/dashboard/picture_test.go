@@ -62,7 +62,7 @@ func TestPicture(t *testing.T) {
 	work(app, "crash on rotate", "git status")
 
 	s := open(w, 128, 32)
-	s.row("CHAT-2", "1 new", "overlap")
+	s.row("CHAT-2", "overlap")
 	s.Press("Down")
 	s.selected("CHAT-2")
 	s.Press("Enter")

@@ -39,12 +39,12 @@ func TestTheTableShowsWhatSessionsDo(t *testing.T) {
 	w, _ := shop(t)
 	first := w.Session("--task", "login")
 	second := w.Session("--task", "修复 \x1b[2J")
-	s := open(w, 80, 24)
+	s := open(w, 90, 24)
 	s.row("Chat", "Project", "Activity", "Detail", "Time", "Git", "Port", "Task", "Warning")
 	s.row("CHAT-1", "shop", "FREE", "READY", "Clean", fmt.Sprint(first.Port), "login")
 	first.Do("touch a b; echo the-$((6*7))nd")
 	s.row("CHAT-1", "2 new")
-	s.Await("2 new files not yet committed.", "the-42nd")
+	s.Await("the-42nd")
 	second.Do("touch a")
 	second.Write("sleep 600\n")
 	s.row("CHAT-2", "WORKING", "sleep", "overlap")
@@ -54,6 +54,7 @@ func TestTheTableShowsWhatSessionsDo(t *testing.T) {
 
 	s.Resize(200, 50)
 	s.row("CHAT-2", `修复 \x1b[2J`, "CHAT-1 also changed a")
+	s.Await("2 new files not yet committed.")
 	w.Set("idleAfterMinutes", 0)
 	s.row("CHAT-1", "IDLE")
 	s.Press("i")
@@ -88,10 +89,10 @@ func TestThirtyTwoSessionsScrollEachInItsOwnColour(t *testing.T) {
 	s.selected("CHAT-7 ")
 	s.Press("End")
 	s.selected("CHAT-32")
-	s.gone("CHAT-7  shop")
+	s.gone("CHAT-7 ")
 
 	s.Resize(200, 50)
-	s.Await("CHAT-1   shop", "CHAT-32  shop")
+	s.Await("CHAT-1   shop", "▌CHAT-32  shop")
 	label := regexp.MustCompile(`38;5;(\d+)m(?:\x1b\[[\d;]*m)*CHAT-\d+`)
 	s.Until("32 colours", func(string) bool {
 		colours := map[string]bool{}
@@ -115,13 +116,13 @@ func TestClosingAsksAndActsOnTheSessionThatItNamed(t *testing.T) {
 	s.selected("second")
 
 	s.Press("x")
-	s.Await("Close CHAT-2?", "may still belong to a live chat")
+	s.Await("Close CHAT-2 (second)?", "may still belong to a live chat")
 	s.Press("Enter")
-	s.gone("Close CHAT-2?")
+	s.gone("Close CHAT-2")
 	second.Do("true")
 
 	s.Press("x")
-	s.Await("Close CHAT-2?")
+	s.Await("Close CHAT-2 (second)?")
 	second.Exit()
 	w.Session("--task", "fourth")
 	heir := w.Session("--task", "heir")
@@ -134,7 +135,7 @@ func TestClosingAsksAndActsOnTheSessionThatItNamed(t *testing.T) {
 	s.selected("fourth")
 	s.click("x close")
 	s.click("Close ", "Cancel")
-	s.Await("Closed CHAT-1.", "2 active")
+	s.Await("Closed CHAT-1 (fourth).", "2 active")
 	s.click("History")
 	s.selected("fourth", "closed by the user")
 }

@@ -19,9 +19,9 @@ func TestAnAgentIsStartedAttachedAndHeard(t *testing.T) {
 	w.Session("--task", "by a chat")
 	s := open(w, 120, 35)
 	s.selected("by a chat")
-	s.Type("nfix x")
+	s.Type("n\t\tfix x")
 	s.Await("[parrot]")
-	s.Type("\x1b[200~yz 世界\n\x1b[201~\tnowhere\r")
+	s.Type("\x1b[200~yz 世界\n\x1b[201~\t\tnowhere\r")
 	s.Await("BASE_UNRESOLVED", "fix xyz 世界")
 	s.Press("C-w")
 	s.Enter("release")
@@ -50,7 +50,7 @@ func TestACallForTheUserBecomesANotification(t *testing.T) {
 	w.Run("session", "--detach", "--task", "review\a\x1b", "--", "sh", "-c", `printf '\a'; exec sleep 600`).OK()
 	t.Cleanup(func() { w.Run("close", "1", "--yes") })
 	s.row("CHAT-1", "NEEDS YOU")
-	const notification = "\x1b]9;CHAT-1 needs you: shop · review\\x07\\x1b\a"
+	const notification = "\x1b]9;CHAT-1 needs you: review\\x07\\x1b\a"
 	rig.Eventually(t, "the notification", func() bool { return strings.Contains(w.Read(written), notification) })
 	s.Press("+")
 	s.Await("capacity -  9")

@@ -11,7 +11,7 @@ import (
 
 func (d *door) openFromDashboard() (*rig.Terminal, *commander) {
 	term := d.Terminal(80, 24)
-	term.Await("Remote Off ● OFFLINE")
+	rig.Omits(d.T, term.Await("Remote Off"), "OFFLINE")
 	term.Press("R")
 	term.Await("Switch remote access On?")
 	term.Press("y")
@@ -91,7 +91,7 @@ func TestTheDashboardsProjects(t *testing.T) {
 	shop := d.Repo("shop")
 	d.Run("remote", "harden").OK()
 	term := d.In(shop).Terminal(80, 24)
-	term.Await("OFFLINE")
+	term.Await("Remote Off")
 	term.Press("P", "a", "Enter")
 	term.Await("Registered " + shop)
 	d.awaitAllowed(shop, true)

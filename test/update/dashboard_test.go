@@ -51,7 +51,9 @@ func TestTheDashboardOffersInstallsAndRestarts(t *testing.T) {
 	term.Press("U")
 	term.Await("Check now")
 	term.Press("i")
-	term.Await("U v1.1.0", "updated from 1.0.0 to 1.1.0", "CHAT-1")
+	term.Await("updated from 1.0.0 to 1.1.0", "CHAT-1")
+	term.Press("3") // a pane whose keys leave room for the version
+	term.Await("U v1.1.0")
 	rig.Omits(t, term.Screen(), "is available")
 	rig.Equal(t, "the session", s.Do("echo alive"), "alive")
 	term.Press("q")

@@ -132,6 +132,8 @@ func (r *Item) Draw(width, _ int) []kit.Line {
 		knob, state = nil, kit.Warn.Of("unknown")
 	case now.State == "":
 		knob, state = nil, kit.Muted.Of("…")
+	case !now.On && now.Reason == "": // it was never On, so nothing has gone offline
+		state = nil
 	case now.SignIn != nil:
 		state = kit.Join(state, kit.Warn.Of(" sign in"))
 	case !now.On && now.Reason != "" && width >= 160:

@@ -62,24 +62,24 @@ func (p *Pane) safe() (ids []string) {
 
 func (p *Pane) Actions() []kit.Action {
 	l, found := p.table.Selected()
-	known := found && l.id != ""
+	known := found && l.ID != ""
 	inPlace := known && !l.trashed
 	return slices.Concat([]kit.Action{
 		kit.Bind("c", "clean safe", "Move every SAFE worktree to the trash", p.cleanSafe).When(len(p.safe()) > 0),
-		kit.Bind("d", "diff", "Show all that it changed", func() tea.Cmd { return review.ShowDiff(p.Context, l.id, l.title()) }).When(known),
-		kit.Bind("m", "merge", "Merge its branch, after asking", func() tea.Cmd { return review.AskMerge(p.Context, l.id, l.title()) }).When(inPlace),
+		kit.Bind("d", "diff", "Show all that it changed", func() tea.Cmd { return review.ShowDiff(p.Context, l.Facts) }).When(known),
+		review.MergeAction(p.Context, l.Facts, inPlace),
 		kit.Bind("x delete", "discard", "Move it to the trash, SAFE or not", func() tea.Cmd { return p.discard(l) }).When(inPlace),
 		kit.Bind("r", "restore", "Bring it back from the trash", func() tea.Cmd { return p.restore(l) }).When(l.trashed),
 		kit.Bind("D", "delete", "Delete it from the trash for good, after asking", func() tea.Cmd { return p.eraseOne(l) }).When(l.trashed),
 		kit.Bind("E", "empty trash", "Delete the trash for good, after asking", p.emptyTrash).When(len(p.scan.Value.trash) > 0),
 		kit.Bind("enter i", "", "Show the whole reason", p.explain).When(found),
-	}, p.WorkspaceActions(l.id, inPlace, inPlace), p.table.Actions())
+	}, p.WorkspaceActions(l.ID, inPlace, inPlace), p.table.Actions())
 }
 
 func (p *Pane) explain() tea.Cmd {
 	l, _ := p.table.Selected()
 	return p.Tell(kit.Accent, l.verdict.String()+" "+l.code, slices.Concat([]kit.Line{l.title(), nil}, kit.Text.Lines(l.reason), []kit.Line{
-		nil, kit.Muted.Of(kit.Dotted(string(l.id), l.branch)), kit.Muted.Of(l.workspace),
+		nil, kit.Muted.Of(kit.Dotted(string(l.ID), string(l.Branch))), kit.Muted.Of(l.Workspace),
 	})...)
 }
 
@@ -106,7 +106,7 @@ func (p *Pane) clean(ids []string) tea.Cmd {
 			case item.Removed:
 				deleted++
 			default:
-				kept = append(kept, nil, kit.Strong.Of(kit.Dotted(string(item.Session), item.Task)), kit.Text.Of(kit.Dotted(item.Error, item.Reason)))
+				kept = append(kept, nil, kit.Strong.Of(pane.Mention(factsOf(item))), kit.Text.Of(kit.Dotted(item.Error, item.Reason)))
 			}
 		}
 		var done []string
@@ -130,23 +130,23 @@ func (p *Pane) clean(ids []string) tea.Cmd {
 }
 
 func (p *Pane) discard(l worktreeRow) tea.Cmd {
-	days := p.Home.Settings().Trash
+	days, name := p.Home.Settings().Trash, pane.Mention(l.Facts)
 	discardIt := func() tea.Cmd {
-		return p.Work("Discarding "+string(l.id), func(ctx context.Context) (string, error) {
-			_, err := ops.Discard.Run(ctx, p.Home, ops.DiscardRequest{InSession: ops.In(l.id), Days: &days})
+		return p.Work("Discarding "+name, func(ctx context.Context) (string, error) {
+			_, err := ops.Discard.Run(ctx, p.Home, ops.DiscardRequest{InSession: ops.In(l.ID), Days: &days})
 			if days == 0 {
-				return fmt.Sprintf("Deleted %s for good.", l.id), err
+				return fmt.Sprintf("Deleted %s for good.", name), err
 			}
-			return fmt.Sprintf("Moved %s to the trash. r restores it.", l.id), err
+			return fmt.Sprintf("Moved %s to the trash. r restores it.", name), err
 		})
 	}
-	return p.Confirm("Discard "+string(l.id)+"?", "Discard", discardIt, l.title(), kit.Muted.Of(l.cause), nil, kit.Text.Of(ops.DiscardWarning(days)))
+	return p.Confirm("Discard "+name+"?", "Discard", discardIt, l.title(), kit.Muted.Of(l.cause), nil, kit.Text.Of(ops.DiscardWarning(days)))
 }
 
 func (p *Pane) restore(l worktreeRow) tea.Cmd {
-	return p.Work("Restoring "+string(l.id), func(ctx context.Context) (string, error) {
-		restored, err := ops.Restore.Run(ctx, p.Home, ops.In(l.id))
-		return kit.Dotted(append([]string{fmt.Sprintf("Restored %s in %s", l.id, restored.Workspace)}, restored.Notes...)...), err
+	return p.Work("Restoring "+pane.Mention(l.Facts), func(ctx context.Context) (string, error) {
+		restored, err := ops.Restore.Run(ctx, p.Home, ops.In(l.ID))
+		return kit.Dotted(append([]string{fmt.Sprintf("Restored %s in %s", pane.Mention(l.Facts), restored.Workspace)}, restored.Notes...)...), err
 	})
 }
 
@@ -155,8 +155,8 @@ func (p *Pane) emptyTrash() tea.Cmd {
 }
 
 func (p *Pane) eraseOne(l worktreeRow) tea.Cmd {
-	one := slices.DeleteFunc(slices.Clone(p.scan.Value.trash), func(e cleanup.Entry) bool { return e.Session != l.id })
-	return p.erase("Delete "+string(l.id)+" for good?", l.title(), one)
+	one := slices.DeleteFunc(slices.Clone(p.scan.Value.trash), func(e cleanup.Entry) bool { return e.Session != l.ID })
+	return p.erase("Delete "+pane.Mention(l.Facts)+" for good?", l.title(), one)
 }
 
 // erase takes only what is shown: what is added while the user reads is not theirs to lose.
@@ -190,11 +190,11 @@ func (p *Pane) Draw(width, height int) []kit.Line {
 		top = append(top, kit.Indent(1, kit.Warn.Of("! "+warning).Wrap(width-2))...)
 	}
 	top = slices.Concat(top, trouble, []kit.Line{nil})
-	return append(top, p.table.Above(width, height-len(top), kit.Footnote(width, 3, kit.Join(l.title(), kit.Muted.Of("  "+string(l.id))), kit.Text.Of(l.reason)))...)
+	return append(top, p.table.Above(width, height-len(top), kit.Footnote(width, 3, kit.Join(l.title(), kit.Muted.Of("  "+string(l.ID))), kit.Text.Of(l.reason)))...)
 }
 
 // Selected is the session that an operation's form starts with.
-func (p *Pane) Selected() session.ID {
+func (p *Pane) Selected() session.Facts {
 	l, _ := p.table.Selected()
-	return l.id
+	return l.Facts
 }

@@ -18,10 +18,7 @@ import (
 
 // A worktreeRow is a finished worktree, in place or in the trash.
 type worktreeRow struct {
-	id            session.ID // empty for a stray folder or a spare
-	project, task string
-	branch        string
-	workspace     string
+	session.Facts // those that name it; the ID is empty for a stray folder or a spare
 	trashed       bool
 	verdict       kit.Line
 	code, reason  string
@@ -30,8 +27,12 @@ type worktreeRow struct {
 	size          string
 }
 
-func (l worktreeRow) key() string     { return cmp.Or(string(l.id), l.workspace) }
-func (l worktreeRow) title() kit.Line { return kit.Strong.Of(kit.Dotted(l.project, l.task)) }
+func (l worktreeRow) key() string     { return cmp.Or(string(l.ID), l.Workspace) }
+func (l worktreeRow) title() kit.Line { return pane.About(l.Facts) }
+
+func factsOf(item cleanup.Item) session.Facts {
+	return session.Facts{ID: item.Session, ProjectName: item.Project, Task: item.Task, AgentName: item.AgentName, Branch: item.Branch, Workspace: item.Workspace}
+}
 
 func worktreeRows(items []cleanup.Item, trash []cleanup.Entry, measured sizes) []worktreeRow {
 	var rows []worktreeRow
@@ -41,18 +42,19 @@ func worktreeRows(items []cleanup.Item, trash []cleanup.Entry, measured sizes) [
 			verdict = kit.Good
 		}
 		row := worktreeRow{
-			id: item.Session, project: item.Project, task: item.Task, branch: string(item.Branch), workspace: item.Workspace,
+			Facts:   factsOf(item),
 			verdict: verdict.Bolder().Of(string(item.Verdict)), code: string(item.Code), reason: item.Reason, cause: item.Cause,
 			when: item.Ended, size: measured.of(item),
 		}
-		if row.id == "" {
-			row.task = filepath.Base(item.Workspace)
+		if row.ID == "" {
+			row.Task = filepath.Base(item.Workspace)
 		}
 		rows = append(rows, row)
 	}
 	for _, entry := range trash {
 		row := worktreeRow{
-			id: entry.Session, project: entry.Project, task: entry.Task, branch: string(entry.Branch), trashed: true,
+			Facts:   session.Facts{ID: entry.Session, ProjectName: entry.Project, Task: entry.Task, AgentName: entry.AgentName, Branch: entry.Branch},
+			trashed: true,
 			verdict: kit.Muted.Of("TRASH"), code: string(entry.Code), when: entry.Removed, size: plain.Bytes(entry.Size),
 			reason: entry.Fate(),
 		}
@@ -69,7 +71,7 @@ func spareRows(ctx context.Context, home *ops.Home) []worktreeRow {
 	spares, _ := ops.ListSpares.Run(ctx, home, ops.Nothing{})
 	for _, spare := range spares {
 		row := worktreeRow{
-			project: spare.Project, task: "for the next session", workspace: spare.Folder, verdict: kit.Muted.Of("SPARE"),
+			Facts: session.Facts{ProjectName: spare.Project, Task: "for the next session", Workspace: spare.Folder}, verdict: kit.Muted.Of("SPARE"),
 			code: "MAKING", reason: spare.Describe(), when: spare.Asked, size: "…",
 		}
 		if spare.Ready() {
@@ -84,8 +86,8 @@ func spareRows(ctx context.Context, home *ops.Home) []worktreeRow {
 func worktreeColumns() []kit.Column[worktreeRow] {
 	return []kit.Column[worktreeRow]{
 		{Title: "Verdict", Cell: func(l worktreeRow) kit.Line { return l.verdict }},
-		{Title: "Project", Share: 3, Cell: func(l worktreeRow) kit.Line { return kit.Text.Of(l.project) }},
-		{Title: "Task", Least: 12, Share: 5, Cell: func(l worktreeRow) kit.Line { return kit.Text.Of(l.task) }},
+		{Title: "Task", Least: 12, Wish: 28, Share: 6, Cell: func(l worktreeRow) kit.Line { return kit.Text.Of(kit.Dotted(l.Task, l.AgentName)) }},
+		{Title: "Project", Share: 3, Cell: func(l worktreeRow) kit.Line { return kit.Text.Of(l.ProjectName) }},
 		{Title: "Age", Right: true, Cell: func(l worktreeRow) kit.Line { return kit.Age(l.when) }},
 		{Title: "Size", Right: true, Least: 7, Cell: func(l worktreeRow) kit.Line { return kit.Muted.Of(l.size) }},
 		{Title: "Reason", Least: 18, Share: 6, Cell: reasonCell, Brief: func(l worktreeRow, width int) kit.Line {

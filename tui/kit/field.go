@@ -18,9 +18,11 @@ type Field struct {
 	Label, Help string
 	Empty       string // what it means when nothing is typed
 	Choices     []Choice
-	Secret      bool // what is typed is never drawn
-	Several     bool // it holds a list with commas, and a choice is for its last item
-	Rows        int  // above 0 it is an area of that many rows
+	// Caption, if set, follows the value as it is now, and stands in for Empty.
+	Caption func() string
+	Secret  bool // what is typed is never drawn
+	Several bool // it holds a list with commas, and a choice is for its last item
+	Rows    int  // above 0 it is an area of that many rows
 
 	Value  []rune
 	cursor int
@@ -115,7 +117,9 @@ func (f *Field) Draw(width int, focused bool) Line {
 	}
 	before, rest := Text.Of(string(shown[:f.cursor])), append(slices.Clone(shown[f.cursor:]), ' ')
 	under, after := Text.Of(string(rest[0])), Text.Of(string(rest[1:]))
-	if len(f.Value) == 0 {
+	if f.Caption != nil {
+		after = Join(after, Muted.Of(f.Caption()))
+	} else if len(f.Value) == 0 {
 		after = Muted.Of(f.Empty)
 	}
 	if focused {

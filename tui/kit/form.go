@@ -13,6 +13,7 @@ type Form struct {
 	Static
 	*Window
 	Title, Verb string
+	Intro       []Line // over the fields, where there is room
 	Fields      []*Field
 	// Send starts the work, whose result must call done.
 	Send func() tea.Cmd
@@ -84,6 +85,9 @@ func (f *Form) Draw(width, height int) []Line {
 	}
 	fields = fields[max(focusEnd-room, 0):]
 	fields = fields[:min(len(fields), room)]
+	if spare := room - len(fields) - 1; spare > 0 && len(f.Intro) > 0 {
+		fields = slices.Concat(AtMost(spare, f.Intro), []Line{nil}, fields)
+	}
 
 	var status Line
 	if f.Sending {

@@ -43,6 +43,19 @@ func (a Action) Pin() Action {
 	return a
 }
 
+// Foremost moves the actions of these keys to the front, and so to the start of the key bar.
+func Foremost(keys string, actions []Action) []Action {
+	order := strings.Fields(keys)
+	rank := func(a Action) int {
+		if i := slices.Index(order, a.Keys()[0]); i >= 0 {
+			return i
+		}
+		return len(order)
+	}
+	slices.SortStableFunc(actions, func(a, b Action) int { return rank(a) - rank(b) })
+	return actions
+}
+
 // Just makes a change of state into something to bind.
 func Just(change func()) func() tea.Cmd {
 	return func() tea.Cmd {

@@ -59,6 +59,17 @@ func Exactly(height int, lines []Line) []Line {
 	return block
 }
 
+// Last is the end of a block.
+func Last(height int, lines []Line) []Line { return lines[max(len(lines)-max(height, 0), 0):] }
+
+// AtMost cuts a list to height lines, the last of which then counts the rest.
+func AtMost(height int, lines []Line) []Line {
+	if height = max(height, 1); len(lines) <= height {
+		return lines
+	}
+	return append(Exactly(height-1, lines), Muted.F("and %d more", len(lines)-height+1))
+}
+
 func Indent(n int, lines []Line) []Line {
 	moved := make([]Line, len(lines))
 	for i, l := range lines {

@@ -8,22 +8,6 @@ import (
 	"multichat/tui/theme"
 )
 
-// A Column shows one thing about each row.
-type Column[T any] struct {
-	Title string
-	Cell  func(T) Line
-	// Brief, if set, stands in for a cell that does not fit.
-	Brief func(row T, width int) Line
-	// Least is the width that it gets whatever happens; its title's, if that is more.
-	Least int
-	// Share is its part of the room that is left. With none it is as wide as its widest cell.
-	Share int
-	// Most, if set, is where it stops growing, in place of its widest cell. A
-	// column whose text comes and goes then does not push the others about.
-	Most  int
-	Right bool
-}
-
 // A Table is a list with a selection, which follows a row's key and not its place.
 type Table[T any] struct {
 	Columns []Column[T]
@@ -34,17 +18,23 @@ type Table[T any] struct {
 	chosen             string
 	Awaited            string // the key of a row to select once it comes
 	index, first, page int
+	marks              []string // the keys of the marked rows
 }
 
 func (t *Table[T]) Set(rows []T) {
 	t.Rows = rows
-	if t.Awaited != "" && slices.ContainsFunc(rows, func(row T) bool { return t.Key(row) == t.Awaited }) {
+	t.marks = slices.DeleteFunc(t.marks, func(key string) bool { return t.find(key) < 0 })
+	if t.Awaited != "" && t.find(t.Awaited) >= 0 {
 		t.chosen, t.Awaited = t.Awaited, ""
 	}
-	if i := slices.IndexFunc(rows, func(row T) bool { return t.Key(row) == t.chosen }); i >= 0 {
+	if i := t.find(t.chosen); i >= 0 {
 		t.index = i
 	}
 	t.move(0)
+}
+
+func (t *Table[T]) find(key string) int {
+	return slices.IndexFunc(t.Rows, func(row T) bool { return t.Key(row) == key })
 }
 
 func (t *Table[T]) move(by int) {
@@ -67,45 +57,35 @@ func (t *Table[T]) Actions() []Action { return Scrolling("Select a row", t.page,
 func (t *Table[T]) Draw(width, height int) []Line {
 	t.page = max(height-1, 1)
 	t.first = max(min(t.first, t.index, len(t.Rows)-t.page), t.index-t.page+1, 0)
-	cells := make([][]Line, len(t.Rows))
-	for i, row := range t.Rows {
-		cells[i] = make([]Line, len(t.Columns))
-		for j, c := range t.Columns {
-			cells[i][j] = c.Cell(row)
-		}
-	}
-	space := 1
-	if width >= 12*len(t.Columns) {
-		space = 2
-	}
-	widths := t.widths(width-2-space*(len(t.Columns)-1), cells)
-	across := func(cell func(int) Line) Line {
-		l := make(Line, 0, 4*len(t.Columns))
-		for i, c := range t.Columns {
+	inner := width - 2 - t.mark(-1).Width()
+	columns, space := place(t.Columns, t.Rows, inner)
+	across := func(cell func(placed[T]) Line) Line {
+		l := make(Line, 0, 4*len(columns))
+		for i, c := range columns {
 			if i > 0 {
 				l = append(l, Gap(space)...)
 			}
-			content := cell(i)
+			content := cell(c)
 			if c.Right {
-				content = Join(Gap(widths[i]-content.Width()), content)
+				content = Join(Gap(c.width-content.Width()), content)
 			}
-			content = content.Clip(widths[i])
-			l = append(append(l, content...), Gap(widths[i]-content.Width())...)
+			content = content.Clip(c.width)
+			l = append(append(l, content...), Gap(c.width-content.Width())...)
 		}
-		if l.Width() > width-2 {
-			l = l.Cut(0, width-2)
+		if l.Width() > inner {
+			l = l.Cut(0, inner)
 		}
-		return append(l, Gap(width-2-l.Width())...)
+		return append(l, Gap(inner-l.Width())...)
 	}
 
-	lines := []Line{Join(Gap(1), across(func(i int) Line { return Muted.Of(t.Columns[i].Title) }))}
+	lines := []Line{Join(Gap(1), t.mark(-1), across(func(c placed[T]) Line { return Muted.Of(c.Title) }))}
 	for r := t.first; r < min(t.first+t.page, len(t.Rows)); r++ {
-		l := across(func(i int) Line {
-			if brief := t.Columns[i].Brief; brief != nil && cells[r][i].Width() > widths[i] {
-				return brief(t.Rows[r], widths[i])
+		l := Join(t.mark(r), across(func(c placed[T]) Line {
+			if c.Brief != nil && c.cells[r].Width() > c.width {
+				return c.Brief(t.Rows[r], c.width)
 			}
-			return cells[r][i]
-		})
+			return c.cells[r]
+		}))
 		marker := Gap(1)
 		if r == t.index {
 			marker, l = Accent.Of("▌"), l.On(theme.Selected)
@@ -122,35 +102,6 @@ func (t *Table[T]) click(index int) tea.Cmd {
 	}
 	t.move(index - t.index)
 	return nil
-}
-
-// widths hands out the room a cell at a time, to the column that is furthest behind its share.
-func (t *Table[T]) widths(room int, cells [][]Line) []int {
-	widths, wants := make([]int, len(t.Columns)), make([]int, len(t.Columns))
-	for i, c := range t.Columns {
-		for _, row := range cells {
-			wants[i] = max(wants[i], row[i].Width())
-		}
-		if widths[i] = max(c.Least, len(c.Title)); c.Share == 0 {
-			widths[i] = max(widths[i], wants[i])
-		} else if c.Most > 0 {
-			wants[i] = c.Most
-		}
-		room -= widths[i]
-	}
-	for ; room > 0; room-- {
-		next := -1
-		for i, c := range t.Columns {
-			if widths[i] < wants[i] && (next < 0 || widths[i]*t.Columns[next].Share < widths[next]*c.Share) {
-				next = i
-			}
-		}
-		if next < 0 {
-			break
-		}
-		widths[next]++
-	}
-	return widths
 }
 
 // Scrollbar is one cell of the bar beside page lines out of total, from first.

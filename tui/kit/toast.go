@@ -24,11 +24,11 @@ func (t *toast) Say(p Style, message string) tea.Cmd {
 	t.style, t.Message = p, message
 	t.serial++
 	serial := t.serial
-	return after(toastTime, Result(Just(func() {
+	return Later(toastTime, Just(func() {
 		if t.serial == serial {
 			t.Message = ""
 		}
-	})))
+	}))
 }
 
 func (t *toast) Actions() []Action { return nil }

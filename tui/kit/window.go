@@ -66,6 +66,12 @@ func (w *Window) Ask(dialog Part) tea.Cmd {
 	return nil
 }
 
+// Report is Ask for a dialog that comes by itself. It waits under those that the user has open.
+func (w *Window) Report(dialog Part) tea.Cmd {
+	w.Dialogs = slices.Insert(w.Dialogs, 0, dialog)
+	return nil
+}
+
 func (w *Window) Dismiss() tea.Cmd {
 	w.Dialogs = w.Dialogs[:max(len(w.Dialogs)-1, 0)]
 	return nil
@@ -111,6 +117,9 @@ func (w *Window) Leave(quit func() tea.Cmd) tea.Cmd {
 	}
 	return w.Confirm("Quit now?", "Quit", leave, Text.Of("This has not finished: "+w.Toast.Doing[0]))
 }
+
+// Later runs then once wait has passed, and draws the screen again.
+func Later(wait time.Duration, then func() tea.Cmd) tea.Cmd { return after(wait, Result(then)) }
 
 func after(wait time.Duration, msg tea.Msg) tea.Cmd {
 	return tea.Tick(wait, func(time.Time) tea.Msg { return msg })

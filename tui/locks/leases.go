@@ -25,19 +25,12 @@ func NewLeases(c *pane.Context) *LeasesPane {
 	type row = lease.Lease
 	return &LeasesPane{Context: c, table: kit.Table[row]{Key: func(l row) string { return string(l.ID) }, Columns: []kit.Column[row]{
 		{Title: "Owner", Least: 10, Share: 3, Cell: func(l row) kit.Line { return kit.Strong.Of(cmp.Or(l.Owner, "unknown")) }},
-		{Title: "Session", Cell: leasedSession},
+		{Title: "Session", Least: 7, Share: 4, Cell: func(l row) kit.Line { return c.SlotTitle(l.Session, l.Slot) }},
 		{Title: "State", Cell: func(l row) kit.Line { return pane.LeaseState(l.State) }},
 		{Title: "Time left", Cell: timeLeft},
 		{Title: "Resources", Share: 5, Cell: func(l row) kit.Line { return kit.Text.Of(plain.Join(l.Resources)) }},
 		{Title: "Command", Share: 2, Cell: func(l row) kit.Line { return kit.Muted.Of(l.Command) }},
 	}}}
-}
-
-func leasedSession(l lease.Lease) kit.Line {
-	if l.Slot == 0 {
-		return kit.Text.Of(string(l.Session))
-	}
-	return pane.SlotName(l.Slot)
 }
 
 func timeLeft(l lease.Lease) kit.Line {
@@ -73,7 +66,7 @@ func (p *LeasesPane) close(l lease.Lease) tea.Cmd {
 		})
 	}
 	return p.Confirm("Close "+string(l.ID)+"?", "Close", closeIt,
-		kit.Join(kit.Strong.Of(cmp.Or(l.Owner, "unknown")), kit.Text.Of(" on "), leasedSession(l), kit.Text.Of(", "), pane.LeaseState(l.State)), nil,
+		kit.Join(kit.Strong.Of(cmp.Or(l.Owner, "unknown")), kit.Text.Of(" on "), p.SlotTitle(l.Session, l.Slot), kit.Text.Of(", "), pane.LeaseState(l.State)), nil,
 		kit.Text.Of("Its executor may still be at work. Once the lease is closed, its slot, port, worktree and resources are no longer protected for it."))
 }
 
@@ -88,6 +81,6 @@ func (p *LeasesPane) Draw(width, height int) []kit.Line {
 	if l.State != session.LeaseActive {
 		state = kit.Warn.Of(l.Trouble())
 	}
-	note := kit.Footnote(width, 3, kit.Join(kit.Strong.Of(string(l.ID)), kit.Muted.Of("  "+string(l.Session))), state, kit.Text.Of(kit.Dotted(plain.Join(l.Resources), l.Command)))
+	note := kit.Footnote(width, 3, kit.Join(kit.Strong.Of(string(l.ID)), kit.Gap(2), p.SlotTitle(l.Session, l.Slot)), state, kit.Text.Of(kit.Dotted(plain.Join(l.Resources), l.Command)))
 	return p.table.Above(width, height, append(p.leases.Trouble(width), note...))
 }

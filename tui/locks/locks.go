@@ -40,35 +40,35 @@ func New(d *pane.Context) *Pane {
 	p := &Pane{Context: d}
 	p.table = kit.Table[holding]{Key: key, Open: p.inspect, Columns: []kit.Column[holding]{
 		{Title: "Resource", Least: 16, Share: 8, Cell: func(h holding) kit.Line { return kit.Strong.Of(string(h.Resource)) }},
-		{Title: "Holder", Least: 10, Share: 4, Cell: holderCell},
+		{Title: "Holder", Least: 10, Share: 6, Cell: p.holderCell},
 		{Title: "Command", Share: 5, Most: 80, Cell: func(h holding) kit.Line { return kit.Text.Of(h.holder.Command) }},
 		{Title: "Since", Right: true, Cell: func(h holding) kit.Line { return kit.Age(h.holder.Since) }},
-		{Title: "Queue", Least: 9, Share: 3, Cell: queueCell, Brief: func(h holding, _ int) kit.Line { return kit.Warn.F("%d waiting", len(h.Queue)) }},
+		{Title: "Queue", Least: 9, Share: 3, Cell: p.queueCell, Brief: func(h holding, _ int) kit.Line { return kit.Warn.F("%d waiting", len(h.Queue)) }},
 	}}
 	return p
 }
 
-func partyName(p resource.Party) kit.Line {
-	if p.Slot != 0 && p.Name == p.Slot.String() {
-		return pane.SlotName(p.Slot)
+func (p *Pane) partyName(party resource.Party) kit.Line {
+	if party.Slot != 0 && party.Name == party.Slot.String() {
+		return p.SlotTitle(party.Session, party.Slot)
 	}
-	return kit.Text.Of(p.Name)
+	return kit.Text.Of(party.Name)
 }
 
-func holderCell(h holding) kit.Line {
+func (p *Pane) holderCell(h holding) kit.Line {
 	switch {
 	case h.holder.Name == "":
 		return kit.Muted.Of("nobody")
 	case h.holder.State == resource.Holding || h.holder.State == resource.Leased:
-		return partyName(h.holder)
+		return p.partyName(h.holder)
 	}
-	return kit.Join(kit.Warn.Of(string(h.holder.State)+" "), partyName(h.holder))
+	return kit.Join(kit.Warn.Of(string(h.holder.State)+" "), p.partyName(h.holder))
 }
 
-func queueCell(h holding) kit.Line {
+func (p *Pane) queueCell(h holding) kit.Line {
 	var l kit.Line
 	for i, waiter := range h.Queue {
-		l = kit.Join(l, kit.Muted.Of(strings.Repeat(", ", min(i, 1))), partyName(waiter))
+		l = kit.Join(l, kit.Muted.Of(strings.Repeat(", ", min(i, 1))), p.partyName(waiter))
 	}
 	return l
 }
@@ -93,7 +93,7 @@ func (p *Pane) inspect() tea.Cmd {
 	h, _ := p.table.Selected()
 	var lines []kit.Line
 	for _, party := range slices.Concat(h.Holders, h.Queue) {
-		lines = append(lines, kit.Join(partyName(party), kit.Muted.F("  %s for %s  ", party.State, plain.Duration(kit.Since(party.Since))), kit.Text.Of(party.Command)))
+		lines = append(lines, kit.Join(p.partyName(party), kit.Muted.F("  %s for %s  ", party.State, plain.Duration(kit.Since(party.Since))), kit.Text.Of(party.Command)))
 	}
 	return p.Tell(kit.Accent, string(h.Resource), lines...)
 }

@@ -48,6 +48,9 @@ func NewContext(ctx context.Context, home *ops.Home, streams ops.Streams) *Conte
 func (c *Context) Settings() config.Settings { return c.Status.Value.settings }
 func (c *Context) Sessions() []session.View  { return c.Status.Value.Sessions }
 
+// Inbox is the sessions that want the user, oldest first.
+func (c *Context) Inbox() []session.View { return ops.Inbox(c.Sessions()) }
+
 func (c *Context) Session(id session.ID) (session.View, bool) {
 	i := slices.IndexFunc(c.Sessions(), func(v session.View) bool { return v.ID == id })
 	if i < 0 {
@@ -84,7 +87,7 @@ func (c *Context) PollStatus() tea.Cmd {
 		wrong := c.Home.CheckSettings()
 		var ages []string
 		for _, v := range status.Sessions {
-			ages = append(ages, plain.Duration(kit.Since(v.Since)), plain.Duration(kit.Since(v.Started)))
+			ages = append(ages, plain.Duration(kit.Since(v.CalledAt())), plain.Duration(kit.Since(v.Started)))
 		}
 		return Snapshot{status, c.Home.Settings(), wrong, ages}, err
 	})
@@ -94,11 +97,11 @@ func (c *Context) PollStatus() tea.Cmd {
 func (s Snapshot) lasts() time.Duration {
 	next := time.Hour
 	for _, v := range s.Sessions {
-		age := kit.Since(v.Since)
+		age := kit.Since(v.CalledAt())
 		if next = min(next, time.Minute-age%time.Minute); min(age, kit.Since(v.Started)) < time.Minute {
 			next = 0
 		}
-		if v.State == session.Free {
+		if v.State == session.Free && v.Agent == nil {
 			next = min(next, s.settings.IdleAfter.Duration()-age)
 		}
 	}

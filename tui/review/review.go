@@ -22,36 +22,40 @@ const (
 	longestLine  = 2000
 )
 
-// AskMerge asks how, which is also the confirmation.
-func AskMerge(c *pane.Context, id session.ID, title kit.Line) tea.Cmd {
+// askMerge asks how, which is also the confirmation.
+func askMerge(c *pane.Context, f session.Facts) tea.Cmd {
 	mergeIt := func(squash bool) func() tea.Cmd {
 		return func() tea.Cmd {
-			return c.Work("Merging "+string(id), func(ctx context.Context) (string, error) {
-				merged, err := ops.Merge.Run(ctx, c.Home, ops.MergeRequest{InSession: ops.In(id), Squash: squash})
+			return c.Work("Merging "+pane.Mention(f), func(ctx context.Context) (string, error) {
+				merged, err := ops.Merge.Run(ctx, c.Home, ops.MergeRequest{InSession: ops.In(f.ID), Squash: squash})
 				return merged.String(), err
 			})
 		}
 	}
-	return c.Ask(c.NewDialog("Merge "+string(id)+"?",
+	return c.Ask(c.NewDialog("Merge "+pane.Mention(f)+"?",
 		kit.Button{Label: "Cancel", Keys: "n esc q"}, kit.Button{Label: "Merge", Keys: "y", Run: mergeIt(false)}, kit.Button{Label: "Squash", Keys: "s", Run: mergeIt(true)},
-	).Saying(title, nil, kit.Text.Of("Its commits go into its local canonical branch. Nothing is pushed, and on a conflict nothing is changed.")))
+	).Saying(pane.SessionTitle(f), kit.Muted.Of(string(f.Branch)), nil, kit.Text.Of("Its commits go into its local canonical branch. Nothing is pushed, and on a conflict nothing is changed.")))
+}
+
+// MergeAction is the key that asks.
+func MergeAction(c *pane.Context, f session.Facts, possible bool) kit.Action {
+	return kit.Bind("m", "merge", "Merge its branch, after asking", func() tea.Cmd { return askMerge(c, f) }).When(possible && f.Account == "")
 }
 
 // DiffAction is the key that opens the diff page.
 func DiffAction(c *pane.Context, f session.Facts, possible bool) kit.Action {
-	return kit.Bind("d", "diff", "Show all that it changed", func() tea.Cmd { return ShowDiff(c, f.ID, pane.SessionTitle(f)) }).When(possible && f.BaseSHA != "" && f.Account == "")
+	return kit.Bind("d", "diff", "Show all that it changed", func() tea.Cmd { return ShowDiff(c, f) }).When(possible && f.BaseSHA != "" && f.Account == "")
 }
 
 // ShowDiff opens that page.
-func ShowDiff(c *pane.Context, id session.ID, title kit.Line) tea.Cmd {
-	return c.Open(&diffPage{Context: c, id: id, title: title})
+func ShowDiff(c *pane.Context, f session.Facts) tea.Cmd {
+	return c.Open(&diffPage{Context: c, facts: f})
 }
 
 // diffPage is all that a session changed since its base.
 type diffPage struct {
 	*pane.Context
-	id     session.ID
-	title  kit.Line
+	facts  session.Facts
 	patch  kit.Feed[patch]
 	viewer kit.Viewer
 }
@@ -69,12 +73,12 @@ func (p *diffPage) Poll() tea.Cmd {
 	}
 	return p.patch.Poll(p.Window, 0, func(ctx context.Context) (patch, error) {
 		out := ops.Window{Size: largestPatch}
-		if _, err := ops.GetDiff.Run(ctx, p.Home, ops.DiffRequest{InSession: ops.In(p.id), Readable: true, Out: &out}); err != nil && !out.Full() {
+		if _, err := ops.GetDiff.Run(ctx, p.Home, ops.DiffRequest{InSession: ops.In(p.facts.ID), Readable: true, Out: &out}); err != nil && !out.Full() {
 			return patch{}, err
 		}
 		parsed := parsePatch(string(out.Seen))
 		if out.Full() {
-			parsed.lines = append(parsed.lines, nil, kit.Warn.F("The rest is left out. For all of it: multichat diff %s", p.id))
+			parsed.lines = append(parsed.lines, nil, kit.Warn.F("The rest is left out. For all of it: multichat diff %s", p.facts.ID))
 		}
 		return parsed, nil
 	})
@@ -126,16 +130,16 @@ func (p *diffPage) Actions() []kit.Action {
 	return slices.Concat([]kit.Action{
 		kit.Bind("n ]", "next file", "Go to the next file", jump(1)).When(len(files) > 1),
 		kit.Bind("N [", "previous", "Go to the previous file", jump(-1)).When(len(files) > 1),
-		kit.Bind("m", "merge", "Merge its branch, after asking", func() tea.Cmd { return AskMerge(p.Context, p.id, p.title) }),
+		MergeAction(p.Context, p.facts, true),
 	}, p.viewer.Actions(), p.viewer.Sideways())
 }
 
 func (p *diffPage) Draw(width, height int) []kit.Line {
 	diff := p.patch.Value
 	if len(diff.lines) == 0 || p.patch.Err != nil {
-		return append([]kit.Line{kit.Heading(width, p.title)}, p.patch.Instead(width, height-1, "Nothing has changed since its base")...)
+		return append([]kit.Line{kit.Heading(width, pane.SessionTitle(p.facts))}, p.patch.Instead(width, height-1, "Nothing has changed since its base")...)
 	}
 	counts := kit.Join(kit.Muted.Of("  "+plain.Count(len(diff.files), "file")), kit.Good.F(" +%d", diff.added), kit.Bad.F(" -%d", diff.removed))
-	title := kit.Join(p.title.Clip(width-counts.Width()-6), counts)
+	title := kit.Join(pane.SessionTitle(p.facts).Clip(width-counts.Width()-6), counts)
 	return append([]kit.Line{kit.Heading(width, title)}, kit.Indent(1, p.viewer.Draw(width-1, height-1, diff.lines))...)
 }

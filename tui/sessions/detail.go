@@ -8,38 +8,51 @@ import (
 	"multichat/engine/session"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
-	"multichat/tui/review"
 )
 
 // detailPage is all about one session, live or finished, with nothing clipped.
 type detailPage struct {
-	*pane.Context
-	facts  session.Facts
-	ending []kit.Fact // how it ended, if it was opened from the history
+	*controls
+	last   row // as it was last known
 	output output
 	viewer kit.Viewer
 }
 
-func (p *detailPage) Poll() tea.Cmd { return p.output.poll(p.Context, p.facts, detailBytes) }
+// now is false once a session has ended under the page, which then knows only its facts.
+func (p *detailPage) now() (_ row, known bool) {
+	if v, live := p.Session(p.last.ID); live {
+		p.last = row{View: v}
+	} else if p.last.end == nil {
+		return finishedRow(session.Entry{Facts: p.last.Facts}), false
+	}
+	return p.last, true
+}
+
+func (p *detailPage) Poll() tea.Cmd {
+	r, _ := p.now()
+	return tea.Batch(p.markSeen(r.View), p.output.poll(p.Context, r.Facts, detailBytes))
+}
 
 func (p *detailPage) Actions() []kit.Action {
-	v, live := p.Session(p.facts.ID)
-	ours := p.facts.Account == ""
-	return slices.Concat([]kit.Action{attachAction(p.Context, v, live), review.DiffAction(p.Context, p.facts, true)}, sessionActions(p.Context, v, live), []kit.Action{
-		kit.Bind("o", "output", "Scroll through its output", func() tea.Cmd { return p.Open(&outputPage{Context: p.Context, facts: p.facts}) }),
-		kit.Bind("w", "copy path", "Copy the workspace's path", func() tea.Cmd { return p.CopyShort("the workspace's path", p.facts.Workspace) }),
-	}, p.WorkspaceActions(p.facts.ID, ours && (live || p.facts.Worktree), ours), p.viewer.Actions())
+	r, known := p.now()
+	if !known && r.Worktree {
+		r.end.Resume = string(r.ID) // it has only just ended, so its worktree is kept
+	}
+	return kit.Foremost(r.needs()+" o w", slices.Concat(p.actionsOn(r, []row{r}, func() {}), []kit.Action{
+		kit.Bind("o", "output", "Scroll through its output", func() tea.Cmd { return p.Open(&outputPage{Context: p.Context, facts: r.named()}) }),
+		kit.Bind("w", "copy path", "Copy the workspace's path", func() tea.Cmd { return p.CopyShort("the workspace's path", r.Workspace) }),
+	}, p.viewer.Actions()))
 }
 
 func (p *detailPage) Draw(width, height int) []kit.Line {
-	facts := append([]kit.Fact{{Label: "Task", Value: kit.Text.Of(p.facts.Task)}}, p.ending...)
-	if v, live := p.Session(p.facts.ID); live {
-		p.facts = v.Facts
-		facts = append(facts, liveFacts(v)...)
-	} else if p.ending == nil {
+	r, known := p.now()
+	facts := []kit.Fact{{Label: "Task", Value: kit.Text.Of(r.Task)}}
+	if known {
+		facts = append(facts, r.facts()...)
+	} else {
 		facts = append(facts, kit.Fact{Label: "Activity", Value: kit.Warn.Of("It has ended.")})
 	}
-	lines := kit.Indent(1, kit.ListFacts(width-3, true, append(facts, placeFacts(p.facts)...)))
+	lines := kit.Indent(1, kit.ListFacts(width-3, true, append(facts, placeFacts(r.Facts)...)))
 	// The output always gets its lines; the facts scroll if they must.
 	shown := max(height/4, 4)
 	if p.output.feed.Value.screen {
@@ -47,10 +60,10 @@ func (p *detailPage) Draw(width, height int) []kit.Line {
 	}
 	room := min(len(lines), max(height-2-shown, 1))
 	return slices.Concat(
-		[]kit.Line{kit.Heading(width, pane.SessionTitle(p.facts))},
+		[]kit.Line{kit.Heading(width, r.title())},
 		p.viewer.Draw(width, room, lines),
-		[]kit.Line{kit.Heading(width, kit.Muted.Of(p.output.title(p.facts.ID)))},
-		kit.Indent(1, p.output.window(p.facts.ID, height-room-2)))
+		[]kit.Line{kit.Heading(width, kit.Muted.Of(p.output.title(r.ID)))},
+		p.output.window(r.ID, width, height-room-2))
 }
 
 // outputPage gives a session's output the whole room, and follows its end

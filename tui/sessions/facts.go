@@ -9,8 +9,8 @@ import (
 	"multichat/tui/pane"
 )
 
-// liveFacts are what changes while a session runs, the most pressing first.
-func liveFacts(v session.View) []kit.Fact {
+// facts are those that change, the most pressing first.
+func (r row) facts() []kit.Fact {
 	var facts []kit.Fact
 	list := func(label string, p kit.Style, values ...string) {
 		for _, value := range values {
@@ -18,20 +18,37 @@ func liveFacts(v session.View) []kit.Fact {
 			label = ""
 		}
 	}
-	list("Warning", kit.Warn, v.Warnings...)
-	facts = append(facts,
-		kit.Fact{Label: "Activity", Value: kit.Join(stateCell(v), kit.Muted.Of(" for "), kit.Age(v.Since))},
-		kit.Fact{Label: "Detail", Value: detailCell(v)})
-	if v.Waiting != "" {
-		list("To run", kit.Text, v.Command)
+	list("Warning", kit.Warn, r.Warnings...)
+	if e := r.end; e != nil {
+		facts = append(facts, kit.Fact{Label: "Ended", Value: kit.Moment(e.Ended)}, kit.Fact{Label: "How", Value: outcome(*e)},
+			kit.Fact{Label: "Worktree", Value: worktreeFate(*e)}, kit.Fact{Label: "Resume", Value: kit.Accent.Of(e.Resume)})
+	} else {
+		facts = append(facts,
+			kit.Fact{Label: "Activity", Value: kit.Join(stateCell(r), kit.Muted.Of(" for "), kit.Age(r.CalledAt()))},
+			kit.Fact{Label: "Detail", Value: detailCell(r)})
 	}
-	list("Git", kit.Text, v.Git.Explain(strings.TrimPrefix(string(v.CanonicalRef), "refs/heads/"))...)
-	list("Jobs", kit.Text, v.Jobs...)
-	list("Holds", kit.Text, plain.Join(v.Resources))
-	if v.Lease != session.LeaseNone {
-		facts = append(facts, kit.Fact{Label: "Lease", Value: pane.LeaseState(v.Lease)})
+	if r.hasQueue() {
+		list("Queued", kit.Accent, gists(r.Agent.Queued)...)
+	}
+	if r.Waiting != "" {
+		list("To run", kit.Text, r.Command)
+	}
+	if r.Git.Text != "" {
+		list("Git", kit.Text, r.Git.Explain(strings.TrimPrefix(string(r.CanonicalRef), "refs/heads/"))...)
+	}
+	list("Jobs", kit.Text, r.Jobs...)
+	list("Holds", kit.Text, plain.Join(r.Resources))
+	if r.Lease != session.LeaseNone {
+		facts = append(facts, kit.Fact{Label: "Lease", Value: pane.LeaseState(r.Lease)})
 	}
 	return facts
+}
+
+func gists(prompts []string) (lines []string) {
+	for _, prompt := range prompts {
+		lines = append(lines, kit.Gist(prompt))
+	}
+	return lines
 }
 
 // placeFacts are what stays the same.

@@ -10,25 +10,24 @@ import (
 	"multichat/engine/session"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
-	"multichat/tui/review"
 )
 
 type HistoryPane struct {
-	*pane.Context
+	*controls
 	entries kit.Feed[[]session.Entry]
 	table   kit.Table[session.Entry]
 }
 
-func NewHistory(c *pane.Context) *HistoryPane {
+func NewHistory(live *Pane) *HistoryPane {
 	type entry = session.Entry
-	p := &HistoryPane{Context: c}
+	p := &HistoryPane{controls: live.controls}
 	p.table = kit.Table[entry]{Key: func(e entry) string { return string(e.ID) }, Open: p.inspect, Columns: []kit.Column[entry]{
 		{Title: "Ended", Right: true, Cell: func(e entry) kit.Line { return kit.Join(kit.Age(e.Ended), kit.Muted.Of(" ago")) }},
+		{Title: "Task", Wish: 34, Share: 4, Cell: func(e entry) kit.Line { return kit.Text.Of(e.Title()) }},
 		{Title: "Project", Share: 2, Cell: func(e entry) kit.Line { return kit.Text.Of(e.ProjectName) }},
-		{Title: "Task", Share: 4, Cell: func(e entry) kit.Line { return kit.Text.Of(e.Task) }},
-		{Title: "How it ended", Share: 4, Cell: outcome},
+		{Title: "How it ended", Wish: 18, Share: 4, Cell: outcome},
 		{Title: "Worktree", Cell: worktreeFate},
-		{Title: "Session", Share: 1, Least: 7, Cell: func(e entry) kit.Line { return kit.Muted.Of(string(e.ID)) },
+		{Title: "Session", Share: 1, Least: 7, GivesWay: 1, Cell: func(e entry) kit.Line { return kit.Muted.Of(string(e.ID)) },
 			Brief: func(e entry, width int) kit.Line { return kit.Muted.Of(e.ID.Key()).Cut(0, width) }},
 	}}
 	return p
@@ -61,19 +60,16 @@ func (p *HistoryPane) Poll() tea.Cmd {
 
 func (p *HistoryPane) Actions() []kit.Action {
 	e, found := p.table.Selected()
-	kept := e.Resume != "" && !e.Removed
-	return slices.Concat([]kit.Action{
+	r := finishedRow(e)
+	return kit.Foremost("r enter d m c", slices.Concat([]kit.Action{
 		kit.Bind("enter i", "details", "Show its facts and output", p.inspect).When(found),
-		review.DiffAction(p.Context, e.Facts, e.Resume != ""),
 		kit.Bind("c", "copy resume", "Copy the command that continues it", func() tea.Cmd { return p.CopyShort("the command", e.Resume) }).When(e.Resume != ""),
-	}, p.WorkspaceActions(e.ID, kept, kept), p.table.Actions())
+	}, p.lastingActions(r, []row{r}, func() {}), p.table.Actions()))
 }
 
 func (p *HistoryPane) inspect() tea.Cmd {
 	e, _ := p.table.Selected()
-	return p.Open(&detailPage{Context: p.Context, facts: e.Facts, ending: []kit.Fact{
-		{Label: "Ended", Value: kit.Moment(e.Ended)}, {Label: "How", Value: outcome(e)}, {Label: "Worktree", Value: worktreeFate(e)}, {Label: "Resume", Value: kit.Accent.Of(e.Resume)},
-	}})
+	return p.Open(&detailPage{controls: p.controls, last: finishedRow(e)})
 }
 
 func (p *HistoryPane) Draw(width, height int) []kit.Line {
@@ -84,15 +80,15 @@ func (p *HistoryPane) Draw(width, height int) []kit.Line {
 	}
 	resume := kit.Muted.Of("It has no worktree to continue in.")
 	if e.Resume != "" {
-		resume = kit.Join(kit.Muted.Of("To continue it: "), kit.Accent.Of(e.Resume))
+		resume = kit.Join(kit.Muted.Of("r resumes it. For a chat: "), kit.Accent.Of(e.Resume))
 	}
-	title := kit.Join(kit.Strong.Of(string(e.ID)), kit.Text.Of("  "+pane.About(e.Facts)))
+	title := kit.Join(pane.About(e.Facts), kit.Muted.Of("  "+string(e.ID)))
 	note := kit.Footnote(width, 2, title, kit.Join(outcome(e), kit.Muted.Of(", "), kit.Moment(e.Ended)).Clip(width-2), resume)
 	return p.table.Above(width, height, append(p.entries.Trouble(width), note...))
 }
 
 // Selected is the session that an operation's form starts with.
-func (p *HistoryPane) Selected() session.ID {
+func (p *HistoryPane) Selected() session.Facts {
 	e, _ := p.table.Selected()
-	return e.ID
+	return pane.Finished(e.Facts)
 }

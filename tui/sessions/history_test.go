@@ -14,8 +14,8 @@ import (
 func TestMain(m *testing.M) { parts.Main(m) }
 
 func TestAnyInputInHistory(t *testing.T) {
-	parts.Exercise(t, "idcow", func(c *pane.Context, rows int) kit.Part {
-		p := NewHistory(c)
+	parts.Exercise(t, "idcowrNm", func(c *pane.Context, rows int) kit.Part {
+		p := NewHistory(New(c))
 		for i := range rows {
 			words := strings.Repeat(parts.Awkward, i%5)
 			facts := session.Facts{ID: session.ID(fmt.Sprint("session-", i)), ProjectName: words, Task: words, BaseSHA: "abc"}

@@ -3,7 +3,6 @@ package sessions
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -88,12 +87,10 @@ func (o *output) all(id session.ID) []kit.Line {
 	return o.feed.Value.lines
 }
 
-// window is the last n lines. A screen that is too tall first loses the rows
-// that repeat the one above, so that an editor's text shows and not its filler.
-func (o *output) window(id session.ID, n int) []kit.Line {
-	lines := o.all(id)
-	if o.feed.Value.screen && len(lines) > n {
-		lines = slices.CompactFunc(slices.Clone(lines), func(a, b kit.Line) bool { return a.String() == b.String() })
+// window is as much of the end as fits.
+func (o *output) window(id session.ID, width, height int) []kit.Line {
+	if o.feed.Value.screen {
+		return kit.FitScreen(width, height, o.all(id))
 	}
-	return lines[max(len(lines)-max(n, 0), 0):]
+	return kit.Indent(1, kit.Last(height, o.all(id)))
 }

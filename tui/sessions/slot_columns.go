@@ -1,44 +1,115 @@
 package sessions
 
 import (
+	"cmp"
 	"strings"
 
+	"multichat/engine/agent"
 	"multichat/engine/classify"
 	"multichat/engine/session"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
 )
 
-func slotColumns() []kit.Column[session.View] {
-	type view = session.View
-	return []kit.Column[view]{
-		{Title: "Chat", Cell: func(v view) kit.Line { return pane.SessionName(v.Facts) }},
-		{Title: "Project", Share: 5, Cell: func(v view) kit.Line { return kit.Text.Of(v.ProjectName) }},
-		{Title: "Activity", Cell: stateCell},
-		{Title: "Detail", Least: 12, Share: 8, Most: 72, Cell: detailCell, Brief: briefDetailCell},
-		{Title: "Time", Right: true, Cell: func(v view) kit.Line { return kit.Age(v.Since) }},
-		{Title: "Git", Least: 9, Share: 7, Cell: gitCell, Brief: briefGitCell},
-		{Title: "Port", Cell: func(v view) kit.Line { return kit.Muted.F("%d", v.Port) }},
-		{Title: "Task", Least: 9, Share: 7, Cell: func(v view) kit.Line { return kit.Text.Of(v.Task) }},
-		{Title: "Warning", Share: 4, Cell: warningCell, Brief: briefWarningCell},
+// slotColumns put the task and the state first. In a narrow window the last ones give way to the task.
+func slotColumns() []kit.Column[row] {
+	return []kit.Column[row]{
+		{Title: "Chat", Cell: chatCell},
+		{Title: "Task", Least: 9, Wish: 28, Share: 9, Cell: taskCell},
+		{Title: "Activity", Least: 9, Cell: stateCell},
+		{Title: "Detail", Least: 12, Wish: 17, Share: 9, Most: 72, Cell: detailCell, Brief: briefDetailCell},
+		{Title: "Time", Right: true, GivesWay: 2, Cell: func(r row) kit.Line { return kit.Age(r.CalledAt()) }},
+		{Title: "Git", Least: 5, Wish: 8, Share: 4, Cell: gitCell, Brief: briefGitCell},
+		{Title: "Project", Share: 3, GivesWay: 3, Cell: func(r row) kit.Line { return kit.Text.Of(r.ProjectName) }},
+		{Title: "Port", GivesWay: 4, Cell: portCell},
+		{Title: "Warning", Share: 3, GivesWay: 1, Cell: warningCell, Brief: briefWarningCell},
 	}
 }
 
-func stateCell(v session.View) kit.Line {
+// chatCell is empty for an interrupted session, whose slot may be another's by now.
+func chatCell(r row) kit.Line {
+	if r.end != nil {
+		return kit.Muted.Of("-")
+	}
+	return pane.SessionName(r.Facts)
+}
+
+func taskCell(r row) kit.Line {
+	if r.Task == "" {
+		return kit.Muted.Of(r.ProjectName)
+	}
+	return kit.Text.Of(r.Task)
+}
+
+func portCell(r row) kit.Line {
+	if r.end != nil {
+		return kit.Muted.Of("-")
+	}
+	return kit.Muted.F("%d", r.Port)
+}
+
+func stateCell(r row) kit.Line {
+	switch {
+	case r.interrupted():
+		return kit.Warn.Bolder().Of("INTERRUPTED")
+	case r.NeedsUser || r.is(agent.NeedsYou):
+		return kit.Warn.Filled().Bolder().Of("NEEDS YOU")
+	case r.Agent != nil:
+		return agentState(*r.Agent)
+	case r.State == session.Working:
+		return kit.Accent.Of(string(r.State))
+	case r.State == session.Free:
+		return kit.Good.Of(string(r.State))
+	case r.State == session.Leased:
+		return kit.Warn.Of(string(r.State))
+	}
+	return kit.Muted.Of(string(r.State))
+}
+
+func agentState(a agent.Status) kit.Line {
 	p := kit.Muted
-	switch v.State {
-	case session.Working:
-		p = kit.Accent.Bolder()
-	case session.Free:
-		p = kit.Good
-	case session.Leased:
-		p = kit.Warn
-	case session.Idle:
+	switch {
+	case a.State.Busy():
+		p = kit.Accent
+	case a.State == agent.Done:
+		p = kit.Good.Bolder()
+	case a.ExitCode != nil && *a.ExitCode != 0:
+		p = kit.Bad.Bolder()
+	case a.Unseen:
+		p = kit.Strong
 	}
-	return p.Of(string(v.State))
+	if a.ExitCode != nil {
+		return p.F("%s %d", a.State, *a.ExitCode)
+	}
+	return p.Of(string(a.State))
 }
 
-func detailCell(v session.View) kit.Line {
+func detailCell(r row) kit.Line {
+	switch {
+	case r.end != nil:
+		return kit.Muted.Of(kit.Dotted(cmp.Or(r.AgentName, r.Program), r.end.Outcome))
+	case r.Agent != nil:
+		return kit.Join(kit.Muted.Of(r.Agent.Name+" "), agentDetail(r))
+	}
+	return workDetail(r.View)
+}
+
+// agentDetail is empty if its state says all.
+func agentDetail(r row) kit.Line {
+	var queued kit.Line
+	if n := len(r.Agent.Queued); n > 0 {
+		queued = kit.Accent.F("%d queued ", n)
+	}
+	switch {
+	case r.is(agent.NeedsYou):
+		return kit.Join(queued, kit.Warn.Of(r.Agent.Gist()))
+	case r.Waiting != "" || r.Command == "" && len(r.Jobs) > 0 || r.is(agent.Starting) && r.Command != r.Program && r.Command != "":
+		return kit.Join(queued, workDetail(r.View))
+	}
+	return queued
+}
+
+func workDetail(v session.View) kit.Line {
 	class := kit.Accent
 	switch {
 	case v.Waiting != "":
@@ -53,23 +124,23 @@ func detailCell(v session.View) kit.Line {
 	if v.Kind == session.KindTerminal && v.Detail() == string(classify.Ready) {
 		detail = kit.Join(detail, kit.Muted.Of(" "+v.Program))
 	}
-	if v.NeedsUser {
-		return kit.Join(kit.Warn.Filled().Bolder().Of("NEEDS YOU"), kit.Gap(1), detail)
-	}
 	return detail
 }
 
-// briefDetailCell puts the holder first, which is what a wait's reader wants.
-func briefDetailCell(v session.View, _ int) kit.Line {
-	if wanted, holder, ok := strings.Cut(v.Waiting, ", held by "); ok {
+// briefDetailCell puts a wait's holder first, which is what its reader wants, and a question before the agent's name.
+func briefDetailCell(r row, width int) kit.Line {
+	if wanted, holder, ok := strings.Cut(r.Waiting, ", held by "); ok {
 		holder, _, _ = strings.Cut(holder, " (")
-		v.Waiting = holder + " has " + wanted
+		r.Waiting = holder + " has " + wanted
 	}
-	return detailCell(v)
+	if r.Agent != nil && width < 36 && agentDetail(r) != nil {
+		return agentDetail(r)
+	}
+	return detailCell(r)
 }
 
-func gitStyle(v session.View) kit.Style {
-	switch g := v.Git; {
+func gitStyle(r row) kit.Style {
+	switch g := r.Git; {
 	case g.Conflicts > 0 || g.Error != "":
 		return kit.Bad
 	case g.New+g.Changed+g.Ahead > 0:
@@ -78,40 +149,40 @@ func gitStyle(v session.View) kit.Style {
 	return kit.Muted
 }
 
-func gitCell(v session.View) kit.Line { return gitStyle(v).Of(v.Git.Text) }
+func gitCell(r row) kit.Line { return gitStyle(r).Of(r.Git.Text) }
 
 // briefGitCell has the signs that shell prompts use.
-func briefGitCell(v session.View, _ int) kit.Line {
+func briefGitCell(r row, _ int) kit.Line {
 	var l kit.Line
 	for _, part := range []struct {
 		sign  string
 		count int
-	}{{"!", v.Git.Conflicts}, {"+", v.Git.New}, {"~", v.Git.Changed}, {"↑", v.Git.Ahead}, {"↓", v.Git.Behind}} {
+	}{{"!", r.Git.Conflicts}, {"+", r.Git.New}, {"~", r.Git.Changed}, {"↑", r.Git.Ahead}, {"↓", r.Git.Behind}} {
 		if part.count > 0 {
-			l = kit.Join(l, kit.Gap(min(len(l), 1)), gitStyle(v).F("%s%d", part.sign, part.count))
+			l = kit.Join(l, kit.Gap(min(len(l), 1)), gitStyle(r).F("%s%d", part.sign, part.count))
 		}
 	}
 	if l == nil {
-		return gitCell(v)
+		return gitCell(r)
 	}
 	return l
 }
 
-func warningCell(v session.View) kit.Line {
-	if len(v.Warnings) == 0 {
+func warningCell(r row) kit.Line {
+	if len(r.Warnings) == 0 {
 		return nil
 	}
-	return kit.Warn.Of("! " + strings.Join(v.Warnings, "; "))
+	return kit.Warn.Of("! " + strings.Join(r.Warnings, "; "))
 }
 
 // briefWarningCell is one word, where the start of a sentence would say less.
-func briefWarningCell(v session.View, width int) kit.Line {
+func briefWarningCell(r row, width int) kit.Line {
 	word := "trouble"
-	switch all := strings.Join(v.Warnings, " "); {
+	switch all := strings.Join(r.Warnings, " "); {
 	case width >= 24:
-		return warningCell(v)
-	case v.Lease != session.LeaseNone && v.Lease != session.LeaseActive:
-		word = strings.ToLower(string(v.Lease))
+		return warningCell(r)
+	case r.Lease != session.LeaseNone && r.Lease != session.LeaseActive:
+		word = strings.ToLower(string(r.Lease))
 	case strings.Contains(all, "setup failed"):
 		word = "setup"
 	case strings.Contains(all, "works in place"):

@@ -73,7 +73,11 @@ func (u *Item) Actions() []kit.Action {
 	if u.updater.Key == nil {
 		label = "dev build" // its full version, with a date and a commit, would fill the bar
 	}
-	return []kit.Action{kit.Bind("U", label, "Version and updates", u.show).When(len(u.Pages) == 0).Pin()}
+	action := kit.Bind("U", label, "Version and updates", u.show).When(len(u.Pages) == 0)
+	if u.Width >= 120 { // in less, the selected row's keys come first
+		action = action.Pin()
+	}
+	return []kit.Action{action}
 }
 
 func (u *Item) Draw(width, _ int) []kit.Line {

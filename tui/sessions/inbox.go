@@ -1,0 +1,273 @@
+package sessions
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"multichat/engine/agent"
+	"multichat/engine/ops"
+	"multichat/engine/plain"
+	"multichat/engine/session"
+	"multichat/tui/kit"
+	"multichat/tui/review"
+)
+
+// The inbox's key is one that no agent takes for an answer, since it is pressed again there.
+const inboxKey = "ctrl+n"
+
+// lingering is how long a session stays after it has gone back to work, so that the user sees what the answer did.
+const lingering = 1500 * time.Millisecond
+
+// inboxPage shows one session that wants the user, and takes the answer or the follow-up.
+type inboxPage struct {
+	*controls
+	shown    row
+	calledAt time.Time // its place in the order, which it keeps once it has been seen to
+	shownAt  time.Time
+	leaveAt  time.Time // zero while it is to stay
+	alarm    time.Time // when the page is next drawn by itself
+	covered  bool
+	gone     bool
+
+	answer   *answer
+	followUp kit.Field
+	note     kit.Line
+	output   output
+	back     int // rows scrolled up
+}
+
+// InboxAction is the key that goes to the next session that wants the user, from anywhere.
+func (c *controls) InboxAction() kit.Action {
+	label := ""
+	if count := len(c.Inbox()); count > 0 {
+		label = "inbox " + strconv.Itoa(count)
+	}
+	return kit.Bind(inboxKey, label, "Go to the next that needs you, or is done", c.NextInInbox)
+}
+
+// NextInInbox is what that key does.
+func (c *controls) NextInInbox() tea.Cmd {
+	if p := c.raiseInbox(); p != nil {
+		return p.skip()
+	}
+	if inbox := c.Inbox(); len(inbox) > 0 {
+		return c.openInbox(inbox[0])
+	}
+	return c.Toast.Say(kit.Good, "No session needs you, and none is done.")
+}
+
+// raiseInbox closes the pages over the inbox, if that is open.
+func (c *controls) raiseInbox() *inboxPage {
+	for i, page := range c.Pages {
+		if p, ok := page.(*inboxPage); ok {
+			c.Pages = c.Pages[:i+1]
+			return p
+		}
+	}
+	return nil
+}
+
+func (c *controls) openInbox(v session.View) tea.Cmd {
+	p := &inboxPage{controls: c}
+	p.show(v)
+	return c.Open(p)
+}
+
+// TakesDigits hides the tabs, whose numbers would be answers here.
+func (p *inboxPage) TakesDigits() {}
+
+func (p *inboxPage) show(v session.View) {
+	p.keepDraft()
+	*p = inboxPage{controls: p.controls, output: p.output, shown: row{View: v}, calledAt: v.CalledAt(), shownAt: time.Now(), answer: &answer{}}
+	p.followUp.Set(p.drafts[v.ID])
+	p.point(v.ID)
+}
+
+func (p *inboxPage) keepDraft() {
+	if delete(p.drafts, p.shown.ID); p.followUp.String() != "" {
+		p.drafts[p.shown.ID] = p.followUp.String()
+	}
+}
+
+func (p *inboxPage) leave() tea.Cmd {
+	p.keepDraft()
+	return p.Back()
+}
+
+// next is the one that called after the shown one, or else the oldest.
+func (p *inboxPage) next() (session.View, bool) {
+	inbox := p.Inbox()
+	at := slices.IndexFunc(inbox, func(v session.View) bool { return v.ID == p.shown.ID })
+	if at >= 0 && inbox[at].CalledAt().Equal(p.calledAt) {
+		return inbox[(at+1)%len(inbox)], len(inbox) > 1
+	}
+	if inbox = slices.DeleteFunc(inbox, func(v session.View) bool { return v.ID == p.shown.ID }); len(inbox) == 0 {
+		return session.View{}, false
+	}
+	return inbox[max(slices.IndexFunc(inbox, func(v session.View) bool { return !v.CalledAt().Before(p.calledAt) }), 0)], true
+}
+
+func (p *inboxPage) skip() tea.Cmd {
+	if v, found := p.next(); found {
+		p.show(v)
+	} else {
+		p.note = kit.Good.Of("No other session needs you.")
+	}
+	return nil
+}
+
+// catchUp brings the page up to the status. Draw calls it, so the keys go by what was drawn.
+func (p *inboxPage) catchUp(now time.Time) {
+	v, live := p.Session(p.shown.ID)
+	if p.gone = !live; p.gone {
+		v = session.View{Facts: p.shown.Facts, Lease: session.LeaseNone}
+	}
+	p.shown = row{View: v}
+	switch seenTo := v.Call() == "" && (v.Agent == nil || v.Agent.State.Busy()); {
+	case !seenTo:
+		p.leaveAt = time.Time{}
+	case p.leaveAt.IsZero():
+		p.leaveAt = now.Add(lingering)
+	case !now.Before(p.leaveAt):
+		p.answer.startOver()
+		if next, found := p.next(); found {
+			dropped := p.answer.dropped
+			p.show(next)
+			p.answer.dropped = dropped
+		}
+	}
+	if p.covered && len(p.Dialogs) == 0 {
+		p.answer.pause(now)
+	}
+	if p.covered = len(p.Dialogs) > 0; p.shown.is(agent.NeedsYou) {
+		p.answer.see(p.shown.Agent.QuestionID, p.shown.Agent.Question, now)
+	} else {
+		p.answer.see("", "", now)
+	}
+}
+
+func (p *inboxPage) Poll() tea.Cmd {
+	return tea.Batch(p.markSeen(p.shown.View), p.sendKeys(), p.wake(), p.output.poll(p.Context, p.shown.Facts, previewBytes))
+}
+
+// wake draws the page again when time alone will have changed it.
+func (p *inboxPage) wake() tea.Cmd {
+	now := time.Now()
+	due := slices.DeleteFunc([]time.Time{p.answer.readyAt, p.leaveAt}, func(t time.Time) bool { return !t.After(now) })
+	if len(due) == 0 {
+		return nil
+	}
+	first := slices.MinFunc(due, time.Time.Compare)
+	if p.alarm.After(now) && !p.alarm.After(first) {
+		return nil
+	}
+	p.alarm = first
+	return kit.Later(first.Sub(now), kit.Just(func() {}))
+}
+
+func (p *inboxPage) sendKeys() tea.Cmd {
+	a, request := p.answer, ops.TellRequest{InSession: ops.In(p.shown.ID), Question: p.answer.id}
+	for _, key := range a.take() {
+		request.Keys = append(request.Keys, string(key))
+	}
+	if request.Keys == nil {
+		return nil
+	}
+	return func() tea.Msg {
+		_, err := ops.Tell.Run(p.Ctx, p.Home, request)
+		return kit.Result(kit.Just(func() {
+			p.Status.Expire()
+			if a.sent(err != nil, time.Now()); err != nil {
+				p.note = kit.Warn.Of("Not sent: " + err.Error() + ".")
+			}
+		}))
+	}
+}
+
+func (p *inboxPage) takesFollowUp() bool { return p.shown.is(agent.Done) || p.shown.is(agent.Idle) }
+
+// takesAnswer holds between questions too, so that a late key is dropped and not taken for the dashboard's.
+func (p *inboxPage) takesAnswer() bool { return p.shown.takesPrompts() && !p.takesFollowUp() }
+
+func (p *inboxPage) Edit(key tea.KeyPressMsg) bool {
+	p.note = nil
+	if !p.takesAnswer() {
+		p.answer.dropped = 0
+		return p.takesFollowUp() && p.followUp.Edit(key)
+	}
+	switch name := key.String(); {
+	case slices.Contains([]string{"up", "down", "left", "right", "enter", "tab", "shift+tab", "backspace"}, name):
+		p.answer.press(keyName(name), time.Now())
+	case key.Text != "":
+		p.typeIn(key.Text)
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *inboxPage) typeIn(text string) {
+	for _, r := range plain.Line(text) {
+		p.answer.press(keyName(r), time.Now())
+	}
+}
+
+func (p *inboxPage) Insert(pasted string) {
+	switch {
+	case p.takesFollowUp():
+		p.followUp.Insert(pasted)
+	case p.answer.typing:
+		p.typeIn(strings.Join(strings.Fields(pasted), " "))
+	default:
+		p.note = kit.Warn.Of("The paste was not sent: its first character might answer. Ctrl-O attaches.")
+	}
+}
+
+func (p *inboxPage) sendFollowUp() tea.Cmd {
+	r, text := p.shown, p.followUp.String()
+	if text == "" || time.Since(p.shownAt) < readingTime {
+		return nil
+	}
+	cmd := p.tell([]row{r}, text, func(_ []row, err error) tea.Cmd {
+		if err == nil {
+			return nil
+		}
+		if p.drafts[r.ID] = text; p.shown.ID == r.ID {
+			p.followUp.Set(text + string(p.followUp.Value))
+		}
+		return p.Fail(err)
+	})
+	if cmd != nil {
+		p.followUp.Set("")
+		p.keepDraft()
+	}
+	return cmd
+}
+
+func (p *inboxPage) Actions() []kit.Action {
+	r, asking := p.shown, p.shown.is(agent.NeedsYou)
+	away := func(run func() tea.Cmd) func() tea.Cmd {
+		return func() tea.Cmd { p.covered = true; return run() }
+	}
+	scroll := func(by int) func() tea.Cmd { return kit.Just(func() { p.back = max(p.back+by, 0) }) }
+	return []kit.Action{
+		kit.Bind(inboxKey, "next", "Go to the next, and leave this as it is", p.skip),
+		kit.Bind("enter", "send", "Send the follow-up", p.sendFollowUp).When(p.takesFollowUp()),
+		kit.Bind("ctrl+x", "its Esc", "Press Esc in the agent", kit.Just(func() { p.answer.press("esc", time.Now()) })).When(asking),
+		kit.Bind("r", "restart", "Start its agent again", func() tea.Cmd { return p.resume([]row{r}) }).When(r.resumable()),
+		kit.Bind("ctrl+o", "attach", "Attach; Ctrl-] returns", away(func() tea.Cmd { return p.attach(r.ID) })).When(r.running()),
+		kit.Bind("ctrl+d", "diff", "Show all that it changed", away(func() tea.Cmd { return review.ShowDiff(p.Context, r.Facts) })).When(r.BaseSHA != ""),
+		kit.Bind(kit.NewlineKeys, "new line", "Start a new line", kit.Just(func() { p.followUp.Insert("\n") })).When(p.takesFollowUp()),
+		kit.Bind("pgup", "", "Scroll its screen", scroll(p.Height/2)).ShownAs("pgup pgdn"),
+		kit.Bind("pgdown", "", "", scroll(-p.Height/2)),
+		kit.Bind("wheelup", "", "", scroll(3)),
+		kit.Bind("wheeldown", "", "", scroll(-3)),
+		kit.Bind("esc ctrl+]", "leave", "Leave the inbox; the agent is not told", p.leave).Pin(),
+		// A key that was on its way to another session must not switch panes. These also keep help out of the key bar.
+		kit.Bind("? 1 2 3 4 5 6 7 8 9 tab shift+tab left right + = - _ !", "", "", kit.Just(func() {})),
+	}
+}

@@ -1,0 +1,66 @@
+package sessions
+
+import (
+	"slices"
+
+	"multichat/engine/plain"
+	"multichat/engine/session"
+	"multichat/tui/kit"
+	"multichat/tui/pane"
+)
+
+const (
+	previewHeight    = 10  // what the rows leave it, however many they are
+	heightForPreview = 15  // with less, a footnote stands in for it
+	widthForFacts    = 140 // from here on, the facts have a box beside the screen
+	factsWidth       = 50
+)
+
+// screenWidth is the room that the preview has for a session's output.
+func screenWidth(width int) int {
+	if width < widthForFacts {
+		return width
+	}
+	return width - factsWidth - 7
+}
+
+// preview is what the selected session shows, with the facts that its row has no room for.
+func (p *Pane) preview(width, height int, r row) []kit.Line {
+	what := kit.Muted.Of(p.output.title(r.ID))
+	if width < widthForFacts {
+		what = kit.Join(kit.Gap(1), what, kit.Gap(1))
+		top := []kit.Line{kit.Join(kit.Heading(width-what.Width()+1, r.title()).Cut(0, width-what.Width()), what), kit.Join(kit.Gap(1), r.summary())}
+		return append(top, p.output.window(r.ID, width, height-len(top))...)
+	}
+	facts := kit.ListFacts(factsWidth-4, false, slices.Concat(r.facts(), placeFacts(r.Facts)))
+	screen := p.output.window(r.ID, screenWidth(width), height-2)
+	return kit.Indent(1, kit.Beside(factsWidth+1,
+		kit.Box(factsWidth, kit.Rule, r.title(), kit.Exactly(height-2, facts)),
+		kit.Box(screenWidth(width)+4, kit.Rule, what, kit.Exactly(height-2, screen))))
+}
+
+// summary is its facts on one line, the most pressing first.
+func (r row) summary() kit.Line {
+	parts := []kit.Line{warningCell(r)}
+	if r.hasQueue() {
+		parts = append(parts, kit.Accent.Of("next: "+plain.Clip(kit.Gist(r.Agent.Queued[0]), 40)))
+	}
+	if r.Agent == nil || r.Waiting != "" {
+		parts = append(parts, detailCell(r))
+	}
+	if parts = append(parts, gitCell(r)); r.end == nil {
+		parts = append(parts, kit.Muted.F("port %d", r.Port))
+	}
+	if r.Lease != session.LeaseNone {
+		parts = append(parts, kit.Join(kit.Muted.Of("lease "), pane.LeaseState(r.Lease)))
+	}
+	var l kit.Line
+	for _, part := range append(parts, kit.Muted.Of(r.Account), kit.Muted.Of(string(r.Branch))) {
+		if part.Width() > 0 && l != nil {
+			l = kit.Join(l, kit.Muted.Of(" · "), part)
+		} else if part.Width() > 0 {
+			l = part
+		}
+	}
+	return l
+}
