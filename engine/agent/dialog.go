@@ -69,7 +69,7 @@ func (s Status) Gist() string {
 		lines = lines[:first]
 	}
 	command := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "$ ") })
-	switch asks := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "?") }); {
+	switch asks := slices.IndexFunc(lines, func(line string) bool { return strings.Index(line, "?") > 0 }); {
 	case command > 0 && asks < command:
 		lines = []string{lines[command], "·", lines[max(asks, 0)]}
 	case asks > 0 && vagueQuestion().MatchString(lines[asks]):

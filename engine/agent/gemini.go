@@ -43,6 +43,7 @@ func gemini() *Profile {
 var (
 	geminiInput     = pattern(`^[│ ] ?[>*!] `)
 	geminiBusy      = pattern(`\(esc to cancel`)
+	geminiLoading   = pattern(`^ ?(\S )?(Initializing|Resuming session)|is restarting to`)
 	geminiBoxEnd    = pattern(`^ ?╰─`)
 	geminiEntry     = pattern(`^ ?[✦ℹ✕>] `)
 	geminiCancelled = pattern(`Request cancelled`)
@@ -55,6 +56,7 @@ func readGemini(s Screen) Sight {
 	// Its past prompts begin with the same mark, so only the cursor tells the input line.
 	row := lastLine(s.Lines, geminiInput)
 	ready := row >= 0 && (s.Row == row || s.Row > row && s.Row < len(s.Lines)-1 && s.Before != "" || strings.Contains(s.Lines[row], "Type your message"))
+	ready = ready && lastLine(s.Lines[row:], geminiBoxEnd) <= 1 && lastLine(s.tail(8), geminiLoading) < 0
 	if !ready && lastLine(s.tail(1), geminiBoxEnd) >= 0 && s.dialog() != "" {
 		return Sight{Question: s.dialog()}
 	}

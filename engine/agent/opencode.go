@@ -68,7 +68,7 @@ func addOpencodePlugin(r *Run) error {
 var (
 	opencodeInputEnd = pattern(`^\s*╹`)
 	opencodeBar      = pattern(`^\s*┃`)
-	opencodeAsks     = pattern(`┃.*\b(enter (confirm|submit|toggle)|esc (dismiss|cancel))\b`)
+	opencodeAsks     = pattern(`┃.*(Allow once\s|[⇆↑↓] ?select|\benter (confirm|submit|toggle)|\besc (dismiss|cancel))`)
 	opencodeBusy     = pattern(`\besc (again to )?interrupt`)
 )
 

@@ -16,6 +16,7 @@ type Screen struct {
 	Before        string // the text to the cursor's left
 	Title         string
 	Progress      bool // it shows progress, by OSC 9;4
+	Pastes        bool // it has asked for bracketed paste
 	// Alert is set from a bell or a notification until someone types.
 	Alert bool
 	// Quiet is how long it has printed nothing.

@@ -40,7 +40,8 @@ type Tracker struct {
 
 	read     func(Screen) Sight
 	fallback *liner // for a profile whose screen has changed
-	known    bool   // the profile has recognised the screen
+	pastes   bool
+	known    bool // the profile has recognised the screen
 
 	turn      bool      // one was begun, and the agent has not come to rest since
 	reported  EventKind // the latest
@@ -86,6 +87,10 @@ func (t *Tracker) Look(s Screen, now time.Time) (unsettled bool) {
 
 func (t *Tracker) see(s Screen, now time.Time) {
 	sight := t.read(s)
+	// One that takes pastes stops that while it restarts, though its input line is still drawn.
+	if t.pastes = t.pastes || s.Pastes; t.fallback != nil && !s.Pastes && (t.pastes || s.Quiet < Silence) {
+		sight.Ready = false
+	}
 	t.known = t.known || sight.Ready
 	if t.fallback != nil && !t.known && sight.Question == "" && s.Quiet >= Silence {
 		// Its input line has never been found. A plain prompt will do, but it proves no end.

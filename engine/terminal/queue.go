@@ -26,6 +26,7 @@ type queue struct {
 	typing  bool // the first is being typed
 	last    Ticket
 	current Ticket // the one whose turn is under way
+	began   string // how the latest that the agent was given begins
 	rests   map[Ticket]Rest
 }
 
@@ -78,7 +79,9 @@ func (q *queue) add(text string) (Ticket, error) {
 
 // take is for when the agent has the first prompt.
 func (q *queue) take() {
-	q.current, q.prompts, q.given, q.typing = q.prompts[0].ticket, slices.Delete(q.prompts, 0, 1), false, false
+	q.current, q.given, q.typing = q.prompts[0].ticket, false, false
+	q.began = plain.Clip(strings.SplitN(q.prompts[0].text, "\n", 2)[0], 24)
+	q.prompts = slices.Delete(q.prompts, 0, 1)
 	_ = q.save() // the next change tries again
 }
 

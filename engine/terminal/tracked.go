@@ -100,7 +100,7 @@ func (r *runner) agentScreen() (_ agent.Screen, midFrame bool) {
 	text, modes := r.screen.Text(), r.screen.Modes()
 	return agent.Screen{
 		Lines: text.Lines, Bright: text.Bright, Row: text.Row, Before: text.Before,
-		Title: r.screen.Title(), Progress: modes.ShowsProgress(), Alert: r.needsUser, Quiet: time.Since(r.printed),
+		Title: r.screen.Title(), Progress: modes.ShowsProgress(), Pastes: modes.TakesPastes(), Alert: r.needsUser, Quiet: time.Since(r.printed),
 	}, modes.MidFrame()
 }
 
@@ -194,7 +194,21 @@ func (r *runner) rest() Rest {
 	if rest.Reply == "" {
 		s, _ := r.agentScreen()
 		lines := slices.CompactFunc(s.Lines, func(a, b string) bool { return a == "" && b == "" })
+		if began := strings.TrimSuffix(r.track.queue.began, "…"); began != "" {
+			lines = lines[promptLine(lines, began):]
+		}
 		rest.Reply = strings.Trim(strings.Join(lines[max(len(lines)-replyLines, 0):], "\n"), "\n")
 	}
 	return rest
+}
+
+// promptLine is the last of lines on which a prompt that begins so was entered, or 0.
+func promptLine(lines []string, begins string) int {
+	for i, line := range slices.Backward(lines) {
+		before, _, found := strings.Cut(line, begins)
+		if mark := strings.TrimRight(before, " \u00a0"); found && i < len(lines)-1 && mark != strings.TrimRight(mark, ">❯›┃") {
+			return i
+		}
+	}
+	return 0
 }
