@@ -21,7 +21,7 @@ func (e *Engine) Interrupted(ctx context.Context) ([]Interrupted, error) {
 	for i, glance := range e.Cleanup.Glances(ctx, records) {
 		record := records[i]
 		if !record.Hosted() && !glance.HasWork {
-			e.Sessions.Unlist(record)
+			e.Sessions.Unlist(record.ID, record.End.At)
 			continue
 		}
 		entry := record.Entry(e.Cleanup.InTrash)

@@ -53,15 +53,18 @@ func (s *Store) Dismiss(id ID) error {
 	if err := mark(s.dismissedPath(id)); err != nil {
 		return err
 	}
-	if record, err := s.Read(id); err == nil {
-		s.Unlist(record)
-	}
+	s.Unlist(id, time.Now())
 	return nil
 }
 
-// Unlist takes one end of a session out of CutOff.
-func (s *Store) Unlist(record Record) {
-	_ = state.Remove(s.markPath(interruptedIndex, endMark{record.End.At, record.ID})) // the next look tries again
+// Unlist takes a session's ends up to a time out of CutOff.
+func (s *Store) Unlist(id ID, upTo time.Time) {
+	marks, _ := s.marks(interruptedIndex) // the next look tries again
+	for _, m := range marks {
+		if m.id == id && !m.at.After(upTo) {
+			_ = state.Remove(s.markPath(interruptedIndex, m))
+		}
+	}
 }
 
 // CutOff lists the sessions for which IsCutOff holds and that can be resumed now, lowest slot first.
@@ -78,10 +81,10 @@ func (s *Store) CutOff() ([]Record, error) {
 			continue
 		}
 		switch record, err := s.Read(m.id); {
-		case err != nil && s.Knows(m.id): // the history shows it
-		case err != nil || !record.End.At.Equal(m.at) && record.Borrowed == nil || record.Phase == Finished && !s.IsCutOff(record):
+		case err != nil && s.Knows(m.id) || record.Borrowed != nil: // the history shows a damaged one
+		case !s.IsCutOff(record):
 			_ = state.Remove(s.markPath(interruptedIndex, m))
-		case record.Phase == Finished && record.checkWorkspace() == nil:
+		case record.checkWorkspace() == nil && !slices.ContainsFunc(records, func(other Record) bool { return other.ID == m.id }):
 			records = append(records, record)
 		}
 	}

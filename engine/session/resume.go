@@ -71,7 +71,7 @@ func (s *Store) resume(ctx context.Context, request Request) (*Owner, error) {
 	}
 	_ = state.Remove(s.historyPath(before)) // History skips an entry that is out of date
 	if request.Kind != KindExec {
-		s.Unlist(before)
+		s.Unlist(c.id, before.End.At)
 		_ = state.Remove(s.dismissedPath(c.id)) // at worst, its next interruption is not listed
 	}
 	return owner, nil

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -114,6 +115,25 @@ func tour(w *rig.World, c client) {
 	c.call("restore_session", session)
 	rig.Equal(t, "resumed", c.call("resume_session", on(args{"shell": plainShell})).get("setup", "state"), "DONE")
 	c.call("close_session", session)
+	agentTour(w, c, id)
+}
+
+// agentTour runs an agent in a finished session, and brings it back after a kill.
+func agentTour(w *rig.World, c client, id string) {
+	t := w.T
+	w.Set("agents", []args{{"name": "worker", "command": rig.OnWindows([]string{"ping", "-n", "600", "127.0.0.1"}, []string{"sleep", "600"})}})
+	c.call("resume_session", args{"session": id, "agent": "worker"})
+	rig.Equal(t, "the old task", c.call("rename_session", args{"session": id, "task": "carry on"}).get("previousTask"), "fix login")
+	owner, err := os.FindProcess(w.Status().Sessions[0].PID)
+	rig.Must(t, err)
+	rig.Must(t, owner.Kill())
+	w.AwaitSessions(0)
+	rig.Equal(t, "the interrupted", c.call("list_interrupted", nil).get("sessions", 0, "task"), "carry on")
+	rig.Equal(t, "its agent", c.call("resume_sessions", args{"all": true}).get("sessions", 0, "agentName"), "worker")
+	rig.Equal(t, "the prompted", c.call("send_prompt", args{"session": "carry on", "text": "hello"}).get("session"), id)
+	rig.Equal(t, "all the prompted", c.call("send_prompt_to_all", args{"text": "hello"}).get("sessions", 0, "session"), id)
+	rig.Equal(t, "the awaited", c.call("wait_agents", args{"sessions": []string{id}, "timeoutSeconds": 1}).get("sessions", 0, "session"), id)
+	c.call("close_session", args{"session": id})
 }
 
 func TestGoClientOverHTTP(t *testing.T) {

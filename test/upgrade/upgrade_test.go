@@ -3,8 +3,10 @@
 package upgrade
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"multichat/test/rig"
@@ -137,4 +139,42 @@ func TestALiveSessionOfTheReleaseIsListedAndClosedAndOtherwiseRefused(t *testing
 		w.Run("close", row.ID, "--yes").OK()
 		w.Run("exec", row.ID, "--", "true").OK()
 	}
+}
+
+func TestSessionsOfTheReleaseThatWereCutOffAreInterrupted(t *testing.T) {
+	old, w := shop(t)
+	start := func(task, script string) rig.Row {
+		var started rig.Row
+		old.Run("session", "--detach", "--json", "--task", task, "--", "sh", "-c", script+"; echo up; exec sleep 600").OK().JSON(&started)
+		rig.Eventually(t, "its program", func() bool { return strings.Contains(old.Run("logs", started.ID).Stdout, "\nup") })
+		return old.AwaitRow(started.ID, func(row rig.Row) bool { return row.PID != 0 })
+	}
+	expect := func(want string) {
+		t.Helper()
+		var status struct{ Interrupted []rig.Row }
+		w.Run("status", "--json").OK().JSON(&status)
+		var tasks []string
+		for _, row := range status.Interrupted {
+			tasks = append(tasks, row.Task)
+		}
+		rig.Equal(t, "the interrupted", strings.Join(tasks, " "), want)
+	}
+	recovered, clean := start("recovered", "touch draft"), start("clean", "true")
+	unseen, later := start("unseen", "touch draft"), start("later", "touch draft")
+	rig.Must(t, errors.Join(syscall.Kill(recovered.PID, syscall.SIGKILL), syscall.Kill(clean.PID, syscall.SIGKILL)))
+	old.AwaitSessions(2)
+	rig.Must(t, syscall.Kill(unseen.PID, syscall.SIGKILL))
+	w.AwaitSessions(1)
+	expect("recovered unseen")
+
+	w.Run("rename", "later", "sooner").Exits(1, "VERSION_MISMATCH")
+	rig.Must(t, syscall.Kill(later.PID, syscall.SIGTERM)) // the release records this end itself, after the update
+	w.AwaitSessions(0)
+	expect("recovered unseen later")
+	w.Run("resume", "--all").OK()
+	for i, was := range []rig.Row{recovered, unseen, later} {
+		now := w.AwaitSessions(3)[i]
+		rig.Equal(t, "its place", [3]any{now.ID, now.Slot, now.Port}, [3]any{was.ID, was.Slot, was.Port})
+	}
+	expect("")
 }
