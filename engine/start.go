@@ -102,8 +102,8 @@ func (e *Engine) runTerminal(ctx context.Context, start Start, streams *host.Str
 	dir, launch := start.Workspace.Project, *cmp.Or(start.Launch, &agent.Launch{})
 	if start.Resume != "" {
 		record, _ := e.Sessions.Read(start.Resume) // resuming reports what is wrong with it
-		if dir = record.Workspace.Dir(); start.Continue && record.Hosted() {
-			launch = *record.Launch
+		if dir = record.Workspace.Dir(); start.Continue && record.Relaunch() != nil {
+			launch = *record.Relaunch()
 		}
 	}
 	program, err := resolveShell(launch.Words(), start.Shell)
@@ -114,7 +114,7 @@ func (e *Engine) runTerminal(ctx context.Context, start Start, streams *host.Str
 		return terminal.Outcome{}, err
 	}
 	if launch.Piped = streams != nil; len(launch.Args) == 0 {
-		launch.Args = program.Args
+		launch.Args, launch.Shell = program.Args, true
 	}
 	start.Kind, start.Program, start.Launch = session.KindTerminal, program.String(), &launch
 	h, err := e.own(ctx, start, true)

@@ -20,6 +20,8 @@ type Launch struct {
 	Keep   []string `json:"keep,omitempty"`
 	// Stays is set if the session outlives the agent.
 	Stays bool `json:"stays,omitempty"`
+	// Shell is set if no program was asked for, and Args is the user's shell.
+	Shell bool `json:"shell,omitempty"`
 	// Piped is set if it ran between a script's pipes, which cannot be had again.
 	Piped bool `json:"piped,omitempty"`
 

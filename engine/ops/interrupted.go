@@ -15,7 +15,7 @@ type Interrupted = engine.Interrupted
 // ListInterrupted reads an index of its own, and runs Git only where something has changed.
 var ListInterrupted = Define(Spec{
 	Name: "list_interrupted", Route: "GET /api/interrupted", List: "sessions",
-	Summary: "List the sessions that a restart, a crash or a signal cut off, with their changes. resume_sessions brings them back.",
+	Summary: "List the sessions that a restart, a crash or a signal cut off, with their changes.",
 }, func(ctx context.Context, e *engine.Engine, _ Nothing) ([]Interrupted, error) {
 	_ = e.Sessions.Recover(ctx) // Status reports what could not be recovered
 	return e.Interrupted(ctx)

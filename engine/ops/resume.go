@@ -32,7 +32,7 @@ type Resumed struct {
 func (r Resumed) String() string {
 	head := fmt.Sprintf("Resumed %s in %s, on port %d.", r.Name(), r.Slot, r.Port)
 	if r.Error != "" {
-		head = fmt.Sprintf("Could not resume %s: %s", r.Name(), r.Failure.Words())
+		head = fmt.Sprintf("Could not resume %s: %s", r.Name(), r.Words())
 	} else if !r.Resumed {
 		head = fmt.Sprintf("Left %s.", r.Name())
 	}
@@ -155,7 +155,10 @@ func resume(ctx context.Context, e *engine.Engine, record session.Record, in Res
 	default:
 		var started Started
 		if started, err = startSession(ctx, e, StartRequest{Resume: string(record.ID), Continue: true, Device: record.Device, Size: in.Size}); err == nil {
-			result.Facts, result.Notes = started.Facts, started.Notes
+			result.Facts, result.Notes = started.Facts, slices.DeleteFunc(started.Notes, func(note string) bool { return note == session.ResumedNote })
+			if record.Relaunch() == nil {
+				result.Notes = append(result.Notes, fmt.Sprintf("It has no program on record to run again, so it runs your shell: multichat attach %s", started.Slot))
+			}
 		} else if fault.Is(err, "RESOURCE_BUSY") {
 			err = fault.From(err).Next("Resume it once %s is free: multichat locks shows who has it.", record.Device)
 		}

@@ -112,7 +112,7 @@ func (s *Store) adoptEarlier() {
 	worktrees, listErr := s.Worktrees()
 	for _, m := range marks {
 		if _, has := slices.BinarySearch(worktrees, m.id); has && m.at.After(since) {
-			if record, unreadable := s.Read(m.id); unreadable == nil && record.Revision == 0 {
+			if record, unreadable := s.Read(m.id); unreadable == nil {
 				err = errors.Join(err, s.noteCutOff(record))
 			}
 		}

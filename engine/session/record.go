@@ -50,9 +50,6 @@ const (
 	Finished Phase = "finished"
 )
 
-// revision is 1 since records have Launch and Device.
-const revision = 1
-
 // Record is what is kept of a session. While the session is live only its
 // owner writes it, and afterwards only the holder of Store.Lock.
 type Record struct {
@@ -66,10 +63,10 @@ type Record struct {
 	// Launch is what its terminal runs, or last ran. It is nil if it never had one, or an earlier release hosted it.
 	Launch *agent.Launch `json:"launch,omitempty"`
 
-	// Device is the serial number that was held for it.
+	// SetAside is what it hosted before it was resumed as only a shell, or between pipes.
+	SetAside *agent.Launch `json:"setAside,omitempty"`
+	// Device is the serial number that was held for it, and that multichat resume holds again.
 	Device string `json:"device,omitempty"`
-	// Revision tells a field that is empty from one that the session's release did not have.
-	Revision int `json:"revision,omitempty"`
 
 	Phase   Phase     `json:"phase"`
 	Started time.Time `json:"started"`

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"multichat/engine/agent"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/state"
@@ -53,6 +54,8 @@ func (s *Store) resume(ctx context.Context, request Request) (*Owner, error) {
 	record := s.begin(before, c, request)
 	if request.Kind == KindExec {
 		record.Borrowed = &Ended{before.Slot, before.Port, before.Kind, before.Program, before.Started, before.End}
+	} else if record.SetAside = setAside(before.Relaunch(), request.Launch); record.SetAside != nil {
+		record.Device = before.Device
 	}
 	if request.Task != "" {
 		record.Task = request.Task
@@ -85,8 +88,27 @@ func (r Record) ResumeCommand() string {
 	return "multichat session --resume " + string(r.ID)
 }
 
+// Relaunch is what multichat resume runs. It is nil if nothing is on record that can run again.
+func (r Record) Relaunch() *agent.Launch {
+	if r.SetAside != nil || r.Launch == nil || r.Launch.Piped {
+		return r.SetAside
+	}
+	return r.Launch
+}
+
+// setAside keeps a look around in a shell, or a script's program, from costing an agent its conversation.
+func setAside(earlier, next *agent.Launch) *agent.Launch {
+	if earlier == nil || earlier.Shell || next != nil && !next.Shell && !next.Piped {
+		return nil
+	}
+	return earlier
+}
+
+// ResumedNote is the first note of every resumed session.
+const ResumedNote = "Resumed. The files are as that session left them, but its shell's variables and jobs are gone."
+
 func resumeNotes(before, now Record) []string {
-	notes := []string{"Resumed. The files are as that session left them, but its shell's variables and jobs are gone."}
+	notes := []string{ResumedNote}
 	if now.Kind == KindExec {
 		return notes
 	}
@@ -96,9 +118,9 @@ func resumeNotes(before, now Record) []string {
 	if before.Port != 0 && before.Port != now.Port {
 		notes = append(notes, fmt.Sprintf("Port %d was not free, so its port is now %d.", before.Port, now.Port))
 	}
-	if before.Hosted() && now.Kind == KindShell {
-		notes = append(notes, fmt.Sprintf("It ran %s on a terminal, and this is only a shell. To bring that back, end this and run: %s",
-			cmp.Or(before.Launch.Name, plain.Clip(before.Facts().Program, 60)), before.ResumeCommand()))
+	if was := now.SetAside; was != nil && (now.Kind == KindShell || now.Launch.Shell) {
+		notes = append(notes, fmt.Sprintf("It ran %s on a terminal, and this is only a shell. To bring that back, end this and run: multichat resume %s",
+			cmp.Or(was.Name, plain.Clip(plain.Mask(plain.Command(was.Words())), 60)), now.ID))
 	}
 	return notes
 }

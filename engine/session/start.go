@@ -114,7 +114,7 @@ func (s *Store) begin(record Record, c claim, request Request) Record {
 	record.Launch = cmp.Or(request.Launch, record.Launch)
 	record.Started, record.End = time.Now(), End{}
 	if request.Kind != KindExec {
-		record.Device, record.Revision = "", revision
+		record.Device = ""
 	}
 	record.Owner, record.Groups = proc.Self(), []proc.Group{proc.NewGroup(record.ID.Key())}
 	return record

@@ -104,11 +104,7 @@ func TestAChatsShellCountsWhileItHasUnmergedWork(t *testing.T) {
 	s.Write(s.Path(dirty.Workspace, "draft"), "work")
 	s.Write("draft", "the user's")
 	s.Commit(ahead.Workspace, "feature", "work")
-	for _, row := range s.Status().Sessions {
-		owner, _ := os.FindProcess(row.PID)
-		rig.Must(t, owner.Kill())
-	}
-	s.AwaitSessions(0)
+	s.reboot()
 	rig.Equal(t, "the interrupted", tasks(s.interrupted()), "dirty, ahead")
 	rig.Contains(t, s.Run("merge", "ahead", "--squash").OK().Stdout, `Merged "ahead"`)
 	rig.Equal(t, "the interrupted after a squash", tasks(s.interrupted()), "dirty")
@@ -120,6 +116,7 @@ func TestAChatsShellCountsWhileItHasUnmergedWork(t *testing.T) {
 	rig.Equal(t, "the live", len(s.Status().Sessions), 0)
 	back := list(s.resume("dirty").OK())[0]
 	rig.Equal(t, "what naming it gives", fmt.Sprint(back.Kind, " ", back.Workspace, " ", back.Slot), fmt.Sprint("terminal ", dirty.Workspace, " ", dirty.Slot))
+	rig.Contains(t, back.notes(), "runs your shell")
 }
 
 func TestWhatEndsAnInterruption(t *testing.T) {
@@ -135,6 +132,8 @@ func TestWhatEndsAnInterruption(t *testing.T) {
 	shell := s.Session("--resume", "by hand")
 	rig.Contains(t, shell.Banner, "It ran worker", "multichat resume "+byHand.ID)
 	shell.Exit().OK()
+	rig.Contains(t, s.Run("session", "--detach", "--resume", "by hand").OK().Stderr, "multichat resume "+byHand.ID)
+	s.Run("close", "by hand", "--yes").OK()
 	rig.Must(t, os.RemoveAll(lost.Workspace))
 	rig.Equal(t, "the interrupted", tasks(s.interrupted()), "")
 	rig.Omits(t, s.Run("history").OK().Stdout, "INTERRUPTED")
