@@ -62,7 +62,10 @@ func (s *Store) withTask(task string, preferred func(Record) bool) (matches []Fa
 
 func (s *Store) readWithTask(ids []ID, task string) (records []Record) {
 	for _, id := range ids {
-		if record, err := s.readEither(id); err == nil && strings.EqualFold(strings.TrimSpace(record.Task), task) {
+		record, err := s.readEither(id)
+		record.Task = strings.TrimSpace(record.Task)
+		// With its agent too, since that is how it is shown, and so how it is copied.
+		if err == nil && record.Task != "" && (strings.EqualFold(record.Task, task) || strings.EqualFold(record.Facts().Title(), task)) {
 			records = append(records, record)
 		}
 	}

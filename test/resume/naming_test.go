@@ -58,12 +58,13 @@ func TestATaskNamesASessionIfItIsUnique(t *testing.T) {
 	s.Run("path", " ").Exits(2, "SESSION_NOT_FOUND")
 	rig.Contains(t, s.Run("__complete", "close", "Fi").OK().Stdout, "Fix Login\t")
 
-	live := s.Session("--task", "fix login")
+	live := s.agent("fix login")
+	rig.Equal(t, "as it is shown", s.named("fix login · worker"), live.Workspace)
 	s.Run("discard", "fix login", "--yes").Exits(2, "SESSION_AMBIGUOUS", old.ID, live.ID)
 	s.Run("discard", old.ID, "--yes").OK()
 	rig.Equal(t, "with the other in the trash", s.named("fix login"), live.Workspace)
 	rig.Contains(t, s.Run("restore", "fix login").OK().Stdout, old.ID)
-	rig.Contains(t, s.Run("close", "fix login", "--yes").OK().Stdout, `Closed CHAT-1 "fix login" (`+live.ID)
+	rig.Contains(t, s.Run("close", "fix login", "--yes").OK().Stdout, `Closed CHAT-1 "fix login · worker" (`+live.ID)
 }
 
 func TestATaskGivesWayToSlotsIDsAndBranches(t *testing.T) {
