@@ -79,7 +79,10 @@ func (h claudeHook) event() Event {
 	return Event{Conversation: h.Session}
 }
 
-var claudeSpinner = pattern(`^[·✢✳✶✻✽*] (\S.*…|Waiting for \d+ background)`)
+var (
+	claudeSpinner     = pattern(`^[·✢✳✶✻✽*] (\S.*…|Waiting for \d+ background)`)
+	claudeInterrupted = pattern(`⎿.*(Interrupted|User (rejected|declined))`)
+)
 
 func readClaude(s Screen) Sight {
 	busy := spinnerTitle().MatchString(s.Title) || s.Progress
@@ -94,10 +97,10 @@ func readClaude(s Screen) Sight {
 	if pointedChoice().MatchString(s.Lines[row]) && lastLine(s.tail(2), dialogKeys) >= 0 {
 		return Sight{Question: cmp.Or(s.dialogAt(row-1), s.dialog())}
 	}
-	resting := strings.HasPrefix(s.Title, "✳")
-	if !resting {
-		above := Screen{Lines: s.Lines[:row]}.tail(3)
+	calm, above := strings.HasPrefix(s.Title, "✳"), Screen{Lines: s.Lines[:row]}.tail(3)
+	if !calm {
 		busy = busy || lastLine(s.Lines[row+1:], workingLine) >= 0 || s.Quiet < Silence && lastLine(above, claudeSpinner) >= 0
 	}
-	return Sight{Busy: busy, Ready: true, Draft: draft, Resting: resting}
+	// It looks the same while it holds a question back from someone who has just typed. Esc leaves a word, or the prompt on its line.
+	return Sight{Busy: busy, Ready: true, Draft: draft, Resting: calm && (draft || lastLine(above, claudeInterrupted) >= 0)}
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -35,6 +36,7 @@ type codexRecord struct {
 		Root     string `json:"session_id"`
 		Parent   string `json:"parent_thread_id"`
 		Reply    string `json:"last_agent_message"`
+		Error    struct{ Message string }
 	}
 }
 
@@ -93,7 +95,7 @@ func (c *codexThreads) advance() (moved bool) {
 				return
 			}
 			if thread.open, moved = kind == Holds, true; i == 0 && kind != Holds {
-				c.last = Event{Kind: kind, Reply: record.Payload.Reply}
+				c.last = Event{Kind: kind, Reply: cmp.Or(record.Payload.Reply, record.Payload.Error.Message)}
 			}
 		}, `"task_started"`, `"task_complete"`, `"turn_aborted"`)
 	}
