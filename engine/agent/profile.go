@@ -33,7 +33,7 @@ type Profile struct {
 }
 
 func profiles() []*Profile {
-	return []*Profile{claude(), codex(), gemini(), opencode()}
+	return []*Profile{claude(), codex(), gemini(), opencode(), aider(), copilot(), qwen()}
 }
 
 // Programs lists the agents to look for on the PATH: those with a profile, and then other well-known ones.
