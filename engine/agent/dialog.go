@@ -9,6 +9,7 @@ const longestQuestion = 24 // lines
 
 var (
 	pointedChoice = pattern(`^[\s│┃]*[❯›>●➜▶]\s*\d\.\s+\S`)
+	otherChoice   = pattern(`^[\s│┃○]*\d\.\s+\S`)
 	choiceLine    = pattern(`^\s*(([❯›>●➜▶]\s*)?\d\.\s|[❯›]\s|Allow once\s\s)`)
 	dialogKeys    = pattern(`(?i)\b(enter|esc)( to)? (confirm|cancel|continue|select|decline|submit)\b`)
 	dialogTop     = pattern(`^\s*[─━]{8}|^ ?╭─`)
@@ -18,7 +19,7 @@ var (
 // dialog is the question at the end of a screen that offers choices, or names the keys that answer it.
 func (s Screen) dialog() string {
 	anchor := lastLine(s.Lines, pointedChoice)
-	if anchor < 0 || len(slices.DeleteFunc(slices.Clone(s.Lines[anchor:]), frameLine().MatchString)) > longestQuestion/2 {
+	if anchor < 0 || lastLine(s.tail(longestQuestion), otherChoice) < 0 || len(slices.DeleteFunc(slices.Clone(s.Lines[anchor:]), frameLine().MatchString)) > longestQuestion/2 {
 		if lastLine(s.tail(2), dialogKeys) < 0 {
 			return ""
 		}

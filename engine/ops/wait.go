@@ -32,6 +32,7 @@ type Turn struct {
 
 	label  string
 	waited bool
+	failed bool // the session ended, and not with exit code 0
 }
 
 func turnOf(e *engine.Engine, id session.ID) Turn {
@@ -61,8 +62,11 @@ func (t Turn) String() string {
 
 // ExitStatus is what a command that waited for it exits with.
 func (t Turn) ExitStatus() int {
-	if t.TimedOut {
+	switch {
+	case t.TimedOut:
 		return int(fault.KindBusy)
+	case t.waited && (t.failed || t.Agent != nil && t.Agent.ExitCode != nil && *t.Agent.ExitCode != 0):
+		return int(fault.KindFailed)
 	}
 	return 0
 }
@@ -141,6 +145,7 @@ func awaitRest(ctx context.Context, e *engine.Engine, id session.ID, ticket term
 		_ = e.Sessions.Recover(ctx) // Status reports what could not be recovered
 		record, _ := e.Sessions.Read(id)
 		tail, _ := session.Tail(e.Sessions.LogPath(id), replyBytes)
+		turn.failed = record.End.ExitCode == nil || *record.End.ExitCode != 0
 		turn.Ended, turn.Reply = cmp.Or(record.End.String(), string(session.Died)), strings.TrimSpace(plain.Output(string(tail)))
 		return turn, nil
 	}

@@ -21,7 +21,7 @@ func TestAttachRedrawsAndPassesInputThrough(t *testing.T) {
 	term.Await("painted once 日本", "size 100x20.")
 	term.AwaitFormat(modeFlags, actorModes)
 	term.AwaitColours("\x1b[1m\x1b[31mpainted")
-	term.AwaitFormat("#{pane_title}", "✳ Actor")
+	term.AwaitFormat("#{pane_title}", "CHAT-1 shop | ✳ Actor")
 
 	term.Press("a", "Up", "C-c")
 	term.Click(4, 2)

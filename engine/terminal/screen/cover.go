@@ -9,10 +9,13 @@ func (s *Screen) Cover(text string, view Size) (cover, uncover []byte) {
 		return nil, nil
 	}
 	text = ansi.Truncate(" "+text+" ", view.Columns, "… ")
-	from := view.Columns - ansi.StringWidth(text)
-	cover = append(appendPosition([]byte(resetStyle), from, 0), "\x1b[7m"+text+resetStyle...)
-	uncover = append(appendPosition([]byte(resetStyle), 0, 0), "\x1b[K"...)
-	uncover = s.appendCells(uncover, clip(s.visible(s.page, view)[0], view.Columns))
+	// Above its first text a program may have the user's own lines, which could not be drawn again.
+	rows, y := s.visible(s.page, view), 0
+	for cursor := s.cursor.y - s.firstVisible(s.page, view); !s.modes.alt && y < cursor && len(rows[y].used()) == 0; {
+		y++
+	}
+	cover = append(appendPosition([]byte(resetStyle), view.Columns-ansi.StringWidth(text), y), "\x1b[7m"+text+resetStyle...)
+	uncover = s.appendCells(append(appendPosition([]byte(resetStyle), 0, y), "\x1b[K"...), clip(rows[y], view.Columns))
 	return s.appendCursorIn(cover, view), s.appendCursorIn(uncover, view)
 }
 

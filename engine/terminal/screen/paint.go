@@ -69,11 +69,9 @@ func (s *Screen) paint(out []byte, shown Modes, view Size, withMain bool) []byte
 		out = s.appendPage(out, &s.alt, view)
 	}
 	if view == s.size {
-		out = s.appendCursor(s.appendMargins(out))
-	} else {
-		out = appendPosition(out, s.cursor.x, s.cursor.y-s.firstVisible(s.page, view))
+		out = s.appendMargins(out)
 	}
-	return shown.appendChange(out, s.modes)
+	return shown.appendChange(s.appendCursorIn(out, view), s.modes)
 }
 
 func (s *Screen) firstVisible(p *page, view Size) int {
