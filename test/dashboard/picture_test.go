@@ -16,66 +16,54 @@ import (
 
 var picture = flag.Bool("picture", false, "write docs/dashboard.svg")
 
-const cart = `package cart
+// actor plays an agent up to the state that its first argument names.
+const actor = `printf '> '; read -r prompt
+step() { printf '\n\033[32m●\033[m \033[1m%s\033[m %s\n  \033[2m%s\033[m\n' "$@"; }
+step Read cart/total.go '84 lines'
+step Edit cart/total.go 'Round once, after the coupon'
+case $prompt in
+*coupon*) touch total_test.go; echo >>cart.go
+	printf '\n\n\033[1mRun go test ./cart/...?\033[m\n\033[36m❯ 1. Yes\033[m\n  2. Yes, and always for go test\n  3. No\n'; exec sleep 600 ;;
+*Upgrade*) printf '\n\nAllow network access? [y/N] '; exec sleep 600 ;;
+*login*) touch login.go && git add . && git commit -qm login ;;
+*notes*) touch NOTES.md && git add . && git commit -qm notes ;;
+*) touch "$PORT.ts" "$PORT.css"; while sleep 0.2; do printf .; done ;;
+esac
+printf '\n> '; exec sleep 600`
 
-// Total is the price in cents, after the coupon.
-func Total(items []Item, coupon Coupon) int {
-	sum := 0
-	for _, item := range items {
-		sum += item.Cents * item.Count
-	}
-	return max(sum-coupon.Cents, 0)
-}
-`
-
-// The sessions are real. Their build tools are scripts that only wait.
+// The sessions and their states are real. The agents and the build tool are scripts.
 func TestPicture(t *testing.T) {
-	w, repo := shop(t)
-	app := w.Repo(w.Path(w.Root, "android"))
-	for _, tool := range []string{"npm", "gradle"} {
-		w.Script(w.Path(w.Root, "bin", tool), "exec sleep 600")
-	}
+	w := team(t)
+	repo, app := w.Path(w.Root, "shop"), w.Repo(w.Path(w.Root, "android"))
+	w.Script(w.Path(w.Root, "bin", "gradle"), "exec sleep 600")
 	w.Commit(repo, "cart.go", "package cart\n")
 	w.Set("maxSlots", 12)
-	work := func(project, task string, commands ...string) {
-		session := w.Session("--project", project, "--task", task)
-		for _, command := range commands[:len(commands)-1] {
-			session.Do(command)
-		}
-		session.Write(commands[len(commands)-1] + "\n")
+	command := []string{w.Script(w.Path(w.Root, "actor"), actor)}
+	w.Set("agents", []map[string]any{{"name": "claude", "command": command}, {"name": "codex", "command": command}, {"name": "gemini", "command": command}})
+	for _, work := range [][3]string{
+		{repo, "claude", "Fix the login redirect"}, {repo, "claude", "Round the coupon totals"}, {repo, "codex", "Add filters to the search"},
+		{app, "gemini", "Dark mode for the settings"}, {app, "codex", "Upgrade the libraries"}, {repo, "claude", "Make the checkout faster"},
+		{repo, "gemini", "Write the release notes"},
+	} {
+		w.Run("session", "--detach", "--project", work[0], "--agent", work[1], "--prompt", work[2]).OK()
 		if *picture {
 			time.Sleep(4 * time.Second) // so that the Time column has something to show
 		}
 	}
-	work(repo, "fix login redirect", "echo >> cart.go && git add . && git commit -qm login", "npm test")
-	w.With("PS1=$ ").Run("session", "--detach", "--task", "coupon rounding", "--", "sh").OK()
-	t.Cleanup(func() { w.Run("close", "2", "--yes") })
-	w.Write(w.Path(w.Status().Sessions[1].Workspace, "cart.go"), cart)
-	w.Write(w.Path(w.Status().Sessions[1].Workspace, "cart_test.go"), "package cart\n")
-	work(repo, "search filters", "touch a.ts b.ts c.ts", "npm run dev")
-	work(app, "dark mode", "touch night.xml", "adb -s pixel install app.apk")
-	w.Await(w.Path(w.User, "adb-calls"))
-	work(app, "push messages", "adb -s pixel shell am start")
-	work(app, "update libraries", "gradle assembleDebug")
-	work(repo, "release notes", "touch NOTES.md && git add . && git commit -qm notes")
-	work(repo, "faster checkout", "touch cache.ts", "npm run build")
-	work(app, "crash on rotate", "git status")
+	w.Session("--project", app, "--task", "Crash on rotate").Write("gradle assembleDebug\n")
 
-	s := open(w, 128, 32)
-	s.row("CHAT-2", "overlap")
+	s := open(w, 128, 34)
+	s.row("CHAT-6", "WORKING", "2 new")
+	w.Run("send", "3", "Then add tests").OK()
+	s.row("CHAT-1", "DONE", "ahead 1")
+	s.row("CHAT-3", "1 queued", "2 new")
+	s.row("CHAT-4", "WORKING", "2 new")
+	s.row("CHAT-5", "NEEDS YOU")
+	s.row("CHAT-7", "DONE", "ahead 1")
+	s.row("CHAT-8", "BUILD")
 	s.Press("Down")
-	s.selected("CHAT-2")
-	s.Press("Enter")
-	s.gone("Sessions")
-	s.Enter("clear; git --no-pager diff")
-	s.Await("coupon.Cents")
-	s.Press("C-]")
-	s.Await("Detached")
-	s.Press("F5")
-	s.gone("Detached")
-	s.Await("Live screen", "coupon.Cents", "TEST", "SERVER", "ADB", "WAIT", "BUILD", "3 new")
-	s.row("CHAT-7", "FREE", "ahead 1")
-	s.row("CHAT-9", "FREE")
+	s.selected("CHAT-2", "NEEDS YOU")
+	s.Await("Live screen", "❯ 1. Yes", "1 new, 1 changed")
 	capture := s.Tmux("capture-pane", "-p", "-e", "-N")
 	rig.Omits(t, capture, w.Root)
 	if !*picture {

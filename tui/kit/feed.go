@@ -30,6 +30,9 @@ type Feed[T any] struct {
 	epoch, round, changes int
 }
 
+// UntilExpired is the pause of a feed that only events renew.
+const UntilExpired time.Duration = -1
+
 // Expire makes the next poll gather.
 func (f *Feed[T]) Expire() { f.fresh = false }
 
@@ -46,7 +49,12 @@ func (f *Feed[T]) Poll(w *Window, pause time.Duration, gather func(context.Conte
 		if lasts != nil {
 			pause = min(pause, lasts(value))
 		}
-		accept := func() tea.Cmd { return tea.Batch(f.accept(value, err), after(pause, ring)) }
+		accept := func() tea.Cmd {
+			if pause == UntilExpired {
+				return f.accept(value, err)
+			}
+			return tea.Batch(f.accept(value, err), after(pause, ring))
+		}
 		if settled && err == nil && same != nil && same(before, value) {
 			return Quiet(accept)
 		}

@@ -56,7 +56,7 @@ func (f *Form) Actions() []Action {
 	offers := len(focused.Choices) > 1
 	return []Action{
 		Bind("enter", strings.ToLower(f.Verb), "", f.submit),
-		Bind("tab", "next field", "", step(1)),
+		Bind("tab", "next field", "", step(1)).When(len(f.Fields) > 1),
 		Bind("shift+tab", "", "", step(-1)),
 		Bind("down", "choose", "", Just(func() { focused.Cycle(1) })).ShownAs("↑↓").When(offers),
 		Bind("up", "", "", Just(func() { focused.Cycle(-1) })).When(offers),

@@ -16,8 +16,8 @@ import (
 	"multichat/tui/review"
 )
 
-// The inbox's key is one that no agent takes for an answer, since it is pressed again there.
-const inboxKey = "ctrl+n"
+// No agent takes the inbox's keys for an answer, since they are pressed again there. The second is the attached viewer's.
+const inboxKey = `ctrl+n ctrl+\`
 
 // lingering is how long a session stays after it has gone back to work, so that the user sees what the answer did.
 const lingering = 1500 * time.Millisecond
@@ -27,13 +27,13 @@ type inboxPage struct {
 	*controls
 	shown    row
 	calledAt time.Time // its place in the order, which it keeps once it has been seen to
-	shownAt  time.Time
 	leaveAt  time.Time // zero while it is to stay
 	alarm    time.Time // when the page is next drawn by itself
 	covered  bool
 	gone     bool
 
 	answer   *answer
+	outgoing ops.TellRequest // keys for the next poll to send
 	followUp kit.Field
 	note     kit.Line
 	output   output
@@ -82,9 +82,11 @@ func (p *inboxPage) TakesDigits() {}
 
 func (p *inboxPage) show(v session.View) {
 	p.keepDraft()
-	*p = inboxPage{controls: p.controls, output: p.output, shown: row{View: v}, calledAt: v.CalledAt(), shownAt: time.Now(), answer: &answer{}}
+	*p = inboxPage{controls: p.controls, output: p.output, shown: row{View: v}, calledAt: v.CalledAt(), answer: &answer{}}
+	p.answer.pause(time.Now())
 	p.followUp.Set(p.drafts[v.ID])
 	p.point(v.ID)
+	p.Toast.Message = "" // it was of another session, and lies over the advice
 }
 
 func (p *inboxPage) keepDraft() {
@@ -143,10 +145,16 @@ func (p *inboxPage) catchUp(now time.Time) {
 	if p.covered && len(p.Dialogs) == 0 {
 		p.answer.pause(now)
 	}
+	var asked question
 	if p.covered = len(p.Dialogs) > 0; p.shown.is(agent.NeedsYou) {
-		p.answer.see(p.shown.Agent.QuestionID, p.shown.Agent.Question, now)
-	} else {
-		p.answer.see("", "", now)
+		asked = question{id: p.shown.Agent.QuestionID, text: p.shown.Agent.Question}
+		for _, l := range p.output.all(p.shown.ID) {
+			asked.screen += l.String()
+		}
+	}
+	p.answer.see(asked, now)
+	for _, key := range p.answer.take(now) {
+		p.outgoing.InSession, p.outgoing.Question, p.outgoing.Keys = ops.In(p.shown.ID), asked.id, append(p.outgoing.Keys, string(key))
 	}
 }
 
@@ -170,18 +178,19 @@ func (p *inboxPage) wake() tea.Cmd {
 }
 
 func (p *inboxPage) sendKeys() tea.Cmd {
-	a, request := p.answer, ops.TellRequest{InSession: ops.In(p.shown.ID), Question: p.answer.id}
-	for _, key := range a.take() {
-		request.Keys = append(request.Keys, string(key))
-	}
-	if request.Keys == nil {
+	a, request := p.answer, p.outgoing
+	if p.outgoing.Keys = nil; request.Keys == nil {
 		return nil
 	}
 	return func() tea.Msg {
-		_, err := ops.Tell.Run(p.Ctx, p.Home, request)
+		told, err := ops.Tell.Run(p.Ctx, p.Home, request)
+		var after agent.QuestionID
+		if told.Agent != nil {
+			after = told.Agent.QuestionID
+		}
 		return kit.Result(kit.Just(func() {
 			p.Status.Expire()
-			if a.sent(err != nil, time.Now()); err != nil {
+			if a.sent(after, err != nil, time.Now()); err != nil {
 				p.note = kit.Warn.Of("Not sent: " + err.Error() + ".")
 			}
 		}))
@@ -195,9 +204,12 @@ func (p *inboxPage) takesAnswer() bool { return p.shown.takesPrompts() && !p.tak
 
 func (p *inboxPage) Edit(key tea.KeyPressMsg) bool {
 	p.note = nil
-	if !p.takesAnswer() {
+	if p.takesFollowUp() {
 		p.answer.dropped = 0
-		return p.takesFollowUp() && p.followUp.Edit(key)
+		return p.followUp.Edit(key)
+	}
+	if !p.takesAnswer() && !time.Now().Before(p.answer.readyAt) { // sooner, a letter is dropped as at a question
+		return false
 	}
 	switch name := key.String(); {
 	case slices.Contains([]string{"up", "down", "left", "right", "enter", "tab", "shift+tab", "backspace"}, name):
@@ -229,7 +241,7 @@ func (p *inboxPage) Insert(pasted string) {
 
 func (p *inboxPage) sendFollowUp() tea.Cmd {
 	r, text := p.shown, p.followUp.String()
-	if text == "" || time.Since(p.shownAt) < readingTime {
+	if text == "" || time.Now().Before(p.answer.readyAt) {
 		return nil
 	}
 	cmd := p.tell([]row{r}, text, func(_ []row, err error) tea.Cmd {

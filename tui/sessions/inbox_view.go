@@ -74,13 +74,15 @@ func (p *inboxPage) advice(now time.Time) kit.Line {
 	r, a := p.shown, p.answer
 	var l kit.Line
 	if a.dropped > 0 {
-		l = kit.Warn.Bolder().F("%s came too early, and went nowhere. ", plain.Count(a.dropped, "key"))
+		l = kit.Warn.Bolder().F("Not sent, to be safe: %s. ", plain.Count(a.dropped, "key"))
 	}
 	switch {
 	case p.note != nil:
 		return p.note
-	case p.takesFollowUp():
+	case p.takesFollowUp() && now.Before(a.readyAt):
 		return kit.Join(l, kit.Good.Of("Its turn has ended."))
+	case p.takesFollowUp():
+		return kit.Join(l, kit.Good.Of("Its turn has ended. "), kit.Muted.Of("Enter sends what you type."))
 	case r.is(agent.Exited):
 		return kit.Join(l, kit.Warn.Of("It has "+exitOf(*r.Agent)+"."))
 	case r.Agent == nil && r.NeedsUser:

@@ -96,6 +96,10 @@ func (p *Pane) start(f *kit.Form, request ops.StartRequest, program string, offe
 		if err == nil {
 			started, err = ops.StartSession.Run(ctx, p.Home, request)
 		}
+		if fault.Is(err, "NO_AGENT") {
+			err = fault.Invalid("NO_AGENT", "%s is no agent, so nothing would take the brief", cmp.Or(program, "the shell")).
+				Next("Choose an agent, or empty the brief. The agents setting makes an agent of any program.")
+		}
 		if err == nil && started.AgentName != "" {
 			_, _ = ops.RememberAgent.Run(ctx, p.Home, ops.UsualAgent{Typed: program}) // the session runs all the same
 		}
@@ -106,7 +110,7 @@ func (p *Pane) start(f *kit.Form, request ops.StartRequest, program string, offe
 			p.point(started.ID)
 			p.watchStart(started.ID, asked)
 			if len(started.Notes) == 0 {
-				return p.Toast.Say(kit.Good, "Started "+pane.Mention(started.Facts)+". Enter attaches; Ctrl-] returns.")
+				return p.Toast.Say(kit.Good, "Started "+pane.Mention(started.Facts)+".")
 			}
 			return p.Tell(kit.Warn, "Started "+pane.Mention(started.Facts), kit.Text.Lines(strings.Join(started.Notes, "\n"))...)
 		}

@@ -2,12 +2,14 @@ package sessions
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"multichat/engine/ops"
+	"multichat/engine/session"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
 )
@@ -33,7 +35,8 @@ func (c *controls) bringBack(what string, request ops.ResumeSessions) tea.Cmd {
 			var back []string
 			remarks := len(all) == 0
 			for _, one := range all {
-				if remarks = remarks || !one.Resumed || len(one.Notes) > 0; one.Resumed {
+				unusual := slices.ContainsFunc(one.Notes, func(note string) bool { return note != session.ResumedNote })
+				if remarks = remarks || !one.Resumed || unusual; one.Resumed {
 					back = append(back, pane.Mention(one.Facts))
 					c.watchStart(one.ID, asked)
 				}

@@ -4,7 +4,6 @@ package sessions
 import (
 	"context"
 	"slices"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -13,9 +12,6 @@ import (
 	"multichat/tui/kit"
 	"multichat/tui/pane"
 )
-
-// untilAsked is the pause of a feed that only events renew.
-const untilAsked = 24 * time.Hour
 
 // Pane lists the live sessions, and under them the interrupted ones.
 type Pane struct {
@@ -67,7 +63,7 @@ func (p *Pane) pollInterrupted() tea.Cmd {
 	if len(p.interrupted.Value.list) > 0 {
 		pane.OnChange(p.Context, &p.interrupted)
 	}
-	return p.interrupted.Poll(p.Window, untilAsked, func(ctx context.Context) (interruptions, error) {
+	return p.interrupted.Poll(p.Window, kit.UntilExpired, func(ctx context.Context) (interruptions, error) {
 		list, err := ops.ListInterrupted.Run(ctx, p.Home, ops.Nothing{})
 		return interruptions{list, live}, err
 	})

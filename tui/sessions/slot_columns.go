@@ -15,7 +15,7 @@ import (
 func slotColumns() []kit.Column[row] {
 	return []kit.Column[row]{
 		{Title: "Chat", Cell: chatCell},
-		{Title: "Task", Least: 9, Wish: 28, Share: 9, Cell: taskCell},
+		{Title: "Task", Least: 9, Wish: 28, Share: 14, Cell: taskCell},
 		{Title: "Activity", Least: 9, Cell: stateCell},
 		{Title: "Detail", Least: 12, Wish: 17, Share: 9, Most: 72, Cell: detailCell, Brief: briefDetailCell},
 		{Title: "Time", Right: true, GivesWay: 2, Cell: func(r row) kit.Line { return kit.Age(r.CalledAt()) }},
@@ -102,7 +102,7 @@ func agentDetail(r row) kit.Line {
 	}
 	switch {
 	case r.is(agent.NeedsYou):
-		return kit.Join(queued, kit.Warn.Of(r.Agent.Gist()))
+		return kit.Join(kit.Warn.Of(r.Agent.Gist()+" "), queued)
 	case r.Waiting != "" || r.Command == "" && len(r.Jobs) > 0 || r.is(agent.Starting) && r.Command != r.Program && r.Command != "":
 		return kit.Join(queued, workDetail(r.View))
 	}
