@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// Refusal is the message of an error that a prompt asked for.
-const Refusal = "the mock refuses this prompt"
+// Refusal is the message of an error that a prompt asked for. It is one word, so that no screen wraps it.
+const Refusal = "REFUSED"
 
 // SubagentTask begins the prompt that a subagent is given.
 const SubagentTask = "subagent's task"
@@ -47,7 +47,7 @@ type conversation struct {
 
 var (
 	// What agents add to the user's side of a conversation.
-	addedElement = regexp.MustCompile(`(?s)<(system[-_]reminder|current_datetime|reminder)>.*?</(system[-_]reminder|current_datetime|reminder)>`)
+	addedElement = regexp.MustCompile(`(?s)<(system[-_]reminder|current_datetime|reminder)>.*?</(system[-_]reminder|current_datetime|reminder)>|</?pasted_content[^>]*>`)
 	addedMessage = regexp.MustCompile(`^(<[a-z_ -]+>|# AGENTS\.md|\[Request interrupted)`)
 	// Requests that carry the whole conversation and its tools, yet are no turn.
 	asideMessage = regexp.MustCompile(`^(\[SUGGESTION MODE|Managed memory has)`)

@@ -15,7 +15,7 @@ func SettingsFor(url string) map[string]Settings {
 	return map[string]Settings{
 		"claude": {
 			Files: map[string]string{
-				".claude.json":          `{"hasCompletedOnboarding":true}`,
+				".claude.json":          `{"hasCompletedOnboarding":true,"hasSeenAutoDefaultNudge":true}`,
 				".claude/settings.json": `{"permissions":{"defaultMode":"default"}}`,
 			},
 			Env: map[string]string{
