@@ -35,6 +35,14 @@ func TestATeamCarriesOnAfterEachReboot(t *testing.T) {
 	rig.Equal(t, "the interrupted after a close", tasks(s.interrupted()), "")
 }
 
+func TestAProgramThatEndsByItselfIsNotInterrupted(t *testing.T) {
+	s := mainShop(t)
+	s.Run("session", "--detach", "--no-worktree", "--", "git", "version").OK()
+	s.AwaitSessions(0)
+	ended := s.history()[0]
+	rig.Equal(t, "its end", fmt.Sprint(ended.Reason, " ", ended.Interrupted), "exited false")
+}
+
 func TestOneThatMustMoveTakesNoOthersPlace(t *testing.T) {
 	s := newShop(t)
 	first, second, third := s.agent("first"), s.agent("second"), s.agent("third")
