@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"multichat/engine/agent"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
@@ -25,11 +26,11 @@ func (e *Engine) Shim(ctx context.Context, argv []string) (int, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil && strings.EqualFold(filepath.Base(target), filepath.Base(path)) {
 		path = target
 	}
-	cmd := proc.Command(path, argv[1:]...)
+	cmd := proc.Command(path, agent.Apart(ctx, path, argv)[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	var needs []locks.Resource
 	var err error
-	if argv[0] != session.GitTool {
+	if argv[0] != session.GitTool && argv[0] != agent.Shimmed {
 		needs, err = e.Broker.Including(ctx, nil, argv, os.Environ())
 	}
 	if err != nil {

@@ -25,7 +25,7 @@ func codex() *Profile {
 		Prepare: func(r *Run) error {
 			// Its shared server would give every session the first one's variables, and end with that one.
 			if !r.Has("--remote") {
-				r.Add("--no-daemon")
+				r.Add(noDaemon)
 			}
 			r.Add("-c", "tui.terminal_title=['activity','run-state','thread-id']")
 			return nil

@@ -56,9 +56,15 @@ func unframed(lines []string) string {
 
 var moving = pattern(`[\s❯›>●○➜▶\x{2800}-\x{28ff}◐◑◒◓]|\b\d+[ms]\b`)
 
-// sameQuestion disregards what moves while a question stands: its pointer, a spinner, a clock and the line breaks.
+// sameQuestion disregards what moves while a question stands: its pointer, a spinner, a clock, the line breaks and the list of keys.
 func sameQuestion(a, b string) bool {
-	return a == b || moving().ReplaceAllString(a, "") == moving().ReplaceAllString(b, "")
+	steady := func(question string) string {
+		if last := strings.LastIndexByte(question, '\n'); last > 0 && dialogKeys().MatchString(question[last:]) {
+			question = question[:last]
+		}
+		return moving().ReplaceAllString(question, "")
+	}
+	return a == b || steady(a) == steady(b)
 }
 
 var vagueQuestion = pattern(`^(Do you want to proceed|Allow execution of .*)\?$`)

@@ -29,6 +29,7 @@ type Tracker struct {
 	State        State
 	Question     string
 	QuestionID   QuestionID
+	AskedAt      time.Time
 	Since        time.Time
 	Conversation string
 	// Reply is the agent's last words in the latest turn, if it has reported them.
@@ -82,7 +83,7 @@ func (t *Tracker) Look(s Screen, now time.Time) (unsettled bool) {
 	if now.Sub(t.seenAt) >= pause {
 		t.become(state, question, s, now)
 	}
-	return t.State.Busy() || t.State != state || t.Answering() || s.Quiet < firstUnknownPause+time.Second && !t.Sight.Ready || s.Quiet < Silence+time.Second
+	return t.State.Busy() || t.State != state || t.Answering() || s.Quiet < firstUnknownPause+time.Second && !t.Sight.Ready || min(s.Quiet, now.Sub(t.AskedAt)) < Silence+time.Second
 }
 
 func (t *Tracker) see(s Screen, now time.Time) {
@@ -160,7 +161,7 @@ func (t *Tracker) become(state State, question string, s Screen, now time.Time) 
 	if state != NeedsYou {
 		t.QuestionID = ""
 	} else if !same || t.final {
-		t.QuestionID = QuestionAt(now)
+		t.QuestionID, t.AskedAt = QuestionAt(now), now
 	}
 	if state == Done || state == Idle {
 		// Silence ends no turn for good: a liner's prompt may yet come back.

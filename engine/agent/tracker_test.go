@@ -173,7 +173,7 @@ func TestAQuestionKeepsItsIDUntilItIsAnswered(t *testing.T) {
 	if gist := (Status{Question: f.Question}).Gist(); gist != "touch a · Do you want to proceed?" {
 		t.Errorf("the gist is %q", gist)
 	}
-	f.show("✳ Claude", strings.NewReplacer("❯ 1", "  1", "  2", "❯ 2", "to proceed", "to\n proceed").Replace(claudeAsks), second)
+	f.show("✳ Claude", strings.NewReplacer("❯ 1", "  1", "  2", "❯ 2", "to proceed", "to\n proceed", "esc to", "tab to amend · esc to").Replace(claudeAsks), second)
 	if f.QuestionID != first || !f.Since.Equal(since) {
 		t.Error("a moved pointer or a resize made it another question")
 	}

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"multichat/engine/agent"
 	"multichat/engine/proc"
 )
 
-// deviceTools have shims in the link folder, so that they take their locks
-// whatever calls them.
-var deviceTools = []string{"adb", "fastboot", "scrcpy", "emulator"}
+// shimmedTools have shims in the link folder, so that whatever calls them, the
+// device tools take their locks, and an agent stays in its session.
+var shimmedTools = []string{"adb", "fastboot", "scrcpy", "emulator", agent.Shimmed}
 
 // GitTool has a shim too, in a folder of its own, which guards the shared stash.
 const GitTool = "git"
@@ -23,7 +24,7 @@ func ShimName(argv0 string) (string, bool) {
 	if runtime.GOOS == "windows" {
 		name = strings.TrimSuffix(strings.ToLower(name), ".exe")
 	}
-	return name, name == GitTool || slices.Contains(deviceTools, name)
+	return name, name == GitTool || slices.Contains(shimmedTools, name)
 }
 
 // RealTool finds a tool on the PATH, past the shims of this home and of any other.
@@ -47,7 +48,7 @@ func realToolIn(dirs []string, name string) (string, bool) {
 
 // installedTools leaves out what is missing, so that a script's own check for a tool stays true.
 func installedTools(dirs []string) []string {
-	return slices.DeleteFunc(slices.Clone(deviceTools), func(name string) bool {
+	return slices.DeleteFunc(slices.Clone(shimmedTools), func(name string) bool {
 		_, found := realToolIn(dirs, name)
 		return !found
 	})

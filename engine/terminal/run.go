@@ -68,7 +68,11 @@ func (r *runner) runProgram(run *agent.Run) (*int, error) {
 
 func (r *runner) start(run *agent.Run) (*pty, error) {
 	group := r.owner.NewGroup()
-	cmd := host.Program{Args: run.Args, Path: run.Path}.Command(r.owner.Owner, run.Env)
+	program := host.Program{Args: slices.Clone(run.Args), Path: run.Path}
+	if program.Args[0] == agent.Shimmed { // its profile has done what its shim would
+		program.Args[0] = program.Path
+	}
+	cmd := program.Command(r.owner.Owner, run.Env)
 	cmd.Env = append(terminalEnv(cmd.Env), group.Mark)
 	if r.Streams != nil && !isTerminal(r.Streams.Out) {
 		cmd.Env = append(cmd.Env, "PAGER=cat", "GIT_PAGER=cat") // nobody is there to turn the page

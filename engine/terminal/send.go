@@ -10,8 +10,14 @@ import (
 	"multichat/engine/session"
 )
 
-// keyPause parts two keys, or a program reads Esc and a letter as one.
-const keyPause = 60 * time.Millisecond
+const (
+	// keyPause parts two keys, or a program reads Esc and a letter as one.
+	keyPause = 60 * time.Millisecond
+	// readingTime is how long an agent may ignore keys at a new question, which it takes for typing that was meant for its input.
+	readingTime = 600 * time.Millisecond
+	// keyUptake is how long after a key an agent may still look as it did before.
+	keyUptake = time.Second
+)
 
 func (r *runner) receive(ctx context.Context, m Message) (receipt Receipt, err error) {
 	if err := m.Check(); err != nil {
@@ -86,7 +92,12 @@ func (r *runner) typeLine(text string) (err error) {
 // press returns once it is known what the keys did to a question, so that what follows does not find the old one.
 func (r *runner) press(ctx context.Context, m Message) (err error) {
 	t := &r.track
-	r.within(ctx, 2*echoWait, func() bool { return !t.queue.typing })
+	r.within(ctx, 2*echoWait, func() bool {
+		if t.tracker != nil && t.tracker.State == agent.NeedsYou {
+			return time.Since(t.tracker.AskedAt) >= readingTime
+		}
+		return !t.queue.typing
+	})
 	for i, name := range m.Keys {
 		if i > 0 {
 			time.Sleep(keyPause)
@@ -145,6 +156,3 @@ func (r *runner) await(ctx context.Context, ticket Ticket) (rest Rest, _ error) 
 	}
 	return rest, nil
 }
-
-// keyUptake is how long after a key an agent may still look as it did before.
-const keyUptake = time.Second

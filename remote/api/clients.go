@@ -120,8 +120,12 @@ func codex(c connection) string {
 	}
 	set("command", c.command)
 	set("args", c.args)
-	if len(c.keys) > 0 { // Codex passes on only the variables that are listed
-		set("env_vars", c.keys)
+	passed := c.keys // Codex passes on only the variables that are listed
+	if slices.Contains(c.args, "--allow-commands") {
+		passed = append([]string{"MULTICHAT_SESSION_ID"}, passed...) // or a prompt to all would go to the caller too
+	}
+	if len(passed) > 0 {
+		set("env_vars", passed)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.env)) {
 		set("env."+name, c.env[name])

@@ -58,6 +58,7 @@ func TestEachClientsEntryStartsTheToolsOnThisHome(t *testing.T) {
 	}
 	w.Set("backends", []args{{"name": "paid", "kind": "openai", "url": "http://127.0.0.1:1", "keyEnv": "PAID_KEY"}})
 	rig.Contains(t, w.Run("mcp", "config", "codex").OK().Stdout, `env_vars = ["PAID_KEY"]`)
+	rig.Contains(t, w.Run("mcp", "config", "codex", "--allow-commands").OK().Stdout, `env_vars = ["MULTICHAT_SESSION_ID",`)
 	rig.Contains(t, w.Run("mcp", "config", "codex", "--server", "localhost:9").OK().Stdout, "http://localhost:9/mcp")
 	w.Run("mcp", "config", "emacs").Exits(2, "CLIENT_UNKNOWN", "claude-code")
 }

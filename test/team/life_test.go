@@ -128,3 +128,12 @@ func TestWindowsAgent(t *testing.T) {
 	w.Run("send", m.ID, "one\ntwo", "--wait").OK()
 	rig.Equal(t, "what it heard", w.heard(m), "started []\nheard \"ask\"\nanswered \"y\"\nheard \"exit\"\nstarted []\nheard \"one two\"")
 }
+
+func TestCodexStartedByHandStaysInItsSession(t *testing.T) {
+	w := newTeam(t)
+	for help, want := range map[string]string{"--no-daemon  Run alone": "resume --last --no-daemon\nexec hi", "an older version": "resume --last\nexec hi"} {
+		bin := filepath.Dir(w.Script(filepath.Join(w.Root, "bin", "codex"), `[ "$1" = --help ] && echo '`+help+`' || echo "$*"`))
+		chat := w.With("PATH=" + bin + ":" + os.Getenv("PATH")).Session()
+		rig.Equal(t, "its arguments", strings.TrimSpace(chat.Do("codex resume --last; codex exec hi")), want)
+	}
+}
