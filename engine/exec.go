@@ -59,7 +59,7 @@ func (e *Engine) Job(ctx context.Context, id session.ID, request host.JobRequest
 }
 
 // inSession calls use on a live session. A finished one borrows a slot for that.
-func (e *Engine) inSession(ctx context.Context, id session.ID, args []string, use func(host.Program) error) error {
+func (e *Engine) inSession(ctx context.Context, id session.ID, args []string, use func(host.Program) error) (err error) {
 	program, err := resolveShell(args, "")
 	if err != nil {
 		return err
@@ -70,22 +70,31 @@ func (e *Engine) inSession(ctx context.Context, id session.ID, args []string, us
 		if err = use(program); !fault.Is(err, "SESSION_FINISHED") || host.MayHaveRun(err) || try == tries {
 			return err
 		}
-		link, err := e.borrow(ctx, id, program)
-		if err != nil {
+		var link *proc.Link
+		if link, err = e.borrow(ctx, id, program); err != nil {
 			return err
 		}
 		if link != nil {
-			defer link.Close() // a borrowed slot waits for its starter's program until then
+			defer func() {
+				// A borrowed slot waits for its starter's program until then. After a refusal it goes, and the next command must not meet it going.
+				if link.Close(); err != nil {
+					e.awaitEnding(ctx, id)
+				}
+			}()
 		}
 	}
 }
 
+// awaitEnding reports whether a session has no owner, or has none a moment later.
+func (e *Engine) awaitEnding(ctx context.Context, id session.ID) bool {
+	wait, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+	defer cancel()
+	return e.Sessions.Await(wait, id) == nil
+}
+
 // borrow returns no link if the session has another owner, which is worth a try.
 func (e *Engine) borrow(ctx context.Context, id session.ID, program host.Program) (*proc.Link, error) {
-	const ending = 500 * time.Millisecond
-	wait, cancel := context.WithTimeout(ctx, ending)
-	defer cancel()
-	if e.Sessions.Await(wait, id) != nil {
+	if !e.awaitEnding(ctx, id) {
 		return nil, ctx.Err()
 	}
 	record, err := e.Cleanup.Follow(ctx, id, "")

@@ -18,7 +18,7 @@ func TestAgentsAreTheUsersThenThoseOnThePath(t *testing.T) {
 	}
 	t.Setenv("PATH", dir)
 	agents := Agents(config.Settings{Agents: []config.Agent{{Name: "Codex", Command: config.Command{"codex", "--search"}}}})
-	if got, want := fmt.Sprint(agents), "[{Codex [codex --search]} {claude [claude]} {aider [aider]} {shell []}]"; got != want {
+	if got, want := fmt.Sprint(agents), "[{Codex [codex --search] [] []} {claude [claude] [] []} {aider [aider] [] []} {shell [] [] []}]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
