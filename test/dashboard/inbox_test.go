@@ -49,8 +49,8 @@ func TestAKeyAnswersOnlyTheQuestionThatWasShown(t *testing.T) {
 	twice, other := hire(w, "ask twice").rests(), hire(w, "confirm it").rests()
 	s := open(w, 80, 24)
 	s.Await("inbox 2")
-	s.Type("\x0e1") // Ctrl-N, and a key that cannot have been for this question
-	s.Await("Not sent, to be safe: 1 key.", answerable)
+	s.Type("\x0e12") // Ctrl-N, and keys that cannot have been for this question
+	s.Await("Not sent, to be safe: 2 keys.", answerable)
 	twice.heard("ask twice")
 
 	s.Type("11")

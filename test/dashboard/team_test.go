@@ -76,7 +76,7 @@ func TestRowsShowEachAgentsStateAtEightyColumns(t *testing.T) {
 	s.Await("out of tokens", "r restart")
 	s.row("CHAT-2", "DONE") // passing over it was not looking at it
 	s.Press("Up", "i")
-	s.escape("Workspace")
+	s.escape("Merges to")
 	s.row("CHAT-2", "IDLE")
 
 	s.Resize(120, 35)

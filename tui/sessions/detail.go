@@ -38,7 +38,7 @@ func (p *detailPage) Actions() []kit.Action {
 	if !known && r.Worktree {
 		r.end.Resume = string(r.ID) // it has only just ended, so its worktree is kept
 	}
-	return kit.Foremost(r.needs()+" o w", slices.Concat(p.actionsOn(r, []row{r}, func() {}), []kit.Action{
+	return kit.Foremost("r a enter o "+r.needs()+" w", slices.Concat(p.actionsOn(r, []row{r}, func() {}), []kit.Action{
 		kit.Bind("o", "output", "Scroll through its output", func() tea.Cmd { return p.Open(&outputPage{Context: p.Context, facts: r.named()}) }),
 		kit.Bind("w", "copy path", "Copy the workspace's path", func() tea.Cmd { return p.CopyShort("the workspace's path", r.Workspace) }),
 	}, p.viewer.Actions()))
