@@ -58,7 +58,7 @@ func TestRowsShowEachAgentsStateAtEightyColumns(t *testing.T) {
 	w := team(t)
 	hire(w, "ask before cleaning the build").rests()
 	hire(w, "edit the checkout page").rests()
-	hire(w, "crash at once").rests()
+	w.Run("wait", hire(w, "crash at once").ID).Exits(1)
 	slow := hire(w, "slowly index the catalogue")
 	slow.heard("slowly index the catalogue")
 	w.Run("send", slow.ID, "then the prices").OK()

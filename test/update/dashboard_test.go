@@ -30,6 +30,7 @@ func TestTheDashboardOffersInstallsAndRestarts(t *testing.T) {
 	i.publish("v1.1.0", i.good())
 	s := i.In(i.Repo("shop")).Session()
 	term := i.Terminal(80, 24)
+	term.Press("3") // a pane whose keys leave room for the version
 	term.Await("U v1.0.0", "MultiChat 1.1.0 is available")
 
 	click(term, "Later")
@@ -52,7 +53,7 @@ func TestTheDashboardOffersInstallsAndRestarts(t *testing.T) {
 	term.Await("Check now")
 	term.Press("i")
 	term.Await("updated from 1.0.0 to 1.1.0", "CHAT-1")
-	term.Press("3") // a pane whose keys leave room for the version
+	term.Press("3")
 	term.Await("U v1.1.0")
 	rig.Omits(t, term.Screen(), "is available")
 	rig.Equal(t, "the session", s.Do("echo alive"), "alive")
@@ -75,11 +76,11 @@ func TestTheDashboardIsQuietOfflineAndChecksWhenAsked(t *testing.T) {
 	rig.Eventually(t, "the check", func() bool { return len(i.server.Requests()) > 0 })
 	term.Await("U v1.0.0")
 	term.Press("?")
-	term.Await("Everywhere") // it answers while the server does not
+	term.Await("Keys") // it answers while the server does not
 	term.Press("q")
 	close(answer)
 	i.Await(i.dir + "/state/update-check.json")
-	gone(term, "Everywhere")
+	gone(term, "Keys")
 	rig.Omits(t, term.Screen(), "UPDATE_", "available")
 
 	i.server.Intercept(nil)
