@@ -12,9 +12,10 @@ const (
 	restPause     = 300 * time.Millisecond
 	// endPause is how long the report of a turn's end may trail the screen.
 	endPause = 600 * time.Millisecond
-	// uptake is how long an agent may take to show that it works on a prompt, which may also be a command that needs no turn.
-	uptake      = 2 * time.Second
-	firstUptake = 20 * time.Second
+	// uptake is how long an agent may take to show that it works on a prompt. A command such as /clear may never show.
+	uptake        = 10 * time.Second
+	commandUptake = 2 * time.Second
+	firstUptake   = 20 * time.Second
 	// An unknown screen that stays this long is taken for a question, so that nothing is typed into it.
 	unknownPause      = 3 * time.Second
 	firstUnknownPause = 10 * time.Second
@@ -45,6 +46,7 @@ type Tracker struct {
 	known    bool // the profile has recognised the screen
 
 	turn      bool      // one was begun, and the agent has not come to rest since
+	worked    bool      // it was seen to work in that turn
 	reported  EventKind // the latest
 	heard     time.Time
 	ended     bool      // and nobody has looked since
@@ -113,7 +115,7 @@ func (t *Tracker) see(s Screen, now time.Time) {
 	}
 	// Whatever prints is busy to a liner, so there only a prompt begins a turn.
 	// Nor has one that fails at its start taken its first prompt.
-	if sight.Busy && (t.fallback != nil || t.turn && (!t.awaits || now.Sub(t.Since) >= uptake)) {
+	if sight.Busy && (t.fallback != nil || t.turn && (!t.awaits || now.Sub(t.Since) >= Silence)) {
 		if !t.turn {
 			t.ended, t.Reply = false, ""
 		}
@@ -125,7 +127,9 @@ func (t *Tracker) see(s Screen, now time.Time) {
 	t.Sight, t.WasReady = sight, t.WasReady || sight.Ready
 }
 
-func (t *Tracker) begin() { t.turn, t.Prompted, t.awaits, t.expected = true, true, false, time.Time{} }
+func (t *Tracker) begin() {
+	t.turn, t.worked, t.Prompted, t.awaits, t.expected = true, true, true, false, time.Time{}
+}
 
 func (t *Tracker) judge(s Screen, now time.Time) (State, string) {
 	sight := t.Sight
@@ -143,7 +147,7 @@ func (t *Tracker) judge(s Screen, now time.Time) (State, string) {
 		return Starting, ""
 	case now.Before(t.expected), !sight.Ready && t.turn, unheard && now.Sub(t.submitted) < unknownPause:
 		return Working, ""
-	case t.ended || t.turn && sight.Ready && sight.Finished && !unheard:
+	case t.ended || t.turn && sight.Ready && sight.Finished && !unheard && (t.worked || t.fallback == nil):
 		return Done, ""
 	}
 	return Idle, ""
@@ -165,7 +169,8 @@ func (t *Tracker) become(state State, question string, s Screen, now time.Time) 
 	}
 	if state == Done || state == Idle {
 		// Silence ends no turn for good: a liner's prompt may yet come back.
-		t.Prompted, t.turn = t.Prompted || t.awaits, t.turn && state == Idle && t.fallback == nil
+		// Nor is it known what a liner has to resume.
+		t.Prompted, t.turn = t.Prompted || t.awaits || t.fallback == nil, t.turn && state == Idle && t.fallback == nil
 		t.awaits, t.reported, t.ended = false, "", state == Done
 	}
 	t.State, t.Question, t.answered, t.final = state, question, time.Time{}, false
@@ -191,15 +196,23 @@ func (t *Tracker) Conclude(exitCode int) (prompted bool) {
 // Answered notes a key, other than an arrow, that went to the question. final is for one such as Enter.
 func (t *Tracker) Answered(now time.Time, final bool) { t.answered, t.final = now, t.final || final }
 
-// Submitted notes that a prompt was entered. With sure, it counts as work at once.
-func (t *Tracker) Submitted(now time.Time, sure bool) {
-	if !sure && t.fallback != nil { // a profile sees for itself whether a turn begins
-		return
+// Entered notes that someone has pressed Enter on a line. A profile sees for itself whether a turn begins.
+func (t *Tracker) Entered(now time.Time) {
+	if t.fallback == nil {
+		t.Submitted(now, "")
 	}
-	t.turn, t.ended, t.reported, t.Reply, t.expected = true, false, "", "", now.Add(uptake)
-	if t.fallback == nil { // its screen must have the time to change, and no more
-		t.Prompted, t.expected = true, now.Add(promptPause)
+}
+
+// Submitted notes that a prompt was entered, which counts as work at once.
+func (t *Tracker) Submitted(now time.Time, prompt string) {
+	wait := uptake
+	switch {
+	case t.fallback == nil: // its screen must have the time to change, and no more
+		t.Prompted, wait = true, promptPause
+	case !t.known || strings.HasPrefix(prompt, "/") || strings.HasPrefix(prompt, "!"):
+		wait = commandUptake
 	}
+	t.turn, t.worked, t.ended, t.reported, t.Reply, t.expected = true, false, false, "", "", now.Add(wait)
 	t.State, t.candidate, t.Since, t.submitted = Working, Working, now, now
 }
 

@@ -129,7 +129,7 @@ func TestALostSignalGivesNoFalseDone(t *testing.T) {
 	t.Run("a full screen that falls silent", func(t *testing.T) {
 		f := newFilm(t, "mine")
 		f.show("", "Hello\n> ▮\nstatus", 3*second)
-		f.Submitted(f.now, true)
+		f.Submitted(f.now, "do it")
 		f.show("", "Thinking\n> ▮\nstatus", time.Minute)
 		f.saw(Starting, Idle, Working, Idle)
 	})
@@ -221,4 +221,22 @@ func TestDoneNeedsAReportedEnd(t *testing.T) {
 	if dones == 0 {
 		t.Error("it was never DONE")
 	}
+}
+
+func TestASlowStartOfATurnIsNotItsEnd(t *testing.T) {
+	const input = "✦ The answer before\n > ▮  Type your message\n status"
+	f := newFilm(t, "gemini")
+	f.show("◇  Ready", input, second)
+	f.saw(Starting, Idle)
+	f.Submitted(f.now, "do it")
+	f.pass(200 * time.Millisecond)
+	f.show("◇  Ready", input, 5*second)
+	f.show("✦  Working", input, second)
+	f.saw(Working)
+	f.show("◇  Ready", input, second)
+	f.saw(Working, Done)
+	f.Submitted(f.now, "/about")
+	f.pass(200 * time.Millisecond)
+	f.show("◇  Ready", input, 3*second)
+	f.saw(Working, Idle)
 }

@@ -120,7 +120,9 @@ func (r *runner) awaitRestart(exitCode int) (goesOn bool) {
 	r.release(exitCode)
 	select {
 	case given := <-answers:
-		r.tracking(func() { r.track.exitCode, r.track.tracker, r.track.since = nil, nil, time.Now() })
+		if given == retry {
+			r.tracking(func() { r.track.exitCode, r.track.tracker, r.track.since = nil, nil, time.Now() })
+		}
 		return given == retry
 	case <-r.ctx.Done():
 		return true

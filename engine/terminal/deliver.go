@@ -20,7 +20,7 @@ const (
 // hasNext reports whether a prompt can be typed as soon as the agent is at rest. The caller holds the track's lock.
 func (r *runner) hasNext() bool {
 	t := &r.track
-	return len(t.queue.prompts) > 0 && !t.queue.given && !r.hasDraft() && time.Since(t.line.editedAt) >= typingPause
+	return len(t.queue.prompts) > 0 && !t.queue.given && !r.hasDraft()
 }
 
 // hasDraft reports whether someone has left text on the input line.
@@ -49,7 +49,7 @@ func (r *runner) deliverPrompts(ctx context.Context, p *pty) {
 		var text string
 		var putBack bool
 		if !r.until(ctx, func() bool {
-			if r.takesPrompt() && r.hasNext() {
+			if r.takesPrompt() && r.hasNext() && time.Since(t.line.editedAt) >= typingPause {
 				t.queue.typing, text, putBack = true, t.queue.prompts[0].text, t.tracker.Sight.Draft
 			}
 			return t.queue.typing
@@ -106,10 +106,10 @@ func (r *runner) deliver(ctx context.Context, p *pty, text string) {
 	stands := func() bool {
 		return t.tracker.ReadsDraft() && t.tracker.Sight.Draft && !t.tracker.Sight.Busy && t.line.untouchedSince(t.sentAt)
 	}
-	if entered && !r.within(ctx, echoWait/2, func() bool { return !stands() }) && ctx.Err() == nil {
+	if entered && !r.within(ctx, echoWait/2, func() bool { return !stands() }) {
 		r.tracking(func() {
-			if r.look(); stands() && t.tracker.Sight.Ready && t.tracker.Sight.Question == "" && r.send([]byte("\r")) {
-				t.tracker.Submitted(time.Now(), true)
+			if r.look(); ctx.Err() == nil && stands() && t.tracker.Sight.Ready && t.tracker.Sight.Question == "" && r.send([]byte("\r")) {
+				t.tracker.Submitted(time.Now(), text)
 			}
 		})
 	}
@@ -124,7 +124,7 @@ func (r *runner) enter() bool {
 	t.sentAt = time.Now()
 	t.line = typedLine{enteredAt: t.sentAt}
 	r.locked(r.noteTyping)
-	t.tracker.Submitted(t.sentAt, true)
+	t.tracker.Submitted(t.sentAt, t.queue.prompts[0].text)
 	t.queue.take()
 	r.publish()
 	return true

@@ -56,7 +56,10 @@ func (r *runner) runProgram(run *agent.Run) (*int, error) {
 		if p.conclude() {
 			silence = closedOutputWait
 		}
-		output.drain(r.ctx, silence)
+		// A shutdown signals the program and its host at once, and the program may be the quicker.
+		if output.drain(r.ctx, silence); r.owner.Context().Err() != nil && r.Streams == nil {
+			return nil, nil
+		}
 		return &code, nil
 	case <-r.ctx.Done():
 		r.owner.BeginEnd(r.cutOff())

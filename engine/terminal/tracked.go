@@ -86,7 +86,7 @@ func (r *runner) look() (pause time.Duration) {
 	}
 	r.keepLaunch()
 	switch r.publish(); {
-	case !unsettled && len(t.queue.prompts) == 0:
+	case !unsettled && len(t.queue.prompts) == 0 && time.Since(t.sentAt) > 2*keyUptake:
 		return 0
 	case s.Quiet > agent.Silence+time.Second:
 		return slowLookPause
@@ -158,7 +158,7 @@ func (r *runner) publish() {
 func (r *runner) until(ctx context.Context, holds func() bool) bool {
 	for {
 		r.track.Lock()
-		done, looked := holds(), r.track.looked
+		done, looked := ctx.Err() == nil && holds(), r.track.looked
 		r.track.Unlock()
 		if done {
 			return true

@@ -97,9 +97,9 @@ func (t *tracked) note(keys []rune, sent bool) {
 			l.length = max(l.length-1, 0)
 		case key == '\r' || key == '\n':
 			if t.tracker != nil && l.length > 0 {
-				t.tracker.Submitted(now, false)
+				t.tracker.Entered(now)
 			}
-			*l = typedLine{enteredAt: now}
+			*l = typedLine{editedAt: l.editedAt, enteredAt: now}
 		case key == 'c'&0x1f || key == 'u'&0x1f:
 			l.length = 0
 		}
