@@ -121,7 +121,7 @@ func (v *Viewer) relay(ctx context.Context, c *console, conn *host.Conn, others 
 		default:
 		}
 	}
-	var watcher keyWatcher
+	watcher := keyWatcher{keepsJump: v.keepsJump}
 	var said caption
 	var next session.ID
 	for keys, detach := watcher.feed(typed); ; {
@@ -154,6 +154,7 @@ func (v *Viewer) relay(ctx context.Context, c *console, conn *host.Conn, others 
 				told := viewing{SizeOf(v.out), &now} // an earlier release's host reads only the size
 				send(func() { _ = conn.Send(told, nil) })
 			}
+			watcher.keepsJump = watcher.keepsJump || watcher.mayJump
 			if notifications != "" {
 				go v.write(c.screen, []byte(notifications))
 			}

@@ -60,6 +60,8 @@ type keyWatcher struct {
 	inPaste bool
 	// mayJump is set while another session calls, and jumped once the user has asked to go there.
 	mayJump, jumped bool
+	// keepsJump keeps that key from the program even while it leads nowhere, since it would be taken for SIGQUIT.
+	keepsJump bool
 }
 
 // feed returns the input to pass on, up to either. It holds back an unfinished
@@ -79,10 +81,13 @@ func (w *keyWatcher) feed(input []byte) (keys []byte, detach bool) {
 		case pasteEnd:
 			w.inPaste = false
 		}
-		if w.jumped = w.mayJump && !w.inPaste && isControl(w.key, '\\'); w.jumped || !w.inPaste && isControl(w.key, ']') {
+		isJump := !w.inPaste && isControl(w.key, '\\')
+		if w.jumped = isJump && w.mayJump; w.jumped || !w.inPaste && isControl(w.key, ']') {
 			return keys, true
 		}
-		keys = append(keys, w.key[w.sent:]...)
+		if !isJump || !w.keepsJump {
+			keys = append(keys, w.key[w.sent:]...)
+		}
 		w.key, w.sent = w.key[:0], 0
 	}
 	return keys, false

@@ -24,15 +24,16 @@ type Viewer struct {
 	// Starts says that the session's program waits for this viewer.
 	Starts bool
 
-	ctx      context.Context
-	store    *session.Store
-	readOnly bool
-	borrowed bool // so the record will tell of an earlier end
-	in, out  *os.File
-	outcome  Outcome
-	company  Company
-	next     session.ID // where the user has asked to go
-	writing  sync.Mutex
+	ctx       context.Context
+	store     *session.Store
+	readOnly  bool
+	borrowed  bool // so the record will tell of an earlier end
+	in, out   *os.File
+	outcome   Outcome
+	company   Company
+	next      session.ID // where the user has asked to go
+	keepsJump bool
+	writing   sync.Mutex
 }
 
 // NewViewer is a viewer on the caller's streams.
@@ -51,7 +52,7 @@ func (v *Viewer) Run() error {
 		if err := v.view(ctx); err != nil || v.next == "" {
 			return err
 		}
-		v.outcome, v.next, v.Starts = Outcome{ID: v.next}, "", false
+		v.outcome, v.next, v.Starts, v.keepsJump = Outcome{ID: v.next}, "", false, true
 	}
 }
 
@@ -61,6 +62,7 @@ func (v *Viewer) view(ctx context.Context) error {
 		return err
 	}
 	v.outcome.Slot, v.borrowed = record.Slot, record.Kind == session.KindExec
+	v.keepsJump = v.keepsJump || record.Facts().AgentName != ""
 	current, _ := v.store.Current()
 	onTerminal := isTerminal(v.in) && isTerminal(v.out)
 	switch {

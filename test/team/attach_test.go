@@ -39,6 +39,9 @@ func TestAnAttachedUserIsToldAndGoesThere(t *testing.T) {
 	term.Press(`C-\`)
 	w.await(newer, "IDLE")
 	term.AwaitFormat("#{pane_title}", "CHAT-3 tidy docs · own")
+	term.Press(`C-\`) // once too often, which must not be the agent's SIGQUIT
+	term.Enter("still here")
+	term.Await("did 10 bytes")
 	term.Press("C-]")
 	rig.Omits(t, term.Await("Detached from CHAT-3"), "Ctrl-")
 	for _, call := range []string{"CHAT-2 needs you: add cart", "CHAT-3 is done: tidy docs"} {
