@@ -89,7 +89,8 @@ func (r *Run) resume(conversation string) {
 }
 
 func (r *Run) givePrompt(prompt string, hasPlace bool) {
-	p, given := r.profile, r.Args
+	p := r.profile
+	var given []string
 	// An agent takes one word for the name of a command, and a leading hyphen for a flag.
 	fits := prompt != "" && len(prompt) <= longestArgument && (p == nil || strings.ContainsFunc(prompt, unicode.IsSpace))
 	switch {

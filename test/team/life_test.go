@@ -55,7 +55,9 @@ func TestTheStarterGetsItsAgentsExitCode(t *testing.T) {
 	again := w.Terminal(120, 24, "attach", "1")
 	again.Await("Press r")
 	again.Press("r")
-	again.Until("a fresh prompt", func(screen string) bool { return strings.Contains(screen, "own>") && !strings.Contains(screen, "Press r") })
+	again.Until("a fresh prompt", func(screen string) bool {
+		return strings.Contains(screen, "own>") && !strings.Contains(screen, "Press r")
+	})
 
 	// Between pipes nobody could start it again.
 	w.Feed("exit\n", "session", "--agent", "own").Exits(7, "")
