@@ -192,7 +192,7 @@ func (s *session) send(text string, flags ...string) (t turn) {
 func (s *session) ask(prompt string) {
 	s.T.Helper()
 	t := s.send(prompt, "--wait")
-	rig.Equal(s.T, "the state after "+prompt, t.Agent.State, done)
+	rig.Equal(s.T, "the state after "+mock.Answer(prompt), t.Agent.State, done)
 	rig.Contains(s.T, t.Reply, mock.Answer(prompt))
 }
 

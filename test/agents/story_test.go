@@ -165,6 +165,11 @@ func resumesAfterAKill(s *session) {
 	rig.Equal(s.T, "the slot", rows[0].Slot, s.Slot)
 	rig.Equal(s.T, "the port", rows[0].Port, s.Port)
 	rig.Equal(s.T, "the workspace", rows[0].Workspace, s.Workspace)
+	// Copilot asks this for as long as the system has not reaped the process that was killed.
+	if r := s.after(starting); strings.Contains(r.Agent.Question, "Session in use") {
+		s.allow(r).OK()
+		s.after(needsYou)
+	}
 	s.ask("carry on")
 	prompts := s.heard("carry on").Prompts
 	if prompts[0] != firstPrompt || slices.Contains(prompts[1:], firstPrompt) || !slices.Contains(prompts, "try again") {
@@ -175,7 +180,10 @@ func resumesAfterAKill(s *session) {
 func isNotDoneWhenInterrupted(s *session) {
 	s.send("go on hold:forever")
 	s.heard("go on hold:forever")
-	s.press(s.interrupt...)
+	for _, key := range s.interrupt {
+		s.Run("wait", s.ID, "--timeout", "100ms").Exits(3)
+		s.press(key)
+	}
 	s.reaches(idle, working)
 	// Some agents put the interrupted prompt back on their line. The next must not be joined to it.
 	s.ask("something else")
