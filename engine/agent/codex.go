@@ -44,8 +44,14 @@ func codex() *Profile {
 var (
 	codexKey      = pattern(`(?m)\benv_key\s*=\s*["'](\w+)["']`)
 	codexThreadID = pattern(`\b[0-9a-f]{8}-[0-9a-f-]{14,27}`) // the title cuts it short
+	codexTitleEnd = pattern(` \| [0-9a-f]{8}-[0-9a-f-]{14,27}\.*$`)
 	codexInput    = pattern(`^[›!]( |$)`)
 )
+
+// Title is an agent's title without what was put there only to be read here.
+func Title(title string) string {
+	return codexTitleEnd().ReplaceAllString(strings.TrimSpace(title), "")
+}
 
 // codexKeys has those of the providers in its settings too.
 func codexKeys(r *Run) []string {

@@ -12,8 +12,8 @@ var (
 	otherChoice   = pattern(`^[\s│┃○]*\d\.\s+\S`)
 	choiceLine    = pattern(`^\s*(([❯›>●➜▶]\s*)?\d\.\s|[❯›]\s|Allow once\s\s)`)
 	dialogKeys    = pattern(`(?i)\b(enter|esc)( to)? (confirm|cancel|continue|select|decline|submit)\b`)
-	dialogTop     = pattern(`^\s*[─━]{8}|^ ?╭─`)
-	frameLine     = pattern(`^[\s─━╌│┃╭╮╰╯╹▀▄]*$`)
+	dialogTop     = pattern(`^\s*[─━▔]{8}|^ ?╭─`)
+	frameLine     = pattern(`^[\s─━╌│┃╭╮╰╯╹▀▄▔]*$`)
 )
 
 // dialog is the question at the end of a screen that offers choices, or names the keys that answer it.

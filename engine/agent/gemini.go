@@ -2,9 +2,7 @@ package agent
 
 import (
 	"cmp"
-	"encoding/json"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -13,7 +11,7 @@ import (
 // settings, so its conversation and its reply are read from its own record.
 //
 // Its first prompt is typed: one in an argument runs before the folder is trusted, and again when
-// the answer restarts it. That restart also refuses a --session-id, which is then taken.
+// the answer restarts it.
 func gemini() *Profile {
 	return &Profile{
 		Program: "gemini",
@@ -24,26 +22,40 @@ func gemini() *Profile {
 		Resume:   func(id string) []string { return []string{"--resume", cmp.Or(id, "latest")} },
 		SignIn:   variables("GEMINI_API_KEY GOOGLE_API_KEY"),
 		Nested:   "GEMINI_CLI",
+		Prepare:  nameGeminiChat,
 		Watch: func(r *Run) func(Screen) Sight {
-			chats := &geminiChats{run: r, id: r.Conversation}
-			var wasBusy bool
-			var searched time.Time
+			chats := &geminiChats{run: r}
+			loading := slices.ContainsFunc([]string{"--resume", "-r", "--session-file"}, r.Has)
+			var worked time.Time
 			return func(s Screen) Sight {
 				sight := readGemini(s)
-				if ended := wasBusy && !sight.Busy; ended || sight.Busy && time.Since(searched) > time.Second {
-					searched, sight.Events = time.Now(), chats.read()
+				// It shows its input line before a conversation is back, and a prompt that is typed then goes without that.
+				if loading = loading && s.Quiet < geminiLoadTime && lastLine(s.Lines, geminiHistory) < 0; loading {
+					sight.Ready = false
 				}
-				wasBusy = sight.Busy
+				if sight.Busy {
+					worked = time.Now()
+				}
+				// A turn can be over between two looks, and then only its record shows it.
+				if reply, answered := chats.read(s); answered && time.Since(worked) > Silence {
+					sight.Events = []Event{{Kind: Began}, reply}
+				} else {
+					sight.Events = []Event{reply}
+				}
 				return sight
 			}
 		},
 	}
 }
 
+// geminiLoadTime is the silence after which a conversation is back, though its marks have scrolled away.
+const geminiLoadTime = 8 * time.Second
+
 var (
 	geminiInput     = pattern(`^[│ ] ?[>*!] `)
 	geminiBusy      = pattern(`\(esc to cancel`)
 	geminiLoading   = pattern(`^ ?(\S )?(Initializing|Resuming session)|is restarting to`)
+	geminiHistory   = pattern(`^ ?✦ |Resuming session`)
 	geminiBoxEnd    = pattern(`^ ?╰─`)
 	geminiEntry     = pattern(`^ ?[✦ℹ✕>] `)
 	geminiCancelled = pattern(`Request cancelled`)
@@ -56,7 +68,7 @@ func readGemini(s Screen) Sight {
 	// Its past prompts begin with the same mark, so only the cursor tells the input line.
 	row := lastLine(s.Lines, geminiInput)
 	ready := row >= 0 && (s.Row == row || s.Row > row && s.Row < len(s.Lines)-1 && s.Before != "" || strings.Contains(s.Lines[row], "Type your message"))
-	ready = ready && lastLine(s.Lines[row:], geminiBoxEnd) <= 1 && lastLine(s.tail(8), geminiLoading) < 0
+	ready = ready && lastLine(s.Lines[row:], geminiBoxEnd) <= 1 && lastLine(s.tail(12), geminiLoading) < 0
 	if !ready && lastLine(s.tail(1), geminiBoxEnd) >= 0 && s.dialog() != "" {
 		return Sight{Question: s.dialog()}
 	}
@@ -68,70 +80,4 @@ func readGemini(s Screen) Sight {
 		sight.Finished = resting && (entry < 0 || !geminiCancelled().MatchString(s.Lines[entry]))
 	}
 	return sight
-}
-
-// geminiChats reads the files in which Gemini CLI records the conversations of a folder.
-type geminiChats struct {
-	run *Run
-	id  string
-	own journal
-}
-
-type geminiRecord struct {
-	SessionID, Kind, Type string
-	StartTime             time.Time
-	Content               json.RawMessage
-}
-
-func (c *geminiChats) read() []Event {
-	if path, id := c.latest(); path != "" && path != c.own.path {
-		c.own, c.id = journal{path: path}, id
-	}
-	event := Event{Conversation: c.id}
-	follow(&c.own, func(record geminiRecord) {
-		if event.Reply = ""; record.Type == "gemini" {
-			_ = json.Unmarshal(record.Content, &event.Reply) // otherwise the screen has it
-		}
-	}, `"type":"gemini"`, `"type":"user"`)
-	return []Event{event}
-}
-
-// latest is the conversation that was written last. In a folder that others share, it must be the only one that could be this run's.
-func (c *geminiChats) latest() (path, id string) {
-	var at time.Time
-	dir := c.folder()
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		var first geminiRecord
-		file := filepath.Join(dir, entry.Name())
-		info, err := entry.Info()
-		if err != nil || info.ModTime().Before(c.run.Began) || !firstRecord(file, &first) || first.SessionID == "" || first.Kind == "subagent" {
-			continue
-		}
-		switch shared := c.run.Shared; {
-		case shared && first.SessionID == c.id:
-			return file, c.id
-		case shared && (c.id != "" || first.StartTime.Before(c.run.Began) || time.Since(info.ModTime()) > Silence):
-		case shared && path != "":
-			return "", ""
-		case info.ModTime().After(at):
-			path, id, at = file, first.SessionID, info.ModTime()
-		}
-	}
-	return path, id
-}
-
-func (c *geminiChats) folder() string {
-	home := filepath.Join(c.run.home("GEMINI_CLI_HOME"), ".gemini")
-	var index struct{ Projects map[string]string }
-	firstRecord(filepath.Join(home, "projects.json"), &index)
-	here, _ := os.Stat(c.run.Dir)
-	for dir, name := range index.Projects {
-		if strings.EqualFold(filepath.Base(dir), filepath.Base(c.run.Dir)) {
-			if there, err := os.Stat(dir); err == nil && os.SameFile(here, there) {
-				return filepath.Join(home, "tmp", name, "chats")
-			}
-		}
-	}
-	return ""
 }

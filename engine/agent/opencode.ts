@@ -6,7 +6,7 @@ type Properties = {
   sessionID?: string
   info?: { id: string; parentID?: string; role?: string }
   status?: { type: string }
-  error?: { name: string }
+  error?: { name: string; data?: { message?: string } }
   part?: { type: string; text?: string; sessionID: string; messageID: string }
 }
 type Event = { type: string; properties: Properties }
@@ -38,6 +38,8 @@ function follow({ type, properties: { sessionID = "", info, status, error, part 
     end.reply = part.text
   } else if (type === "session.error" && own && error?.name === "MessageAbortedError") {
     end.kind = "stopped"
+  } else if (type === "session.error" && own) {
+    end.reply = error?.data?.message
   } else if (type === "session.status" && status?.type === "idle") {
     if (busy.delete(sessionID) && busy.size === 0) report(end)
   } else if (type === "session.status" && !busy.has(sessionID)) {

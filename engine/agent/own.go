@@ -37,10 +37,22 @@ func (l *liner) read(s Screen) Sight {
 		return Sight{Question: l.asked}
 	}
 	sight := l.readAfresh(s)
+	sight.Question = l.sincePrompt(sight.Question)
 	if l.asked, l.line = sight.Question, ""; sight.Question != "" && !s.Alert && s.Row == len(s.Lines)-1 && !isBlank(s.Before) && !pointedChoice().MatchString(s.Before) {
 		l.line, l.above = s.Before, s.above()
 	}
 	return sight
+}
+
+// sincePrompt leaves out the lines of text that belong to an earlier turn.
+func (l *liner) sincePrompt(text string) string {
+	lines, prompt := strings.Split(text, "\n"), strings.TrimSpace(l.prompt)
+	for i := len(lines) - 2; i >= 0 && prompt != ""; i-- {
+		if strings.HasPrefix(lines[i], prompt) {
+			return strings.Join(lines[i+1:], "\n")
+		}
+	}
+	return text
 }
 
 // above is the last lines over the cursor's.

@@ -54,3 +54,17 @@ func Task(prompt string) string {
 	}
 	return ""
 }
+
+var slashCommand = pattern(`^/[\w:.-]+(\s|$)`)
+
+// IsCommand reports whether a prompt is one of an agent's own commands, such as /compact.
+func IsCommand(prompt string) bool { return slashCommand().MatchString(prompt) }
+
+// AsText keeps an agent from running a prompt in a shell, as it would after "!", or from taking a path for a command.
+// A space would not do, since some agents trim it. The mark that is used joins words, and shows as nothing.
+func AsText(prompt string) string {
+	if strings.HasPrefix(prompt, "!") || strings.HasPrefix(prompt, "/") && !IsCommand(prompt) {
+		return "\u2060" + prompt
+	}
+	return prompt
+}

@@ -57,8 +57,8 @@ func (l Launch) Plan(place Place, prompt string, refused []string) (*Run, error)
 	if l.Prompted && !resumes && l.Name != "" {
 		r.resume(l.Conversation)
 	}
-	if l.Prompted {
-		prompt = "" // it is typed once the conversation is back
+	if l.Prompted || r.profile != nil && AsText(prompt) != prompt {
+		prompt = "" // it is typed, once any conversation is back
 	}
 	if r.profile != nil && r.profile.Prepare != nil {
 		if err := os.MkdirAll(r.Scratch, 0o700); err != nil {
@@ -159,9 +159,20 @@ func (r *Run) Refused(last Screen) (flag string) {
 			if strings.Contains(line, "unexpected argument '"+words[0]+"'") || strings.Contains(line, "unknown option '"+words[0]+"'") {
 				return words[0]
 			}
+			// Gemini CLI restarts itself when a folder is trusted, and finds its own ID taken. A new one will do, once.
+			if taken := words[0] + " taken"; strings.Contains(line, "Error starting session: Session ID") && words[0] == "--session-id" && !slices.Contains(r.refused, taken) {
+				return taken
+			}
 		}
 	}
 	return ""
+}
+
+var lostConversation = pattern(`No conversation found|No saved session found|Invalid session identifier|No previous sessions found|Session not found`)
+
+// Lost reports whether the program has said that it no longer has the conversation.
+func (r *Run) Lost(last Screen) bool {
+	return lastLine(last.tail(longestQuestion), lostConversation) >= 0
 }
 
 // Getenv is a variable as the program will have it.

@@ -209,12 +209,18 @@ func (t *Tracker) Submitted(now time.Time, prompt string) {
 	switch {
 	case t.fallback == nil: // its screen must have the time to change, and no more
 		t.Prompted, wait = true, promptPause
-	case !t.known || strings.HasPrefix(prompt, "/") || strings.HasPrefix(prompt, "!"):
+	case !t.known || IsCommand(prompt):
 		wait = commandUptake
 	}
 	t.turn, t.worked, t.ended, t.reported, t.Reply, t.expected = true, false, false, "", "", now.Add(wait)
 	t.State, t.candidate, t.Since, t.submitted = Working, Working, now, now
 }
+
+// Untaken notes that the prompt is still on its line.
+func (t *Tracker) Untaken() { t.expected = time.Time{} }
+
+// HasProfile reports whether it is one of the agents that are known.
+func (t *Tracker) HasProfile() bool { return t.fallback != nil }
 
 // Seen notes that the user has looked at the end of the turn.
 func (t *Tracker) Seen() {

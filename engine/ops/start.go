@@ -133,7 +133,8 @@ type ResumeRequest struct {
 
 var _ = Define(Spec{
 	Name: "resume_session", Route: "POST /api/sessions/{session}/resume", Effect: Executes,
-	Summary: "Continue a finished session in its own worktree, which is brought back from the trash if need be. It answers as start_session does.",
+	Summary: "Continue a finished session in its own worktree, which is brought back from the trash if need be. It answers as start_session does. " +
+		"It runs a new shell or agent: to bring an agent back with its conversation, call resume_sessions.",
 }, func(ctx context.Context, e *engine.Engine, in ResumeRequest) (Started, error) {
 	return startSession(ctx, e, StartRequest{Resume: in.Session, Task: in.Task, Shell: in.Shell, Agent: in.Agent, Program: in.Program, Timeout: in.Timeout})
 })

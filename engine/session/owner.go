@@ -80,7 +80,18 @@ func (o *Owner) Record() Record {
 }
 
 // Notes are sentences about the start that the user should read.
-func (o *Owner) Notes() []string { return o.notes }
+func (o *Owner) Notes() []string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.notes
+}
+
+// AddNote adds one.
+func (o *Owner) AddNote(note string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.notes = append(o.notes, note)
+}
 
 // Dir is where the session's shell or program starts.
 func (o *Owner) Dir() string { return o.Record().Workspace.Dir() }
@@ -107,7 +118,7 @@ func (o *Owner) GiveDevice(serial string) {
 	o.record.Device = serial // saved with its first group
 	o.mu.Unlock()
 	o.env = withVariable(o.env, "ANDROID_SERIAL", serial)
-	o.notes = append(o.notes, "Device: "+serial+" is held for this session, and ANDROID_SERIAL names it.")
+	o.AddNote("Device: " + serial + " is held for this session, and ANDROID_SERIAL names it.")
 }
 
 // Context ends when the session must: it was signalled, closed or has expired.

@@ -68,7 +68,7 @@ func (r Record) Facts() Facts {
 // Title names a session for people: by its task, or else its project, and by its agent. It is the user's text.
 func (f Facts) Title() string {
 	title := cmp.Or(f.Task, f.ProjectName, string(f.ID))
-	if f.AgentName != "" {
+	if f.AgentName != "" && f.AgentName != title {
 		title += " · " + f.AgentName
 	}
 	return title

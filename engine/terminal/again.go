@@ -37,7 +37,7 @@ func (r *runner) runLaunch() (session.End, error) {
 		if last, _ := r.agentScreen(); err == nil && *code != 0 && run.Refused(last) != "" {
 			refused = append(refused, run.Refused(last))
 			r.tracking(func() { r.track.tracker = nil })
-		} else if !r.stays(*code) || !r.awaitRestart(*code) {
+		} else if r.forgetIfLost(run, last, *code); !r.stays(*code) || !r.awaitRestart(*code) {
 			return session.End{Reason: session.Exited, ExitCode: code}, nil
 		}
 		if r.ctx.Err() == nil {
@@ -68,7 +68,10 @@ func (r *runner) plan(number int, refused []string) (run *agent.Run, err error) 
 		return nil, err
 	}
 	if run.Forgets {
-		r.say("%s begins a new conversation, since its last one cannot be resumed.", plain.Line(r.Launch.Name))
+		note := plain.Line(r.Launch.Name) + " begins a new conversation, since its last one cannot be resumed."
+		if r.say("%s", note); number == 1 {
+			r.owner.AddNote(note)
+		}
 	}
 	return run, nil
 }
@@ -77,9 +80,20 @@ func (r *runner) plan(number int, refused []string) (run *agent.Run, err error) 
 func (r *runner) began(run *agent.Run) {
 	r.tracking(func() {
 		t := &r.track
-		t.line, t.queue.given = typedLine{}, run.TookPrompt
+		t.line, t.queue.given = typedLine{ours: run.TookPrompt}, run.TookPrompt
 		if r.isAgent() {
 			t.tracker = run.Track()
+		}
+	})
+}
+
+// forgetIfLost keeps a conversation that the agent no longer has from failing every start.
+func (r *runner) forgetIfLost(run *agent.Run, last agent.Screen, exitCode int) {
+	r.tracking(func() {
+		if t := &r.track; exitCode != 0 && t.launch.Prompted && t.tracker != nil && !t.tracker.WasReady && run.Lost(last) {
+			t.launch.Prompted, t.launch.Conversation, t.tracker.Conversation = false, "", ""
+			_ = r.owner.SetLaunch(t.launch) // the next save of the record has it too
+			r.say("%s no longer has this session's conversation. Its next start begins a new one.", plain.Line(r.Launch.Name))
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"multichat/engine/agent"
 	"multichat/engine/host"
 	"multichat/engine/plain"
 	"multichat/engine/terminal/screen"
@@ -83,7 +84,7 @@ func (s *client) captioned(output []byte, now *screen.Screen) []byte {
 		output, s.uncover = slices.Concat(s.uncover, output, cover), uncover
 	}
 	if s.caption.Title != "" && (s.title != s.caption.Title || s.shown != now.Modes()) {
-		title := strings.TrimSuffix(s.caption.Title+" | "+strings.TrimSpace(now.Title()), " | ")
+		title := strings.TrimSuffix(s.caption.Title+" | "+agent.Title(now.Title()), " | ")
 		output, s.title = append(output, ansi.SetWindowTitle(plain.Line(title))...), s.caption.Title
 	}
 	return output

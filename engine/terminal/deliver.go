@@ -32,14 +32,14 @@ func (r *runner) hasDraft() bool {
 	case t.tracker == nil:
 		return t.line.length > 0
 	case t.tracker.Sight.Draft:
-		return !t.line.interrupted && time.Since(t.line.enteredAt) > lookPause*5
+		return t.line.length > 0 || !t.line.ours && time.Since(t.line.enteredAt) > lookPause*5
 	}
 	return t.line.length > 0 && (!t.tracker.ReadsDraft() || time.Since(t.line.editedAt) < time.Second)
 }
 
 func (r *runner) takesPrompt() bool {
 	t := &r.track
-	return t.tracker != nil && t.exitCode == nil && t.tracker.Sight.Ready && !t.tracker.Sight.Busy && (t.tracker.State == agent.Done || t.tracker.State == agent.Idle)
+	return t.tracker != nil && t.exitCode == nil && !t.queue.unsure && t.tracker.Sight.Ready && !t.tracker.Sight.Busy && (t.tracker.State == agent.Done || t.tracker.State == agent.Idle)
 }
 
 // deliverPrompts types the queue into one run of an agent, a prompt for each turn.
@@ -50,7 +50,10 @@ func (r *runner) deliverPrompts(ctx context.Context, p *pty) {
 		var putBack bool
 		if !r.until(ctx, func() bool {
 			if r.takesPrompt() && r.hasNext() && time.Since(t.line.editedAt) >= typingPause {
-				t.queue.typing, text, putBack = true, t.queue.prompts[0].text, t.tracker.Sight.Draft
+				t.queue.typing, text, putBack = true, t.queue.prompts[0].text, t.tracker.Sight.Draft && t.tracker.ReadsDraft()
+				if t.tracker.HasProfile() {
+					text = agent.AsText(text)
+				}
 			}
 			return t.queue.typing
 		}) {
@@ -60,15 +63,18 @@ func (r *runner) deliverPrompts(ctx context.Context, p *pty) {
 		if putBack && r.clearInput(ctx) || !putBack {
 			r.deliver(ctx, p, text)
 		}
-		r.tracking(func() { t.queue.typing, t.line.interrupted = false, false })
+		r.tracking(func() {
+			t.line.ours = t.line.ours && !t.queue.typing // a line that would not clear is someone's
+			t.queue.typing, t.queue.unsure = false, false
+		})
 	}
 }
 
-// clearInput takes away the prompt that an agent put back on its line when it was interrupted from afar.
+// clearInput takes away the prompt that an agent left on its line, or put back there when it was interrupted from afar.
 func (r *runner) clearInput(ctx context.Context) (cleared bool) {
 	t := &r.track
 	r.track.Lock()
-	ours := t.line.interrupted
+	ours := t.line.ours
 	r.track.Unlock()
 	if ours {
 		r.send([]byte{'c' & 0x1f})
@@ -102,13 +108,29 @@ func (r *runner) deliver(ctx context.Context, p *pty, text string) {
 		entered = r.enter()
 		return true
 	})
-	// A list of completions may have taken that Enter.
-	stands := func() bool {
-		return t.tracker.ReadsDraft() && t.tracker.Sight.Draft && !t.tracker.Sight.Busy && t.line.untouchedSince(t.sentAt)
+	if entered {
+		r.confirm(ctx, text)
 	}
-	if entered && !r.within(ctx, echoWait/2, func() bool { return !stands() }) {
+}
+
+// confirm sees the prompt leave the line. A list of completions may take the first Enter, and an agent keeps a command that it does not know.
+func (r *runner) confirm(ctx context.Context, text string) {
+	t := &r.track
+	stands := func() bool {
+		sight := t.tracker.Sight
+		return t.tracker.ReadsDraft() && t.line.ours && sight.Draft && sight.Ready && !sight.Busy && sight.Question == ""
+	}
+	for _, isLast := range []bool{false, true} {
+		if r.within(ctx, echoWait, func() bool { return !stands() }) {
+			return
+		}
 		r.tracking(func() {
-			if r.look(); ctx.Err() == nil && stands() && t.tracker.Sight.Ready && t.tracker.Sight.Question == "" && r.send([]byte("\r")) {
+			switch r.look(); {
+			case ctx.Err() != nil || !stands():
+			case isLast:
+				t.queue.untaken = t.queue.latest
+				t.tracker.Untaken()
+			case r.send([]byte("\r")):
 				t.tracker.Submitted(time.Now(), text)
 			}
 		})
@@ -122,10 +144,11 @@ func (r *runner) enter() bool {
 		return false
 	}
 	t.sentAt = time.Now()
-	t.line = typedLine{enteredAt: t.sentAt}
+	t.line = typedLine{enteredAt: t.sentAt, ours: true}
 	r.locked(r.noteTyping)
 	t.tracker.Submitted(t.sentAt, t.queue.prompts[0].text)
 	t.queue.take()
+	t.queue.unsure = true
 	r.publish()
 	return true
 }

@@ -20,14 +20,16 @@ const (
 
 // A queue is the prompts that wait for an agent. It is saved, so that a resume still delivers them.
 type queue struct {
-	path    string
-	prompts []prompt
-	given   bool // the first is in the agent's arguments, and stays until it has begun on that
-	typing  bool // the first is being typed
-	last    Ticket
-	current Ticket // the one whose turn is under way
-	began   string // how the latest that the agent was given begins
-	rests   map[Ticket]Rest
+	path            string
+	prompts         []prompt
+	given           bool   // the first is in the agent's arguments, and stays until it has begun on that
+	typing          bool   // the first is being typed
+	unsure          bool   // the latest was entered, and may still be on the line
+	latest, untaken Ticket // the last that was entered, and the last that the agent left on its line
+	last            Ticket
+	current         Ticket // the one whose turn is under way
+	began           string // how the latest that the agent was given begins
+	rests           map[Ticket]Rest
 }
 
 type prompt struct {
@@ -80,6 +82,7 @@ func (q *queue) add(text string) (Ticket, error) {
 // take is for when the agent has the first prompt.
 func (q *queue) take() {
 	q.current, q.given, q.typing = q.prompts[0].ticket, false, false
+	q.latest = q.current
 	q.began = plain.Clip(strings.SplitN(q.prompts[0].text, "\n", 2)[0], 24)
 	q.prompts = slices.Delete(q.prompts, 0, 1)
 	_ = q.save() // the next change tries again

@@ -34,7 +34,11 @@ func (r *runner) receive(ctx context.Context, m Message) (receipt Receipt, err e
 	case text != "" && r.isAgent():
 		r.tracking(func() { receipt.Ticket, receipt.Queued, err = r.enqueue(text) })
 		if err == nil && !receipt.Queued {
-			receipt.Queued = !r.within(ctx, 2*echoWait, func() bool { return !r.track.queue.has(receipt.Ticket) })
+			r.within(ctx, 4*echoWait, func() bool {
+				q := &r.track.queue
+				receipt.Queued, err = q.has(receipt.Ticket), r.checkTaken(receipt.Ticket)
+				return !receipt.Queued && !q.unsure || r.status().State == agent.NeedsYou || r.track.exitCode != nil
+			})
 		}
 	case text != "":
 		err = r.typeLine(text)
@@ -55,6 +59,14 @@ func (r *runner) enqueue(text string) (_ Ticket, waits bool, err error) {
 	return ticket, len(r.track.queue.prompts) > 1 || !r.takesPrompt(), err
 }
 
+func (r *runner) checkTaken(ticket Ticket) error {
+	if slot := r.owner.Record().Slot; ticket != 0 && ticket == r.track.queue.untaken {
+		return fault.Failed("PROMPT_NOT_TAKEN", "%s in %s left the text on its line, as it does with a command that it does not know", r.Launch.Name, slot).
+			Next("See why with multichat attach %s. The next send clears the line.", slot)
+	}
+	return nil
+}
+
 func (r *runner) refuseText() error {
 	t, slot := &r.track, r.owner.Record().Slot
 	question := t.asking
@@ -68,8 +80,9 @@ func (r *runner) refuseText() error {
 		return fault.Busy("AGENT_ASKS", "%s is at a question, which the text would answer: %s", slot, plain.Clip(plain.Mask(agent.Status{Question: question}.Gist()), 200)).
 			Next("Answer it first: multichat send %s --key NAME, or attach.", slot)
 	case r.hasDraft():
+		clears := map[bool]string{false: "ctrl-u", true: "ctrl-c"}[t.tracker != nil && t.tracker.ReadsDraft()]
 		return fault.Busy("LINE_IN_USE", "%s has a half-typed line, which the text would join", slot).
-			Next("Attach and finish it, or clear it with: multichat send %s --key ctrl-u", slot)
+			Next("Attach and finish it, or clear it with: multichat send %s --key %s", slot, clears)
 	}
 	return nil
 }
@@ -127,7 +140,7 @@ func (r *runner) checkQuestion(meant agent.QuestionID, isFirst bool) error {
 }
 
 // await returns at the end of a prompt's turn, or with no ticket once the program no longer works. A question ends either.
-func (r *runner) await(ctx context.Context, ticket Ticket) (rest Rest, _ error) {
+func (r *runner) await(ctx context.Context, ticket Ticket) (rest Rest, err error) {
 	t := &r.track
 	for !r.isAgent() && ctx.Err() == nil && r.ctx.Err() == nil {
 		var rests bool
@@ -142,6 +155,12 @@ func (r *runner) await(ctx context.Context, ticket Ticket) (rest Rest, _ error) 
 		time.Sleep(lookPause)
 	}
 	if !r.isAgent() || !r.until(ctx, func() (rests bool) {
+		if t.queue.unsure && ticket == t.queue.latest && t.exitCode == nil {
+			return false
+		}
+		if err = r.checkTaken(ticket); err != nil {
+			return true
+		}
 		if rest, rests = t.queue.rests[ticket]; rests {
 			return true
 		}
@@ -154,5 +173,5 @@ func (r *runner) await(ctx context.Context, ticket Ticket) (rest Rest, _ error) 
 	}) {
 		return rest, session.HasFinished(r.owner.Record().ID)
 	}
-	return rest, nil
+	return rest, err
 }

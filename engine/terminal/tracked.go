@@ -134,7 +134,7 @@ func (r *runner) status() *agent.Status {
 	case t.asking != "":
 		status.State, status.Question, status.QuestionID = agent.NeedsYou, t.asking, agent.QuestionAt(t.since)
 	case tracker == nil:
-	case tracker.State != agent.NeedsYou && !tracker.State.Busy() && (t.queue.typing || r.hasNext()):
+	case tracker.State != agent.NeedsYou && !tracker.State.Busy() && (t.queue.typing || t.queue.unsure || r.hasNext()):
 		status.State, status.Since = agent.Working, t.shown.Since // between two prompts it is not done
 	default:
 		status.State, status.Question, status.QuestionID, status.Since = tracker.State, tracker.Question, tracker.QuestionID, tracker.Since
@@ -206,7 +206,7 @@ func (r *runner) rest() Rest {
 func promptLine(lines []string, begins string) int {
 	for i, line := range slices.Backward(lines) {
 		before, _, found := strings.Cut(line, begins)
-		if mark := strings.TrimRight(before, " \u00a0"); found && i < len(lines)-1 && mark != strings.TrimRight(mark, ">❯›┃") {
+		if mark := strings.TrimRight(before, " \u00a0"); found && i < len(lines)-1 && mark != strings.TrimRight(mark, ">❯›┃:") {
 			return i
 		}
 	}

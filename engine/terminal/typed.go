@@ -18,11 +18,9 @@ type typedLine struct {
 	length              int
 	inPaste             bool
 	editedAt, enteredAt time.Time
-	// interrupted is set from a sent Esc until the next key. What is on the line then is the last prompt, and nobody's typing.
-	interrupted bool
+	// ours is set from a prompt's Enter until someone types. What is on the line then is that prompt, which the agent put back or left.
+	ours bool
 }
-
-func (l typedLine) untouchedSince(at time.Time) bool { return !l.editedAt.After(at) && !l.interrupted }
 
 // key gives the program a viewer's keys, or with no viewer a sent one.
 func (r *runner) key(keys []byte, from *client) { _ = r.keyIf(keys, from, nil) }
@@ -84,8 +82,8 @@ func (t *tracked) note(keys []rune, sent bool) {
 			}
 			continue
 		}
-		l.interrupted = sent && (key == ansi.ESC || key == 'c'&0x1f) && (l.interrupted || t.tracker != nil && t.tracker.State == agent.Working && !t.tracker.Sight.Draft)
-		if !sent {
+		l.ours = l.ours && sent && (key == ansi.ESC || key == 'c'&0x1f)
+		if !sent || key >= ' ' {
 			l.editedAt = now
 		}
 		switch {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -25,6 +26,8 @@ func (a *app) sendCommand() *cobra.Command {
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch words = args; {
+		case all && (len(in.Keys) > 0 || in.Question != "" || in.Clear):
+			return fault.Invalid("USAGE", "--all sends only a prompt").Next("Name one SESSION for keys, or for --clear.")
 		case all && len(args) == 1:
 			return run(cmd, []string{"", args[0]})
 		case all:
@@ -46,8 +49,8 @@ refused with exit code 3.`
   multichat send "fix login" --key down enter
   multichat send --all - < review.md`
 	cmd.Flags().BoolVar(&all, "all", false, "send to every agent, and report for each session")
-	for _, name := range []string{"key", "question", "clear"} {
-		cmd.MarkFlagsMutuallyExclusive("all", name)
-	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w. Put -- before a TEXT that begins with a hyphen", err)
+	})
 	return a.reports(cmd)
 }
