@@ -38,8 +38,8 @@ func TestCopilotsTurnsAreThoseOfThisRun(t *testing.T) {
 	if err := os.Mkdir(filepath.Dir(record), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	at := func(second time.Duration, kind, rest string) string {
-		return fmt.Sprintf(`{"type":%q,"timestamp":%q,%s}`, kind, began.Add(second*time.Second).Format(time.RFC3339Nano), rest)
+	at := func(second int, kind, rest string) string {
+		return fmt.Sprintf(`{"type":%q,"timestamp":%q,%s}`, kind, began.Add(time.Duration(second)*time.Second).Format(time.RFC3339Nano), rest)
 	}
 	c := copilotTurns{hooks: journal{path: hooks}, dir: dir, last: began}
 	read := func() Sight { return Sight{Events: c.read()} }

@@ -82,9 +82,10 @@ type qwenRecord struct {
 func (r qwenRecord) event() Event {
 	var text []string
 	for _, part := range r.Message.Content {
-		if part.Type == "text" {
+		switch part.Type {
+		case "text":
 			text = append(text, part.Text)
-		} else if part.Type == "tool_use" { // so the text just before it was no answer
+		case "tool_use": // so the text just before it was no answer
 			return Event{Kind: Began, Conversation: r.Session}
 		}
 	}
