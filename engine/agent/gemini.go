@@ -31,7 +31,7 @@ func gemini() *Profile {
 				sight := readGemini(s)
 				// It shows its input line before a conversation is back, and a prompt that is typed then goes without that.
 				if loading = loading && s.Quiet < geminiLoadTime && lastLine(s.Lines, geminiHistory) < 0; loading {
-					sight.Ready = false
+					sight.Ready, sight.Loading = false, true
 				}
 				if sight.Busy {
 					worked = time.Now()
@@ -68,12 +68,13 @@ func readGemini(s Screen) Sight {
 	// Its past prompts begin with the same mark, so only the cursor tells the input line.
 	row := lastLine(s.Lines, geminiInput)
 	ready := row >= 0 && (s.Row == row || s.Row > row && s.Row < len(s.Lines)-1 && s.Before != "" || strings.Contains(s.Lines[row], "Type your message"))
-	ready = ready && lastLine(s.Lines[row:], geminiBoxEnd) <= 1 && lastLine(s.tail(12), geminiLoading) < 0
+	loading := lastLine(s.tail(12), geminiLoading) >= 0
+	ready = ready && lastLine(s.Lines[row:], geminiBoxEnd) <= 1 && !loading
 	if !ready && lastLine(s.tail(1), geminiBoxEnd) >= 0 && s.dialog() != "" {
 		return Sight{Question: s.dialog()}
 	}
 	resting := strings.HasPrefix(s.Title, "◇")
-	sight := Sight{Busy: strings.HasPrefix(s.Title, "✦") || strings.HasPrefix(s.Title, "⏲") || !resting && lastLine(s.tail(10), geminiBusy) >= 0, Resting: resting}
+	sight := Sight{Busy: strings.HasPrefix(s.Title, "✦") || strings.HasPrefix(s.Title, "⏲") || !resting && lastLine(s.tail(10), geminiBusy) >= 0, Resting: resting, Loading: loading}
 	if sight.Ready = ready; ready {
 		sight.Draft = !strings.Contains(s.Lines[row], "Type your message") && len(strings.Fields(strings.Trim(s.Lines[row], "│"))) > 1
 		entry := lastLine(s.Lines[:row], geminiEntry)

@@ -18,6 +18,8 @@ type Launch struct {
 	// Resume and Keep are those of its entry in the agents setting.
 	Resume []string `json:"resume,omitempty"`
 	Keep   []string `json:"keep,omitempty"`
+	// Env is the variables that its command gave by way of env, which is left out of Args so that the profile applies.
+	Env []string `json:"env,omitempty"`
 	// Stays is set if the session outlives the agent.
 	Stays bool `json:"stays,omitempty"`
 	// Shell is set if no program was asked for, and Args is the user's shell.
@@ -45,13 +47,23 @@ func Named(entry config.Agent) (Launch, error) {
 				Next("Make it a whole argument, or write --flag=%s.", placeholder)
 		}
 	}
-	return Launch{Name: entry.Name, Args: entry.Command, Resume: entry.Resume, Keep: entry.Keep, Stays: true}, nil
+	launch := Hosted(entry.Command)
+	launch.Name, launch.Resume, launch.Keep, launch.Stays = entry.Name, entry.Resume, entry.Keep, true
+	return launch, nil
 }
+
+var assignment = pattern(`^\w+=`)
 
 // Hosted is the launch of any command line. It is an agent's if a profile knows the program.
 func Hosted(args []string) Launch {
 	launch := Launch{Args: args}
-	if p := profileOf(args); p != nil && p.converses(args) {
+	if len(args) > 2 && programName(args[0]) == "env" {
+		program := 1 + slices.IndexFunc(args[1:], func(arg string) bool { return !assignment().MatchString(arg) || strings.HasPrefix(arg, "PATH=") })
+		if profileOf(args[program:]) != nil {
+			launch.Env, launch.Args = args[1:program], args[program:]
+		}
+	}
+	if p := profileOf(launch.Args); p != nil && p.converses(launch.Args) {
 		launch.Name = p.Program
 	}
 	return launch

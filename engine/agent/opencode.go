@@ -91,7 +91,8 @@ func readOpencode(s Screen) Sight {
 	sight := Sight{Busy: lastLine(s.Lines[end:], opencodeBusy) >= 0, Ready: s.Row > top && s.Row < end}
 	if sight.Ready {
 		_, typed, _ := strings.Cut(s.Before, "┃")
-		sight.Draft = !isBlank(typed) || slices.ContainsFunc(s.Lines[top:end-1], func(line string) bool {
+		inShellMode := strings.Contains(s.Lines[end-1], "┃  Shell")
+		sight.Draft = inShellMode || !isBlank(typed) || slices.ContainsFunc(s.Lines[top:end-1], func(line string) bool {
 			_, text, _ := strings.Cut(line, "┃  ")
 			return text != "" && text[0] != ' ' && !strings.HasPrefix(text, "Ask anything")
 		})

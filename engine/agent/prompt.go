@@ -35,10 +35,16 @@ func Prompt(text string) (string, error) {
 	return text, nil
 }
 
+// A heading such as "## Goal" would give every brief one name. The last line has no end, and so is always taken.
+var bareHeading = pattern(`^(#+ *\pL+:?|\**\pL+:\**) *\n$`)
+
 // Task is a prompt's first words, for a session that was given no title.
 func Task(prompt string) string {
 	const most = 60
 	for line := range strings.Lines(plain.Mask(prompt)) {
+		if bareHeading().MatchString(line) {
+			continue
+		}
 		line = strings.Join(strings.Fields(strings.TrimLeft(line, "#*->` \t")), " ")
 		if sentence, _, found := strings.Cut(line, ". "); found && len(sentence) > 10 {
 			line = sentence

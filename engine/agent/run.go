@@ -50,6 +50,7 @@ func (l Launch) Plan(place Place, prompt string, refused []string) (*Run, error)
 		r.Args = l.Resume
 	}
 	r.profile = profileOf(r.Args)
+	r.Env = slices.Concat(r.Env, l.Env)
 	r.keepSignIn(l.Keep)
 	if p := r.profile; p != nil && (l.Name == "" || !p.converses(r.Args)) {
 		r.profile = nil
@@ -146,6 +147,9 @@ func (r *Run) Add(words ...string) {
 	}
 	r.Args, r.added = slices.Concat(r.Args[:end], words, r.Args[end:]), append(r.added, words)
 }
+
+// HasProfile reports whether it is one of the agents that are known.
+func (r *Run) HasProfile() bool { return r.profile != nil }
 
 // Has reports whether the command line has a flag.
 func (r *Run) Has(flag string) bool {

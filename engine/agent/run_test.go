@@ -52,6 +52,9 @@ func TestFirstPrompt(t *testing.T) {
 		{"codex|--model|exec", "", "codex|--model|exec|--no-daemon|-c|…"},
 		{"codex|exec|{prompt}", "--yolo", "codex|exec| --yolo"},
 		{"gemini", "fix it", "gemini"},
+		{"env|A=1|codex", "fix it", "codex|--no-daemon|-c|…|--|fix it"},
+		{"env|PATH=/opt|codex", "fix it", "env|PATH=/opt|codex"},
+		{"claude", "!rm -rf it", "claude|--settings|…"},
 		{"gemini|-i|{prompt}", "", "gemini"},
 		{"opencode|.", "fix it", "opencode|.|--prompt=fix it"},
 		{"mine|--ask={prompt}|-v", "a b", "mine|--ask=a b|-v"},
@@ -126,6 +129,7 @@ func TestTask(t *testing.T) {
 	for prompt, want := range map[string]string{
 		"Fix the login page. It hangs.":         "Fix the login page",
 		"\n# Add a cart\n\nWith tests":          "Add a cart",
+		"## Goal\n\nTidy the cart":              "Tidy the cart",
 		"- use token=abc123 here":               "use token=*** here",
 		strings.Repeat("日本語", 30):               strings.Repeat("日本語", 20),
 		strings.Repeat("seventeen-letters ", 9): strings.TrimSpace(strings.Repeat("seventeen-letters ", 3)),

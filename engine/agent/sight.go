@@ -32,6 +32,8 @@ type Sight struct {
 	Ready bool
 	// Draft is set if that line has text in it.
 	Draft bool
+	// Loading is set if it says that it is still starting, so that its silence is no question.
+	Loading bool
 	// Resting is set if the agent itself says that it is not busy.
 	Resting bool
 	// Finished is set if the screen proves that the last turn has ended, and was not cut short.

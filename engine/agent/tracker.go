@@ -92,7 +92,7 @@ func (t *Tracker) see(s Screen, now time.Time) {
 	sight := t.read(s)
 	// One that takes pastes stops that while it restarts, though its input line is still drawn.
 	if t.pastes = t.pastes || s.Pastes; t.fallback != nil && !s.Pastes && (t.pastes || s.Quiet < Silence) {
-		sight.Ready = false
+		sight.Ready, sight.Loading = false, sight.Loading || sight.Ready
 	}
 	t.known = t.known || sight.Ready
 	if t.fallback != nil && !t.known && sight.Question == "" && s.Quiet >= Silence {
@@ -134,14 +134,16 @@ func (t *Tracker) begin() {
 func (t *Tracker) judge(s Screen, now time.Time) (State, string) {
 	sight := t.Sight
 	quiet, unheard := min(s.Quiet, now.Sub(t.heard)), t.turn && s.Quiet >= now.Sub(t.submitted)
-	switch {
+	switch loading := sight.Loading && s.Quiet < longestLoad; {
 	case sight.Question != "":
 		return NeedsYou, sight.Question
 	case sight.Busy && (t.WasReady || t.turn), t.reported == Holds && quiet < longestSilence:
 		return Working, ""
 	case t.reported == Began && !sight.Resting && quiet < unknownPause:
 		return Working, ""
-	case !sight.Ready && t.WasReady && s.Quiet >= unknownPause, !sight.Ready && s.Quiet >= firstUnknownPause && len(s.tail(1)) > 0:
+	case loading && !t.turn && t.State.Busy():
+		return Starting, ""
+	case !sight.Ready && t.WasReady && s.Quiet >= unknownPause && !loading, !sight.Ready && s.Quiet >= firstUnknownPause && !loading && len(s.tail(1)) > 0:
 		return NeedsYou, s.dialogAt(len(s.Lines) - 1)
 	case !t.WasReady, t.awaits && now.Before(t.expected):
 		return Starting, ""

@@ -240,3 +240,42 @@ func TestASlowStartOfATurnIsNotItsEnd(t *testing.T) {
 	f.show("◇  Ready", input, 3*second)
 	f.saw(Working, Idle)
 }
+
+func TestOnlyItsOwnPromptEndsAnOwnAgentsTurn(t *testing.T) {
+	for after, want := range map[string]State{
+		"ok\nyou ❯ ▮": Done, "ok\nyou (12k) ❯ ▮": Done, "Shall I go on?\nyou ❯ ▮": Done,
+		"<div>▮": Working, "Why does it fail?\n▮": Working, "I will do this:\n▮": Working,
+		"Overwrite main.go?\n> ▮": NeedsYou, "Allow it?\n  [a] allow   [d] deny\n▮": NeedsYou, "File name: ▮": NeedsYou,
+	} {
+		f := newFilm(t, "mine")
+		f.show("", "you ❯ ▮", second)
+		f.Submitted(f.now, "is it so?")
+		f.pass(200 * time.Millisecond)
+		if f.show("", "you ❯ is it so?\n"+after, 6*second); f.State != want {
+			t.Errorf("%q is %s, want %s", after, f.State, want)
+		}
+	}
+}
+
+func TestAnOwnAgentThatLoadsSlowly(t *testing.T) {
+	for _, first := range []string{"Loading model...\n▮", "Connecting: ▮"} {
+		f := newFilm(t, "mine")
+		f.show("", first, 30*second)
+		f.saw(Starting)
+	}
+	// Typed on the strength of silence, a prompt may have been thrown away.
+	f := newFilm(t, "mine")
+	f.show("", "My agent\n▮", 6*second)
+	f.Submitted(f.now, "do it")
+	f.pass(200 * time.Millisecond)
+	f.show("", "My agent\ndo it\n❯ ▮", 3*second)
+	f.saw(Starting, Idle, Working, Idle)
+}
+
+func TestACommandLikeTextStaysText(t *testing.T) {
+	for text, marked := range map[string]bool{"!rm it": true, "![shot](a.png)": true, "/tmp/x is broken": true, "/compact now": false, "a !b": false} {
+		if got := AsText(text); got != text != marked || !strings.HasSuffix(got, text) {
+			t.Errorf("%q is typed as %q", text, got)
+		}
+	}
+}

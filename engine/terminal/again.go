@@ -69,6 +69,9 @@ func (r *runner) plan(number int, refused []string) (run *agent.Run, err error) 
 	}
 	if run.Forgets {
 		note := plain.Line(r.Launch.Name) + " begins a new conversation, since its last one cannot be resumed."
+		if !run.HasProfile() {
+			note += " To keep it, give its entry in the agents setting a resume command."
+		}
 		if r.say("%s", note); number == 1 {
 			r.owner.AddNote(note)
 		}

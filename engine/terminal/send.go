@@ -72,6 +72,8 @@ func (r *runner) refuseText() error {
 	question := t.asking
 	if t.tracker != nil && t.tracker.State == agent.NeedsYou {
 		question = t.tracker.Question
+	} else if s, _ := r.agentScreen(); question == "" && !r.isAgent() { // such as an agent that was started in a hosted shell
+		question = s.Asks()
 	}
 	switch {
 	case t.exitCode != nil:

@@ -83,6 +83,7 @@ func TestTheQueueOutlivesTheMachine(t *testing.T) {
 	w := newTeam(t)
 	m := w.start("own", "--prompt", "hold")
 	w.await(m, "WORKING")
+	rig.Eventually(t, "it to begin", func() bool { return strings.Contains(w.heard(m), "hold") })
 	w.Run("send", m.ID, "for tomorrow").OK()
 	w.KillAll()
 	w.Run("resume", "--all").OK()

@@ -108,6 +108,8 @@ func TestAllReportsForEachSession(t *testing.T) {
 
 	// By its own name a shell does take a line.
 	rig.Contains(t, w.Run("send", shell.ID, "echo $((6*7))", "--wait").OK().Stdout, "42")
+	w.Run("send", shell.ID, `read -p "Remove it? [y/N] " answer`, "--wait").OK()
+	w.Run("send", shell.ID, "yes, and more").Exits(3, "AGENT_ASKS")
 	rig.Equal(t, "the shell ran the prompt", w.Exists(shell.Workspace+"/ran"), false)
 }
 

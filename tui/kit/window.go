@@ -46,7 +46,8 @@ type Window struct {
 	// Away is set while another program has the terminal, and Ctrl-C is meant for that.
 	Away atomic.Bool
 
-	watches map[string]*watch
+	handingOver bool
+	watches     map[string]*watch
 }
 
 // Open shows a page in place of the pane.
@@ -127,6 +128,10 @@ func after(wait time.Duration, msg tea.Msg) tea.Cmd {
 
 // HandOver gives the terminal to run, and then shows the sentence or the error that it returned.
 func (w *Window) HandOver(run func() (string, error)) tea.Cmd {
+	if w.handingOver { // a key that came twice
+		return nil
+	}
+	w.handingOver = true
 	var done string
 	return tea.Exec(foreign(func() (err error) {
 		w.Away.Store(true)
@@ -135,6 +140,7 @@ func (w *Window) HandOver(run func() (string, error)) tea.Cmd {
 		return err
 	}), func(err error) tea.Msg {
 		return Result(func() tea.Cmd {
+			w.handingOver = false
 			if w.Epoch++; err != nil {
 				return w.Fail(err)
 			}

@@ -80,7 +80,7 @@ func (p *HistoryPane) Draw(width, height int) []kit.Line {
 	}
 	resume := kit.Muted.Of("It has no worktree to continue in.")
 	if e.Resume != "" {
-		resume = kit.Join(kit.Muted.Of("r resumes it. For a chat: "), kit.Accent.Of(e.Resume))
+		resume = kit.Join(kit.Muted.Of("r resumes it, as does: "), kit.Accent.Of(e.Resume))
 	}
 	title := kit.Join(pane.About(e.Facts), kit.Muted.Of("  "+string(e.ID)))
 	note := kit.Footnote(width, 2, title, kit.Join(outcome(e), kit.Muted.Of(", "), kit.Moment(e.Ended)).Clip(width-2), resume)
