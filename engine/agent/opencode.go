@@ -94,7 +94,8 @@ func readOpencode(s Screen) Sight {
 		inShellMode := strings.Contains(s.Lines[end-1], "┃  Shell")
 		sight.Draft = inShellMode || !isBlank(typed) || slices.ContainsFunc(s.Lines[top:end-1], func(line string) bool {
 			_, text, _ := strings.Cut(line, "┃  ")
-			return text != "" && text[0] != ' ' && !strings.HasPrefix(text, "Ask anything")
+			first, _, _ := strings.Cut(text, "  ") // further on may be its side bar
+			return !isBlank(first) && !strings.HasPrefix(text, "Ask anything")
 		})
 	}
 	return sight

@@ -66,11 +66,23 @@ var slashCommand = pattern(`^/[\w:.-]+(\s|$)`)
 // IsCommand reports whether a prompt is one of an agent's own commands, such as /compact.
 func IsCommand(prompt string) bool { return slashCommand().MatchString(prompt) }
 
-// AsText keeps an agent from running a prompt in a shell, as it would after "!", or from taking a path for a command.
-// A space would not do, since some agents trim it. The mark that is used joins words, and shows as nothing.
+// AsText keeps an agent from running a prompt in a shell, as it would after "!". It is Markdown's
+// escape, since some agents trim a space, and an invisible mark spoils OpenCode's screen.
 func AsText(prompt string) string {
-	if strings.HasPrefix(prompt, "!") || strings.HasPrefix(prompt, "/") && !IsCommand(prompt) {
-		return "\u2060" + prompt
+	if strings.HasPrefix(prompt, "!") {
+		return `\` + prompt
 	}
 	return prompt
+}
+
+// Holds reports whether the line with the cursor plainly has a part of prompt on it.
+func (s Screen) Holds(prompt string) bool {
+	letters := func(text string) string {
+		return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
+	}
+	part, whole := letters(s.Before), letters(prompt)
+	if part == "" && s.Row < len(s.Bright) { // the cursor is at its start
+		part = letters(s.Bright[s.Row])
+	}
+	return strings.Contains(part, "Paste") || part != "" && len(part) >= min(2, len(whole)) && strings.Contains(whole, part)
 }

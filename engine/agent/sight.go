@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 )
 
 // A Screen is an agent's terminal at one moment.
@@ -80,7 +81,10 @@ func (s Screen) tail(n int) []string {
 	return lines[max(len(lines)-n, 0):]
 }
 
-func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
+// isBlank disregards characters with no width too, which an agent may fail to erase.
+func isBlank(line string) bool {
+	return !strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.Is(unicode.Cf, r) })
+}
 
 var (
 	ruleLine     = pattern(`^\s*[─━]{8}`)

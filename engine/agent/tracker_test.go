@@ -273,9 +273,20 @@ func TestAnOwnAgentThatLoadsSlowly(t *testing.T) {
 }
 
 func TestACommandLikeTextStaysText(t *testing.T) {
-	for text, marked := range map[string]bool{"!rm it": true, "![shot](a.png)": true, "/tmp/x is broken": true, "/compact now": false, "a !b": false} {
+	for text, marked := range map[string]bool{"!rm it": true, "![shot](a.png)": true, "/tmp/x is broken": false, "/compact now": false, "a !b": false} {
 		if got := AsText(text); got != text != marked || !strings.HasSuffix(got, text) {
 			t.Errorf("%q is typed as %q", text, got)
+		}
+	}
+}
+
+func TestOnlyAPromptInSightIsTakenForItsOwn(t *testing.T) {
+	for line, want := range map[string]bool{
+		"❯ the second line▮": true, "› ▮/foo bar": true, "❯ [Pasted text #1]▮": true, "┃  ▮\u200b": false, "❯ someone's words▮": false, "❯ ▮": false,
+	} {
+		f := newFilm(t, "mine")
+		if f.show("", line, 0); f.screen.Holds("/foo bar\nthe second line") != want {
+			t.Errorf("%q holds the prompt: %v", line, !want)
 		}
 	}
 }

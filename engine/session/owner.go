@@ -185,7 +185,7 @@ func (o *Owner) AtEnd(release func()) {
 
 // HasFinished refuses what only a live session can do.
 func HasFinished(id ID) error {
-	return fault.Invalid("SESSION_FINISHED", "%s has already finished", id).Next("multichat history says how, and multichat logs %s has its output.", id)
+	return fault.Invalid("SESSION_FINISHED", "%s has already finished", id).Next("multichat history says how, multichat logs %s has its output, and multichat resume %[1]s brings it back.", id)
 }
 
 // Settings are the home's, as they stand.

@@ -67,6 +67,11 @@ func (r *runner) plan(number int, refused []string) (run *agent.Run, err error) 
 	if err != nil {
 		return nil, err
 	}
+	if t.queue.given = run.TookPrompt; run.TookPrompt {
+		t.line = typedLine{entered: first}
+	} else {
+		t.line = typedLine{}
+	}
 	if run.Forgets {
 		note := plain.Line(r.Launch.Name) + " begins a new conversation, since its last one cannot be resumed."
 		if !run.HasProfile() {
@@ -83,7 +88,6 @@ func (r *runner) plan(number int, refused []string) (run *agent.Run, err error) 
 func (r *runner) began(run *agent.Run) {
 	r.tracking(func() {
 		t := &r.track
-		t.line, t.queue.given = typedLine{ours: run.TookPrompt}, run.TookPrompt
 		if r.isAgent() {
 			t.tracker = run.Track()
 		}

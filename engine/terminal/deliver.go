@@ -32,7 +32,7 @@ func (r *runner) hasDraft() bool {
 	case t.tracker == nil:
 		return t.line.length > 0
 	case t.tracker.Sight.Draft:
-		return t.line.length > 0 || !t.line.ours && time.Since(t.line.enteredAt) > lookPause*5
+		return t.line.length > 0 || !t.line.isBack && time.Since(t.line.enteredAt) > lookPause*5
 	}
 	return t.line.length > 0 && (!t.tracker.ReadsDraft() || time.Since(t.line.editedAt) < time.Second)
 }
@@ -64,7 +64,9 @@ func (r *runner) deliverPrompts(ctx context.Context, p *pty) {
 			r.deliver(ctx, p, text)
 		}
 		r.tracking(func() {
-			t.line.ours = t.line.ours && !t.queue.typing // a line that would not clear is someone's
+			if t.queue.typing { // a line that would not clear is someone's
+				t.line.entered, t.line.isBack = "", false
+			}
 			t.queue.typing, t.queue.unsure = false, false
 		})
 	}
@@ -74,9 +76,9 @@ func (r *runner) deliverPrompts(ctx context.Context, p *pty) {
 func (r *runner) clearInput(ctx context.Context) (cleared bool) {
 	t := &r.track
 	r.track.Lock()
-	ours := t.line.ours
+	ours := t.line.isBack
 	r.track.Unlock()
-	if ours {
+	if ours { // on an empty line this key would end the agent
 		r.send([]byte{'c' & 0x1f})
 	}
 	return r.within(ctx, echoWait, func() bool { return r.takesPrompt() && !t.tracker.Sight.Draft })
@@ -118,7 +120,7 @@ func (r *runner) confirm(ctx context.Context, text string) {
 	t := &r.track
 	stands := func() bool {
 		sight := t.tracker.Sight
-		return t.tracker.ReadsDraft() && t.line.ours && sight.Draft && sight.Ready && !sight.Busy && sight.Question == ""
+		return t.line.isBack && sight.Ready && !sight.Busy && sight.Question == ""
 	}
 	for _, isLast := range []bool{false, true} {
 		if r.within(ctx, echoWait, func() bool { return !stands() }) {
@@ -144,7 +146,7 @@ func (r *runner) enter() bool {
 		return false
 	}
 	t.sentAt = time.Now()
-	t.line = typedLine{enteredAt: t.sentAt, ours: true}
+	t.line = typedLine{enteredAt: t.sentAt, entered: t.queue.prompts[0].text, isBack: t.tracker.ReadsDraft()}
 	r.locked(r.noteTyping)
 	t.tracker.Submitted(t.sentAt, t.queue.prompts[0].text)
 	t.queue.take()

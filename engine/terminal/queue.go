@@ -29,6 +29,7 @@ type queue struct {
 	last            Ticket
 	current         Ticket // the one whose turn is under way
 	began           string // how the latest that the agent was given begins
+	dropped         []Ticket
 	rests           map[Ticket]Rest
 }
 
@@ -95,7 +96,7 @@ func (q *queue) clear() (texts []string) {
 		kept = 1
 	}
 	for _, p := range q.prompts[kept:] {
-		texts = append(texts, p.text)
+		texts, q.dropped = append(texts, p.text), append(q.dropped[max(len(q.dropped)-keptRests, 0):], p.ticket)
 	}
 	if len(texts) > 0 {
 		q.prompts = slices.Delete(q.prompts, kept, len(q.prompts))

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"multichat/engine/agent"
@@ -60,7 +61,11 @@ func (r *runner) enqueue(text string) (_ Ticket, waits bool, err error) {
 }
 
 func (r *runner) checkTaken(ticket Ticket) error {
-	if slot := r.owner.Record().Slot; ticket != 0 && ticket == r.track.queue.untaken {
+	slot := r.owner.Record().Slot
+	if slices.Contains(r.track.queue.dropped, ticket) && r.ctx.Err() == nil {
+		return fault.Failed("PROMPT_DROPPED", "the prompt was dropped from the queue of %s before its turn", slot).Next("Send it again, if it is still wanted.")
+	}
+	if ticket != 0 && ticket == r.track.queue.untaken {
 		return fault.Failed("PROMPT_NOT_TAKEN", "%s in %s left the text on its line, as it does with a command that it does not know", r.Launch.Name, slot).
 			Next("See why with multichat attach %s. The next send clears the line.", slot)
 	}

@@ -80,6 +80,7 @@ func (r *runner) look() (pause time.Duration) {
 		return lookPause / 5
 	}
 	unsettled := t.tracker.Look(s, time.Now())
+	t.line.isBack = t.tracker.Sight.Draft && t.tracker.ReadsDraft() && t.line.entered != "" && s.Holds(t.line.entered)
 	r.followTurn()
 	if r.isWatched() {
 		t.tracker.Seen()

@@ -18,8 +18,9 @@ type typedLine struct {
 	length              int
 	inPaste             bool
 	editedAt, enteredAt time.Time
-	// ours is set from a prompt's Enter until someone types. What is on the line then is that prompt, which the agent put back or left.
-	ours bool
+	// entered is the latest prompt, until someone types. isBack is set while it is on the line, where the agent put it back or left it.
+	entered string
+	isBack  bool
 }
 
 // key gives the program a viewer's keys, or with no viewer a sent one.
@@ -82,7 +83,9 @@ func (t *tracked) note(keys []rune, sent bool) {
 			}
 			continue
 		}
-		l.ours = l.ours && sent && (key == ansi.ESC || key == 'c'&0x1f)
+		if !sent || key != ansi.ESC && key != 'c'&0x1f {
+			l.entered, l.isBack = "", false
+		}
 		if !sent || key >= ' ' {
 			l.editedAt = now
 		}

@@ -101,7 +101,10 @@ func TestAllReportsForEachSession(t *testing.T) {
 	var turns []struct{ Working, TimedOut bool }
 	w.Run("wait", busy.ID, asking.ID, "--any", "--json").OK().JSON(&turns)
 	rig.Equal(t, "the turns", fmt.Sprint(turns), "[{true false} {false false}]")
-	rig.Contains(t, w.Run("send", busy.ID, "--clear").OK().Stdout, "dropped 1 prompt", "touch ran")
+	waiter := w.Spawn("send", busy.ID, "another", "--wait")
+	rig.Eventually(t, "it to be queued", func() bool { return len(w.now(busy).Agent.Queued) == 2 })
+	rig.Contains(t, w.Run("send", busy.ID, "--clear").OK().Stdout, "dropped 2 prompts", "touch ran")
+	waiter.Wait().Exits(1, "PROMPT_DROPPED")
 	w.letGo(busy)
 	w.Run("wait", busy.ID).OK()
 	rig.Omits(t, w.heard(busy), "touch ran")
