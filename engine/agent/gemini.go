@@ -37,7 +37,7 @@ func gemini() *Profile {
 					worked = time.Now()
 				}
 				// A turn can be over between two looks, and then only its record shows it.
-				if reply, answered := chats.read(s); answered && time.Since(worked) > Silence {
+				if reply, answered := chats.read(s); answered && chats.asked.After(worked) {
 					sight.Events = []Event{{Kind: Began}, reply}
 				} else {
 					sight.Events = []Event{reply}

@@ -20,6 +20,7 @@ type geminiChats struct {
 	id       string
 	own      journal
 	searched time.Time
+	asked    time.Time // the time of the latest prompt
 }
 
 type geminiRecord struct {
@@ -41,7 +42,7 @@ func (c *geminiChats) read(s Screen) (event Event, answered bool) {
 		switch {
 		case record.Timestamp.Before(c.run.Began):
 		case record.Type == "user" && !bytes.Contains(record.Content, []byte("session_context")):
-			event = Event{Conversation: c.id}
+			event, c.asked = Event{Conversation: c.id}, record.Timestamp
 		case record.Type == "gemini":
 			event.Conversation, answered = c.id, true
 			_ = json.Unmarshal(record.Content, &event.Reply) // otherwise the screen has it
