@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// keyPause parts two keys, or a program reads Esc and a letter as one.
-	keyPause = 60 * time.Millisecond
+	// keyPause parts two keys, and escapePause Esc from the next, or a program reads both as one.
+	keyPause    = 60 * time.Millisecond
+	escapePause = 250 * time.Millisecond
 	// readingTime is how long an agent may ignore keys at a new question, which it takes for typing that was meant for its input.
 	readingTime = 600 * time.Millisecond
 	// keyUptake is how long after a key an agent may still look as it did before.
@@ -118,11 +119,13 @@ func (r *runner) press(ctx context.Context, m Message) (err error) {
 		}
 		return !t.queue.typing
 	})
+	var keys []byte
 	for i, name := range m.Keys {
-		if i > 0 {
+		if string(keys) == "\x1b" {
+			time.Sleep(escapePause)
+		} else if i > 0 {
 			time.Sleep(keyPause)
 		}
-		var keys []byte
 		r.locked(func() { keys, _ = keyBytes(name, r.screen.Modes().CursorKeys()) }) // Check has seen to it
 		// The look and the key are one step, so that of two answers to a question only one is given.
 		if err := r.keyIf(keys, nil, func() error { return r.checkQuestion(m.Question, i == 0) }); err != nil {
