@@ -41,12 +41,7 @@ func Programs() (names []string) {
 	for _, p := range profiles() {
 		names = append(names, p.Program)
 	}
-	for _, name := range []string{"aider", "copilot", "qwen", "cursor-agent", "amp", "goose", "crush"} {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
+	return append(names, "cursor-agent", "amp", "goose", "crush")
 }
 
 func profileOf(args []string) *Profile {

@@ -86,12 +86,9 @@ func (r *runner) plan(number int, refused []string) (run *agent.Run, err error) 
 
 // began is for when the program runs.
 func (r *runner) began(run *agent.Run) {
-	r.tracking(func() {
-		t := &r.track
-		if r.isAgent() {
-			t.tracker = run.Track()
-		}
-	})
+	if r.isAgent() {
+		r.tracking(func() { r.track.tracker = run.Track() })
+	}
 }
 
 // forgetIfLost keeps a conversation that the agent no longer has from failing every start.

@@ -159,7 +159,8 @@ func (r *runner) publish() {
 func (r *runner) until(ctx context.Context, holds func() bool) bool {
 	for {
 		r.track.Lock()
-		done, looked := ctx.Err() == nil && holds(), r.track.looked
+		done := ctx.Err() == nil && holds()
+		looked := r.track.looked // after holds, which may look
 		r.track.Unlock()
 		if done {
 			return true
