@@ -48,23 +48,26 @@ func (in InSession) sessionName() string { return in.Session }
 // In names a session by its ID.
 func In(id session.ID) InSession { return InSession{string(id)} }
 
-// GetStatus reads the slot index, and is cheap.
-var GetStatus = Define(Spec{}, func(ctx context.Context, e *engine.Engine, _ Nothing) (Status, error) { return e.Status(ctx) })
-
-// Overview is the slot table, and the sessions that were interrupted.
-type Overview struct {
-	Status
-	Interrupted []Interrupted `json:"interrupted"`
+// StatusRequest asks for the slot table.
+type StatusRequest struct {
+	Interrupted bool `json:"interrupted,omitempty" help:"with --json, list the interrupted sessions too" jsonschema:"List the interrupted sessions too."`
 }
 
-// GetOverview is for one look. It may have to wait for Git, which a view that follows every change must not.
-var GetOverview = Define(Spec{
+// Overview is the slot table, and if they were asked for, the sessions that were interrupted.
+type Overview struct {
+	Status
+	Interrupted []Interrupted `json:"interrupted,omitzero"`
+}
+
+// GetStatus reads the slot index alone, and is cheap. For the interrupted sessions it may have to wait for Git.
+var GetStatus = Define(Spec{
 	Name: "get_status", Route: "GET /api/sessions",
-	Summary: "List the live sessions: slot, project, task, activity, workspace, branch, port and Git summary. The interrupted ones are listed beside them.",
-}, func(ctx context.Context, e *engine.Engine, _ Nothing) (Overview, error) {
-	status, err := e.Status(ctx)
-	interrupted, _ := e.Interrupted(ctx) // the live ones matter more, and ListInterrupted says what is wrong
-	return Overview{status, interrupted}, cmp.Or(err, context.Cause(ctx))
+	Summary: "List the live sessions: slot, project, task, activity, agent, workspace, branch, port and Git summary.",
+}, func(ctx context.Context, e *engine.Engine, in StatusRequest) (overview Overview, err error) {
+	if overview.Status, err = e.Status(ctx); in.Interrupted {
+		overview.Interrupted, _ = e.Interrupted(ctx) // the live ones matter more, and ListInterrupted says what is wrong
+	}
+	return overview, cmp.Or(err, context.Cause(ctx))
 })
 
 // HistoryRequest asks for the latest finished sessions.

@@ -17,7 +17,7 @@ import (
 const closeWait = 3 * time.Second
 
 // CloseWarning is what a user should read before they close a session.
-const CloseWarning = "Its agent or shell, and everything running in it, will be stopped. A shell that looks idle may still belong to a live chat. The worktree is kept."
+const CloseWarning = "Everything that runs in it will be stopped, an agent too. A shell that looks idle may still belong to a live chat. The worktree is kept."
 
 func (s *Store) closingPath(id ID) string { return filepath.Join(s.Folder(id), "closing") }
 

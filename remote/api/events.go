@@ -67,7 +67,7 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) {
 }
 
 func (w *watcher) look(ctx context.Context) {
-	status, err := ops.GetOverview.Run(ctx, w.home, ops.Nothing{})
+	status, err := ops.GetStatus.Run(ctx, w.home, ops.StatusRequest{})
 	w.tell("sessions", "sessions", status, err)
 	entries, err := ops.GetHistory.Run(ctx, w.home, ops.HistoryRequest{Limit: new(ops.Count(10))})
 	w.tell("history", "history", object{ops.GetHistory.List: entries}, err)

@@ -16,7 +16,7 @@ func team(t *testing.T) *rig.World {
 	w, _ := shop(t)
 	rig.Need(t, "bash")
 	command := []string{"bash", filepath.Join(rig.Source(), "test", "dashboard", "testdata", "agent.bash")}
-	w.Set("agents", []map[string]any{{"name": "robo", "command": command}, {"name": "droid", "command": command}})
+	w.Set("agents", []map[string]any{{"name": "robo", "command": command, "resume": command}, {"name": "droid", "command": command}})
 	t.Cleanup(func() {
 		for _, row := range w.Status().Sessions {
 			w.Run("close", row.ID, "--yes")

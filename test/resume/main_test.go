@@ -102,7 +102,7 @@ func (s shop) reboot() {
 func (s shop) interrupted() []report {
 	s.T.Helper()
 	var status struct{ Interrupted []report }
-	s.Run("status", "--json").OK().JSON(&status)
+	s.Run("status", "--json", "--interrupted").OK().JSON(&status)
 	return status.Interrupted
 }
 

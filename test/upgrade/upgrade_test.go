@@ -152,7 +152,7 @@ func TestSessionsOfTheReleaseThatWereCutOffAreInterrupted(t *testing.T) {
 	expect := func(want string) {
 		t.Helper()
 		var status struct{ Interrupted []rig.Row }
-		w.Run("status", "--json").OK().JSON(&status)
+		w.Run("status", "--json", "--interrupted").OK().JSON(&status)
 		var tasks []string
 		for _, row := range status.Interrupted {
 			tasks = append(tasks, row.Task)

@@ -77,7 +77,7 @@ func sessionNames(ctx context.Context, h *remote.Home, typed string) (names []se
 			names = append(names, sessionName{f.Task, f})
 		}
 	}
-	overview, _ := ops.GetOverview.Run(ctx, h.Home, ops.Nothing{})
+	overview, _ := ops.GetStatus.Run(ctx, h.Home, ops.StatusRequest{Interrupted: true})
 	for _, view := range overview.Sessions {
 		offer(view.Slot.String(), view.Facts)
 	}

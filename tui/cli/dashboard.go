@@ -14,7 +14,7 @@ import (
 
 func (a *app) dashboard(ctx context.Context, h *remote.Home, _ []string) error {
 	if a.json || !isTerminal(a.in) || !isTerminal(a.out) {
-		return show(ctx, a, ops.GetOverview, ops.Nothing{}, a.printOverview)
+		return a.showStatus(ctx, ops.StatusRequest{})
 	}
 	ctx, stop := proc.Stopping(ctx, os.Interrupt) // which the dashboard sees to
 	defer stop()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"time"
@@ -13,7 +14,13 @@ import (
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	return offer(a, ops.GetOverview, "status", "Show the live sessions, and the interrupted ones", a.printOverview)
+	return a.reports(bind(a, "status", "Show the live sessions, and the interrupted ones", a.showStatus))
+}
+
+// showStatus always tells a person of the interrupted sessions. A script that polls pays for them only if it asks.
+func (a *app) showStatus(ctx context.Context, in ops.StatusRequest) error {
+	in.Interrupted = in.Interrupted || !a.json
+	return show(ctx, a, ops.GetStatus, in, a.printOverview)
 }
 
 func (a *app) printStatus(status ops.Status) {

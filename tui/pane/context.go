@@ -83,13 +83,13 @@ func (c *Context) PollStatus() tea.Cmd {
 	c.Status.Same = func(before, now Snapshot) bool { return !covered && reflect.DeepEqual(before, now) }
 	OnChange(c, &c.Status)
 	return c.Status.Poll(c.Window, pause, func(ctx context.Context) (Snapshot, error) {
-		status, err := ops.GetStatus.Run(ctx, c.Home, ops.Nothing{})
+		status, err := ops.GetStatus.Run(ctx, c.Home, ops.StatusRequest{})
 		wrong := c.Home.CheckSettings()
 		var ages []string
 		for _, v := range status.Sessions {
 			ages = append(ages, plain.Duration(kit.Since(v.CalledAt())), plain.Duration(kit.Since(v.Started)))
 		}
-		return Snapshot{status, c.Home.Settings(), wrong, ages}, err
+		return Snapshot{status.Status, c.Home.Settings(), wrong, ages}, err
 	})
 }
 
