@@ -156,3 +156,17 @@ func TestInterruptedSessionsAreRowsThatResume(t *testing.T) {
 	s.Press("r")
 	s.Await("Resumed CHAT-1 (edit the cart · robo)", "4 active")
 }
+
+func TestADoubledEnterAttachesOnce(t *testing.T) {
+	w := team(t)
+	hire(w, "edit the menu").rests()
+	s := open(w, 80, 24)
+	s.Await("Live screen")
+	s.Type("\r\r")
+	s.gone("Live screen")
+	s.AwaitFormat("#{pane_title}", "CHAT-1 edit the menu · robo")
+	s.Press("C-]")
+	s.Await("Detached from CHAT-1", "Live screen")
+	s.Press("q")
+	rig.Equal(t, "the dashboard's exit code", s.Wait(), 0)
+}
