@@ -50,7 +50,7 @@ func (l Launch) Plan(place Place, prompt string, refused []string) (*Run, error)
 		r.Args = l.Resume
 	}
 	r.profile = profileOf(r.Args)
-	r.Env = slices.Concat(r.Env, l.Env)
+	r.Env = withoutNested(slices.Concat(r.Env, l.Env))
 	r.keepSignIn(l.Keep)
 	if p := r.profile; p != nil && (l.Name == "" || !p.converses(r.Args)) {
 		r.profile = nil
@@ -201,13 +201,20 @@ func (r *Run) home(variable string, usual ...string) string {
 	return filepath.Join(append([]string{dir}, usual...)...)
 }
 
-// keepSignIn gives back what a session's processes lose because a model backend names it too.
-// It also takes away the signs of an agent that started this session, since they make another refuse to start.
-func (r *Run) keepSignIn(patterns []string) {
-	r.Env = slices.DeleteFunc(slices.Clone(r.Env), func(pair string) bool {
+// withoutNested takes away the signs of an agent that started this session, since they make another refuse to start.
+func withoutNested(env []string) []string {
+	signs := []string{ReportsVariable}
+	for _, p := range profiles() {
+		signs = append(signs, strings.Fields(p.Nested)...)
+	}
+	return slices.DeleteFunc(env, func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return name == ReportsVariable || slices.ContainsFunc(profiles(), func(p *Profile) bool { return among(p.Nested, name) })
+		return slices.Contains(signs, name)
 	})
+}
+
+// keepSignIn gives back what a session's processes lose because a model backend names it too.
+func (r *Run) keepSignIn(patterns []string) {
 	if r.profile != nil {
 		patterns = slices.Concat(patterns, r.profile.SignIn(r))
 	}
