@@ -53,6 +53,7 @@ const geminiLoadTime = 8 * time.Second
 
 var (
 	geminiInput     = pattern(`^[│ ] ?[>*!] `)
+	geminiEmpty     = pattern(`^[│ ] ?[>*!]   (Type your message|Press 'Esc' for NORMAL)`) // a prompt has one space before it
 	geminiBusy      = pattern(`\(esc to cancel`)
 	geminiLoading   = pattern(`^ ?(\S )?(Initializing|Resuming session)|is restarting to`)
 	geminiHistory   = pattern(`^ ?✦ |Resuming session`)
@@ -67,7 +68,8 @@ func readGemini(s Screen) Sight {
 	}
 	// Its past prompts begin with the same mark, so only the cursor tells the input line.
 	row := lastLine(s.Lines, geminiInput)
-	ready := row >= 0 && (s.Row == row || s.Row > row && s.Row < len(s.Lines)-1 && s.Before != "" || strings.Contains(s.Lines[row], "Type your message"))
+	isEmpty := row >= 0 && geminiEmpty().MatchString(s.Lines[row])
+	ready := isEmpty || row >= 0 && (s.Row == row || s.Row > row && s.Row < len(s.Lines)-1 && s.Before != "")
 	loading := lastLine(s.tail(12), geminiLoading) >= 0
 	ready = ready && lastLine(s.Lines[row:], geminiBoxEnd) <= 1 && !loading
 	if !ready && lastLine(s.tail(1), geminiBoxEnd) >= 0 && s.dialog() != "" {
@@ -76,7 +78,7 @@ func readGemini(s Screen) Sight {
 	resting := strings.HasPrefix(s.Title, "◇")
 	sight := Sight{Busy: strings.HasPrefix(s.Title, "✦") || strings.HasPrefix(s.Title, "⏲") || !resting && lastLine(s.tail(10), geminiBusy) >= 0, Resting: resting, Loading: loading}
 	if sight.Ready = ready; ready {
-		sight.Draft = !strings.Contains(s.Lines[row], "Type your message") && len(strings.Fields(strings.Trim(s.Lines[row], "│"))) > 1
+		sight.Draft = !isEmpty && len(strings.Fields(strings.Trim(s.Lines[row], "│"))) > 1
 		entry := lastLine(s.Lines[:row], geminiEntry)
 		sight.Finished = resting && (entry < 0 || !geminiCancelled().MatchString(s.Lines[entry]))
 	}

@@ -76,6 +76,7 @@ func AsText(prompt string) string {
 }
 
 // Holds reports whether the line with the cursor plainly has a part of prompt on it.
+// If an Enter has become a new line, it is the line above.
 func (s Screen) Holds(prompt string) bool {
 	letters := func(text string) string {
 		return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
@@ -83,6 +84,10 @@ func (s Screen) Holds(prompt string) bool {
 	part, whole := letters(s.Before), letters(prompt)
 	if part == "" && s.Row < len(s.Bright) { // the cursor is at its start
 		part = letters(s.Bright[s.Row])
+	}
+	const newLines = 2 // as many as Enter is pressed
+	for row := s.Row; part == "" && row > max(s.Row-newLines, 0) && row < len(s.Bright) && isBlank(unframed(s.Bright[row:row+1])); row-- {
+		part = letters(s.Bright[row-1])
 	}
 	return strings.Contains(part, "Paste") || part != "" && len(part) >= min(2, len(whole)) && strings.Contains(whole, part)
 }

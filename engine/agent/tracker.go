@@ -218,7 +218,14 @@ func (t *Tracker) Submitted(now time.Time, prompt string) {
 	t.State, t.candidate, t.Since, t.submitted = Working, Working, now, now
 }
 
-// Untaken notes that the prompt is still on its line.
+// Taken notes that the prompt has left its line, which a stalled agent may do long after Enter.
+func (t *Tracker) Taken(now time.Time, prompt string) {
+	if !t.worked && t.candidate != NeedsYou && t.State != NeedsYou {
+		t.Submitted(now, prompt)
+	}
+}
+
+// Untaken notes that the agent would not take the prompt.
 func (t *Tracker) Untaken() { t.expected = time.Time{} }
 
 // HasProfile reports whether it is one of the agents that are known.

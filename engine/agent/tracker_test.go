@@ -280,9 +280,20 @@ func TestACommandLikeTextStaysText(t *testing.T) {
 	}
 }
 
+func TestGeminisPlaceholderIsNoDraft(t *testing.T) {
+	for line, want := range map[string]string{
+		" > ‸  Type your message or @path/to/file": "ready",
+		" > ‸  Press 'Esc' for NORMAL mode.":       "ready",
+		" > Type your message here‸":               "ready draft",
+	} {
+		wantSight(t, line, readGemini(still("", line+"\n status")), want)
+	}
+}
+
 func TestOnlyAPromptInSightIsTakenForItsOwn(t *testing.T) {
 	for line, want := range map[string]bool{
 		"❯ the second line▮": true, "› ▮/foo bar": true, "❯ [Pasted text #1]▮": true, "┃  ▮\u200b": false, "❯ someone's words▮": false, "❯ ▮": false,
+		" > /foo bar\n   the second line\n   ▮": true, "┃  the second line\n┃\n┃  ▮": true, "the second line\n❯ ▮": false, "❯ someone's words\n  ▮": false,
 	} {
 		f := newFilm(t, "mine")
 		if f.show("", line, 0); f.screen.Holds("/foo bar\nthe second line") != want {

@@ -11,10 +11,12 @@ import (
 const (
 	// typingPause keeps a queued prompt from cutting in on someone who is at the keys.
 	typingPause = 3 * time.Second
-	// enterPause parts Enter from the paste, or an agent takes it for one more line of that.
+	// enterPause parts Enter from a paste that the agent has taken in, or it makes one more line of that.
 	enterPause = 150 * time.Millisecond
-	// echoWait is how long an agent may take to show a paste, or to clear it.
+	// echoWait is how long an agent may take to act on a key that it has read.
 	echoWait = 3 * time.Second
+	// showWait is how long it may take to show a paste that it has read. A busy machine makes that slow.
+	showWait = 30 * time.Second
 )
 
 // hasNext reports whether a prompt can be typed as soon as the agent is at rest. The caller holds the track's lock.
@@ -60,7 +62,7 @@ func (r *runner) deliverPrompts(ctx context.Context, p *pty) {
 			return
 		}
 		wake(r.stirred)
-		if putBack && r.clearInput(ctx) || !putBack {
+		if !putBack || r.clearInput(ctx, p) {
 			r.deliver(ctx, p, text)
 		}
 		r.tracking(func() {
@@ -68,12 +70,13 @@ func (r *runner) deliverPrompts(ctx context.Context, p *pty) {
 				t.line.entered, t.line.isBack = "", false
 			}
 			t.queue.typing, t.queue.unsure = false, false
+			r.look()
 		})
 	}
 }
 
 // clearInput takes away the prompt that an agent left on its line, or put back there when it was interrupted from afar.
-func (r *runner) clearInput(ctx context.Context) (cleared bool) {
+func (r *runner) clearInput(ctx context.Context, p *pty) (cleared bool) {
 	t := &r.track
 	r.track.Lock()
 	ours := t.line.isBack
@@ -81,7 +84,7 @@ func (r *runner) clearInput(ctx context.Context) (cleared bool) {
 	if ours { // on an empty line this key would end the agent
 		r.send([]byte{'c' & 0x1f})
 	}
-	return r.within(ctx, echoWait, func() bool { return r.takesPrompt() && !t.tracker.Sight.Draft })
+	return r.onceRead(ctx, p, echoWait, func() bool { return r.takesPrompt() && !t.tracker.Sight.Draft })
 }
 
 func (r *runner) within(ctx context.Context, limit time.Duration, holds func() bool) bool {
@@ -90,53 +93,108 @@ func (r *runner) within(ctx context.Context, limit time.Duration, holds func() b
 	return r.until(ctx, holds)
 }
 
-// deliver presses Enter only at the input line: a question may come up at any moment, and Enter would answer it.
-func (r *runner) deliver(ctx context.Context, p *pty, text string) {
-	t := &r.track
-	r.paste(p, text, true)
-	time.Sleep(enterPause)
-	r.within(ctx, echoWait, func() bool { return !t.tracker.ReadsDraft() || t.tracker.Sight.Draft })
-	var asked, entered bool
-	r.until(ctx, func() bool {
-		if t.tracker.ReadsDraft() {
-			r.look()
-			sight := t.tracker.Sight
-			if asked = asked || sight.Question != ""; !sight.Ready || sight.Question != "" || t.tracker.State == agent.NeedsYou {
-				return false
-			} else if asked && !sight.Draft {
-				return true // the question took the paste, so it is typed again
-			}
-		}
-		entered = r.enter()
-		return true
-	})
-	if entered {
-		r.confirm(ctx, text)
-	}
+// onceRead is within, for what was just typed. The limit begins when the agent has read that, however long it stalls.
+func (r *runner) onceRead(ctx context.Context, p *pty, limit time.Duration, holds func() bool) bool {
+	return r.within(ctx, lookPause, holds) || awaitRead(ctx, p) && r.within(ctx, limit, holds)
 }
 
-// confirm sees the prompt leave the line. A list of completions may take the first Enter, and an agent keeps a command that it does not know.
-func (r *runner) confirm(ctx context.Context, text string) {
-	t := &r.track
-	stands := func() bool {
-		sight := t.tracker.Sight
-		return t.line.isBack && sight.Ready && !sight.Busy && sight.Question == ""
-	}
-	for _, isLast := range []bool{false, true} {
-		if r.within(ctx, echoWait, func() bool { return !stands() }) {
-			return
+func (r *runner) deliver(ctx context.Context, p *pty, text string) {
+	var readsDraft bool
+	r.tracking(func() { readsDraft = r.track.tracker.ReadsDraft() })
+	began := time.Now()
+	if r.paste(p, text, true); readsDraft {
+		if r.enterOnceShown(ctx, p, began) {
+			r.confirm(ctx, p, text)
 		}
+		return
+	}
+	time.Sleep(keyPause) // for the paste to reach the terminal
+	awaitRead(ctx, p)
+	time.Sleep(enterPause)
+	r.until(ctx, func() bool { r.enter(); return true })
+}
+
+func (t *tracked) isAsked() bool {
+	return t.tracker.Sight.Question != "" || t.tracker.State == agent.NeedsYou
+}
+
+// enterOnceShown presses Enter only on text that stands on the input line. An agent that finds Enter
+// right behind the paste drops it, and at a question it would be an answer.
+// If a question took the paste, the prompt stays first in the queue, and is typed again.
+func (r *runner) enterOnceShown(ctx context.Context, p *pty, began time.Time) (entered bool) {
+	t := &r.track
+	limit, wasAsked := showWait, false
+	asks := func() bool {
+		if t.isAsked() {
+			limit, wasAsked = echoWait, true
+		}
+		return t.isAsked()
+	}
+	for waits := true; waits; {
+		stirred := r.onceRead(ctx, p, limit, func() bool { return asks() || t.tracker.Sight.Draft })
+		time.Sleep(enterPause)
+		waits = false
+		r.until(ctx, func() bool {
+			switch r.look(); {
+			case asks() || !t.tracker.Sight.Ready:
+				return false
+			case t.line.editedAt.After(began): // Enter would send someone's half-typed words too
+				r.giveUp()
+			case t.tracker.Sight.Draft:
+				entered = r.enter()
+			case stirred:
+				waits = true
+			case !wasAsked:
+				r.giveUp()
+			}
+			return true
+		})
+	}
+	return entered
+}
+
+// confirm sees the prompt leave the line. The first Enter may go to a list of completions or
+// become a new line, and an agent keeps a command that it does not know.
+func (r *runner) confirm(ctx context.Context, p *pty, text string) {
+	t := &r.track
+	// A screen without the input line proves nothing, since it may be half drawn.
+	hasLeft := func() bool {
+		sight := t.tracker.Sight
+		return sight.Ready && !sight.Draft || t.line.entered == "" || sight.Busy || t.isAsked()
+	}
+	for presses, settled := 1, false; !settled; presses++ {
+		r.onceRead(ctx, p, echoWait, hasLeft)
+		settled = !r.until(ctx, func() bool { return hasLeft() || t.tracker.Sight.Ready })
 		r.tracking(func() {
 			switch r.look(); {
-			case ctx.Err() != nil || !stands():
-			case isLast:
-				t.queue.untaken = t.queue.latest
-				t.tracker.Untaken()
+			case settled:
+			case hasLeft():
+				t.tracker.Taken(time.Now(), text)
+				settled = true
+			case !t.tracker.Sight.Ready:
+			case presses > 1, agent.IsCommand(text) && !t.line.isBack: // completed to another command
+				r.giveUp()
+				settled = true
 			case r.send([]byte("\r")):
 				t.tracker.Submitted(time.Now(), text)
 			}
 		})
 	}
+}
+
+// giveUp is for a prompt that the agent would not take. The caller holds the track's lock.
+func (r *runner) giveUp() {
+	t := &r.track
+	text := t.line.entered
+	if t.queue.typing {
+		text = t.queue.prompts[0].text
+		if t.queue.take(); t.line.length == 0 {
+			t.line.entered = text // should it appear, the next prompt clears it
+		}
+	}
+	t.queue.untaken = t.queue.latest
+	t.tracker.Untaken()
+	r.logUnsent([]string{text})
 }
 
 // enter gives the agent the first prompt, which is on its line. The caller holds the track's lock.

@@ -140,7 +140,7 @@ func (r *runner) followTurn() {
 	if tracker.State == agent.NeedsYou {
 		r.track.line.length = 0 // those keys were answers
 	}
-	if q.current != 0 && (tracker.State == agent.Done || tracker.State == agent.Idle) {
+	if q.current != 0 && !q.unsure && (tracker.State == agent.Done || tracker.State == agent.Idle) {
 		rest := r.rest()
 		rest.Agent.State = tracker.State
 		q.rests[q.current] = rest

@@ -67,8 +67,8 @@ func (r *runner) checkTaken(ticket Ticket) error {
 		return fault.Failed("PROMPT_DROPPED", "the prompt was dropped from the queue of %s before its turn", slot).Next("Send it again, if it is still wanted.")
 	}
 	if ticket != 0 && ticket == r.track.queue.untaken {
-		return fault.Failed("PROMPT_NOT_TAKEN", "%s in %s left the text on its line, as it does with a command that it does not know", r.Launch.Name, slot).
-			Next("See why with multichat attach %s. The next send clears the line.", slot)
+		return fault.Failed("PROMPT_NOT_TAKEN", "%s in %s did not take the text, as happens with a command that it does not know", r.Launch.Name, slot).
+			Next("See why with multichat attach %s. The text is in the session's log.", slot)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"bytes"
+	"context"
 	"time"
 
 	"multichat/engine/proc"
@@ -44,7 +45,7 @@ func (r *runner) typeText(p *pty, text []byte) bool {
 		lines := bytes.LastIndexByte(part, '\n') + 1
 		if lines > 0 {
 			part = part[:lines]
-		} else if !r.awaitRead(p) {
+		} else if !awaitRead(r.ctx, p) {
 			return false
 		}
 		text = text[len(part):]
@@ -64,7 +65,7 @@ func (r *runner) typeText(p *pty, text []byte) bool {
 // that is waiting when the mode changes is lost.
 func (r *runner) typeEnd(p *pty, midLine bool) {
 	var toldKeys time.Time
-	for ; r.awaitRead(p); time.Sleep(pipeCheck / 5) {
+	for ; awaitRead(r.ctx, p); time.Sleep(pipeCheck / 5) {
 		keys := endOfFile
 		switch {
 		case p.readsLines():
@@ -82,9 +83,9 @@ func (r *runner) typeEnd(p *pty, midLine bool) {
 }
 
 // awaitRead waits until nothing is left to read, and reports whether the program still runs.
-func (r *runner) awaitRead(p *pty) bool {
-	for began := time.Now(); r.ctx.Err() == nil && p.hasUnread(); {
+func awaitRead(ctx context.Context, p *pty) bool {
+	for began := time.Now(); ctx.Err() == nil && p.hasUnread(); {
 		time.Sleep(min(50*time.Microsecond+time.Since(began)/4, pipeCheck/5))
 	}
-	return r.ctx.Err() == nil
+	return ctx.Err() == nil
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"multichat/test/agents/mock"
 	"multichat/test/rig"
@@ -36,6 +37,7 @@ func TestADayWithEachAgent(t *testing.T) {
 				worksOnTheFirstPrompt,
 				asksBeforeEachCommand,
 				takesManyLinesAsOnePrompt,
+				takesAPromptWhileItStalls,
 				takesQueuedPromptsInTurn,
 				worksWhileItsSubagentDoes,
 				endsATurnThatFails,
@@ -109,6 +111,14 @@ func takesManyLinesAsOnePrompt(s *session) {
 	if got, want := all[len(all)-1].Prompts, []string{firstPrompt, "make twice:one,two", prompt}; !slices.Equal(got, want) {
 		s.T.Errorf("the conversation is %q, want %q", got, want)
 	}
+}
+
+// On a busy machine an agent finds all that was typed meanwhile in one read.
+func takesAPromptWhileItStalls(s *session) {
+	const prompt = "Type your message\nwhen you are back"
+	s.Stall(s.Workspace, 4*time.Second)
+	s.ask(prompt)
+	rig.Equal(s.T, "how often it was asked", len(slices.DeleteFunc(s.heard(prompt).Prompts, func(p string) bool { return p != prompt })), 1)
 }
 
 func takesQueuedPromptsInTurn(s *session) {

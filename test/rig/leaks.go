@@ -60,6 +60,23 @@ func (w *World) KillAll() {
 	})
 }
 
+// Stall stops the programs that run in dir, as a busy machine does, and returns. They go on after length.
+func (w *World) Stall(dir string, length time.Duration) {
+	w.T.Helper()
+	programs := slices.DeleteFunc(w.survivors(), func(p *process.Process) bool {
+		folder, _ := p.Cwd()
+		program, _ := p.Exe()
+		return folder != dir || program == Binary(w.T)
+	})
+	if len(programs) == 0 {
+		w.T.Fatalf("nothing runs in %s", dir)
+	}
+	for _, p := range programs {
+		_ = p.Suspend() // it may have ended
+		time.AfterFunc(length, func() { _ = p.Resume() })
+	}
+}
+
 func (w *World) checkLeaks() {
 	gone := func() bool { return len(w.survivors()) == 0 }
 	if within(time.Second, gone) {
