@@ -30,7 +30,7 @@ func gemini() *Profile {
 			return func(s Screen) Sight {
 				sight := readGemini(s)
 				// It shows its input line before a conversation is back, and a prompt that is typed then goes without that.
-				if loading = loading && s.Quiet < geminiLoadTime && lastLine(s.Lines, geminiHistory) < 0; loading {
+				if loading = loading && !hasGeminiLoaded(s, sight); loading {
 					sight.Ready, sight.Loading = false, true
 				}
 				if sight.Busy {
@@ -48,8 +48,15 @@ func gemini() *Profile {
 	}
 }
 
-// geminiLoadTime is the silence after which a conversation is back, though its marks have scrolled away.
-const geminiLoadTime = 8 * time.Second
+// hasGeminiLoaded reports whether a conversation is back. Its marks may have scrolled away, and then
+// only silence at the input line tells. While the banner shows, nothing has scrolled.
+func hasGeminiLoaded(s Screen, sight Sight) bool {
+	silence := 8 * time.Second
+	if lastLine(s.Lines, geminiBanner) >= 0 {
+		silence = 40 * time.Second
+	}
+	return lastLine(s.Lines, geminiHistory) >= 0 || sight.Ready && s.Quiet >= silence
+}
 
 var (
 	geminiInput     = pattern(`^[│ ] ?[>*!] `)
@@ -57,6 +64,7 @@ var (
 	geminiBusy      = pattern(`\(esc to cancel`)
 	geminiLoading   = pattern(`^ ?(\S )?(Initializing|Resuming session)|is restarting to`)
 	geminiHistory   = pattern(`^ ?✦ |Resuming session`)
+	geminiBanner    = pattern(`Gemini CLI v\d|^Tips for getting started`)
 	geminiBoxEnd    = pattern(`^ ?╰─`)
 	geminiEntry     = pattern(`^ ?[✦ℹ✕>] `)
 	geminiCancelled = pattern(`Request cancelled`)

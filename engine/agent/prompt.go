@@ -66,10 +66,10 @@ var slashCommand = pattern(`^/[\w:.-]+(\s|$)`)
 // IsCommand reports whether a prompt is one of an agent's own commands, such as /compact.
 func IsCommand(prompt string) bool { return slashCommand().MatchString(prompt) }
 
-// AsText keeps an agent from running a prompt in a shell, as it would after "!". It is Markdown's
-// escape, since some agents trim a space, and an invisible mark spoils OpenCode's screen.
+// AsText keeps an agent from running a prompt in a shell, as it would after "!", or its first command
+// for a lone "/". It is Markdown's escape, since some agents trim a space, and an invisible mark spoils OpenCode's screen.
 func AsText(prompt string) string {
-	if strings.HasPrefix(prompt, "!") {
+	if strings.HasPrefix(prompt, "!") || prompt == "/" {
 		return `\` + prompt
 	}
 	return prompt

@@ -43,30 +43,31 @@ const qwenLag = 5 * time.Second
 type qwenTurns struct {
 	reports journal
 	latest  EventKind
-	wasBusy bool
+	awaits  bool // it was at work, and has shown no sign of having been stopped since
 }
 
 func (q *qwenTurns) read(s Screen) Sight {
 	sight := readQwen(s)
 	follow(&q.reports, func(record qwenRecord) {
 		if event := record.event(); event.Kind != "" {
-			sight.Events, q.latest = append(sight.Events, event), event.Kind
+			sight.Events, q.latest, q.awaits = append(sight.Events, event), event.Kind, true
 		}
 	}, `"type":"user"`, `"type":"assistant"`)
 	entry := "◆" // a long answer has scrolled its mark away
 	if row := lastLine(s.Lines, qwenEntry); row >= 0 {
 		entry = strings.TrimSpace(s.Lines[row])
 	}
-	answered := strings.HasPrefix(entry, "◆") || strings.HasPrefix(entry, "✕")
+	cancelled := strings.Contains(entry, "Request cancelled")
 	switch {
 	case sight.Busy || !sight.Ready:
-	case q.latest == Ended && strings.Contains(entry, "Request cancelled"): // an answer that was cut short is copied like a whole one
+		q.awaits = q.awaits || sight.Busy
+	case q.latest == Ended && cancelled: // an answer that was cut short is copied like a whole one
 		sight.Events, q.latest = append(sight.Events, Event{Kind: Stopped}), Stopped
-	case q.latest == Began && q.wasBusy:
-		// After Esc the answer on the screen is the one before, and the prompt is back on the line.
-		sight.Busy = answered && !sight.Draft && s.Quiet < qwenLag
+	case q.latest == Began:
+		// After Esc the answer on the screen is the one before, and the prompt is back on the line. A refused call has a dash.
+		q.awaits = q.awaits && !cancelled && !strings.HasPrefix(entry, "-") && !sight.Draft && s.Quiet < qwenLag
+		sight.Busy = q.awaits
 	}
-	q.wasBusy = sight.Busy
 	return sight
 }
 
@@ -134,6 +135,8 @@ func readQwen(s Screen) Sight {
 		busy = busy || lastLine(footer, qwenHelped) >= 0 || lastLine(Screen{Lines: s.Lines[:row]}.tail(3), qwenBusy) >= 0
 		// What it suggests for the next prompt looks like typed text, but for the cursor at its start.
 		draft := marker == "!" || s.Row == row && !isBlank(strings.TrimPrefix(s.Before, marker)) || s.Row > row && s.Row < len(s.Lines)-len(footer)-1
+		// A pasted picture's path leaves the line empty, and would go with the next prompt.
+		draft = draft || strings.Contains(strings.Join(footer, " "), "to manage attachments")
 		return Sight{Busy: busy, Ready: true, Draft: draft, Resting: !busy && strings.HasPrefix(s.Title, "Qwen")}
 	}
 	return Sight{Busy: busy, Question: s.dialog()}

@@ -21,6 +21,8 @@ func TestQwensScreens(t *testing.T) {
 		{"a subagent's question", "Qwen - shop", "x\n─\n> ‸\n─\n  1 local agent ⚠ needs approval", "asks: 1 local agent ⚠ needs approval"},
 		{"a draft", "Qwen - shop", "x\n─\n> half‸\n─\n  ➜ shop", "ready draft resting"},
 		{"a suggestion", "Qwen - shop", "x\n─\n> ‸run the tests\n─\n  ➜ shop", "ready resting"},
+		{"a hint in the rule", "Qwen - shop", "x\n─\n> /model ‸ [--fast]\n──[<model-id>]──────────\n  ➜ shop", "ready draft resting"},
+		{"a picture", "Qwen - shop", "  Attachments: [a.png]\n─\n> ‸  Type your message\n─\n  ↑ to manage attachments\n  ➜ shop", "ready draft resting"},
 		{"shell mode", "Qwen - shop", "x\n─\n! ‸  Type your message\n─\n  ➜ shop", "ready draft resting"},
 		{"a title before its question", "✳︎ Qwen - shop", qwenAnswer + qwenLine, "busy"},
 		{"a question", "✳︎ Qwen - shop", `
@@ -55,6 +57,10 @@ func TestQwensTurnEndsWhenItsFileSaysSo(t *testing.T) {
 	q.read(busy)
 	wantSight(t, "a prompt that was taken back", q.read(still("Qwen", qwenAnswer+"\n─\n> hello‸\n─\n  ➜ shop")), "ready draft resting")
 	wantSight(t, "the line once it is cleared", q.read(answered), "ready resting")
+
+	appendRecords(t, path, prompt)
+	wantSight(t, "a turn that it has yet to show", q.read(still("Qwen", "  ✓ Agent"+qwenLine)), "busy ready resting (began S)")
+	wantSight(t, "one that was over between two looks", q.read(answered), "busy ready resting")
 
 	appendRecords(t, path, prompt, answer)
 	wantSight(t, "half an answer", q.read(still("Qwen", qwenAnswer+"\n  ●︎ Request cancelled."+qwenLine)), "ready resting (began S) (ended S Hi) (stopped)")

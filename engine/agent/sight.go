@@ -87,14 +87,20 @@ func isBlank(line string) bool {
 }
 
 var (
-	ruleLine     = pattern(`^\s*[─━]{8}`)
+	// What is typed is indented, so a rule in a prompt is none. A rule may have a hint in it.
+	ruleLine     = pattern(`^[─━]{8}|^──.*─{8}$`)
+	scrolledRule = pattern(`^─+ ↑ \d+ more`)
 	spinnerTitle = pattern(`^\s*[\x{2801}-\x{28ff}◐◑◒◓]`)
 )
 
 // ruledInput finds an input line that begins with marker, right under the last rule but one.
+// In a long prompt the marker scrolls away.
 func (s Screen) ruledInput(marker string) (row int, draft, found bool) {
 	below := lastLine(s.Lines, ruleLine)
 	row = lastLine(s.Lines[:max(below, 0)], ruleLine) + 1
+	if row > 0 && scrolledRule().MatchString(s.Lines[row-1]) && s.Row >= row && s.Row < below {
+		return row, true, true
+	}
 	if row == 0 || row == below || !strings.HasPrefix(s.Lines[row], marker) {
 		return 0, false, false
 	}

@@ -241,6 +241,20 @@ func TestASlowStartOfATurnIsNotItsEnd(t *testing.T) {
 	f.saw(Working, Idle)
 }
 
+func TestGeminiIsStartingUntilItsConversationIsBack(t *testing.T) {
+	const input = " > ▮  Type your message\n status"
+	for back, wait := range map[string]time.Duration{"✦ The answer before\n": second, "the end of a long answer\n": 9 * second} {
+		f := newFilm(t, "gemini")
+		f.run.Add("--resume", "latest")
+		f.Tracker = f.run.Track()
+		f.show("", "", 9*second)
+		f.show("◇  Ready", " Gemini CLI v0.72.0\n"+input, 20*second)
+		f.saw(Starting)
+		f.show("◇  Ready", back+input, wait)
+		f.saw(Starting, Idle)
+	}
+}
+
 func TestOnlyItsOwnPromptEndsAnOwnAgentsTurn(t *testing.T) {
 	for after, want := range map[string]State{
 		"ok\nyou ❯ ▮": Done, "ok\nyou (12k) ❯ ▮": Done, "Shall I go on?\nyou ❯ ▮": Done,
@@ -273,7 +287,7 @@ func TestAnOwnAgentThatLoadsSlowly(t *testing.T) {
 }
 
 func TestACommandLikeTextStaysText(t *testing.T) {
-	for text, marked := range map[string]bool{"!rm it": true, "![shot](a.png)": true, "/tmp/x is broken": false, "/compact now": false, "a !b": false} {
+	for text, marked := range map[string]bool{"!rm it": true, "/": true, "![shot](a.png)": true, "/tmp/x is broken": false, "/compact now": false, "a !b": false} {
 		if got := AsText(text); got != text != marked || !strings.HasSuffix(got, text) {
 			t.Errorf("%q is typed as %q", text, got)
 		}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"multichat/engine/agent"
 )
 
@@ -125,7 +127,7 @@ func (r *runner) enterOnceShown(ctx context.Context, p *pty, began time.Time) (e
 	t := &r.track
 	limit, wasAsked := showWait, false
 	asks := func() bool {
-		if t.isAsked() {
+		if t.tracker.Sight.Question != "" { // an unknown screen may be the paste itself, which would do that again
 			limit, wasAsked = echoWait, true
 		}
 		return t.isAsked()
@@ -163,7 +165,9 @@ func (r *runner) confirm(ctx context.Context, p *pty, text string) {
 		return sight.Ready && !sight.Draft || t.line.entered == "" || sight.Busy || t.isAsked()
 	}
 	for presses, settled := 1, false; !settled; presses++ {
-		r.onceRead(ctx, p, echoWait, hasLeft)
+		if !r.onceRead(ctx, p, echoWait, hasLeft) && r.nudge() {
+			r.onceRead(ctx, p, echoWait/2, hasLeft)
+		}
 		settled = !r.until(ctx, func() bool { return hasLeft() || t.tracker.Sight.Ready })
 		r.tracking(func() {
 			switch r.look(); {
@@ -180,6 +184,14 @@ func (r *runner) confirm(ctx context.Context, p *pty, text string) {
 			}
 		})
 	}
+}
+
+// nudge gives the agent something harmless to read, if it can. One that stalls with Enter
+// in hand would send the prompt twice on another.
+func (r *runner) nudge() bool {
+	var takesFocus bool
+	r.locked(func() { takesFocus = r.screen.Modes().TakesFocus() })
+	return takesFocus && r.send([]byte(ansi.Focus))
 }
 
 // giveUp is for a prompt that the agent would not take. The caller holds the track's lock.

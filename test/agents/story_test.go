@@ -38,6 +38,7 @@ func TestADayWithEachAgent(t *testing.T) {
 				asksBeforeEachCommand,
 				takesManyLinesAsOnePrompt,
 				takesAPromptWhileItStalls,
+				takesPromptsThatHideItsInputLine,
 				takesQueuedPromptsInTurn,
 				worksWhileItsSubagentDoes,
 				endsATurnThatFails,
@@ -118,7 +119,17 @@ func takesAPromptWhileItStalls(s *session) {
 	const prompt = "Type your message\nwhen you are back"
 	s.Stall(s.Workspace, 4*time.Second)
 	s.ask(prompt)
-	rig.Equal(s.T, "how often it was asked", len(slices.DeleteFunc(s.heard(prompt).Prompts, func(p string) bool { return p != prompt })), 1)
+	rig.Equal(s.T, "how often it was asked", len(slices.DeleteFunc(slices.Clone(s.heard(prompt).Prompts), func(p string) bool { return p != prompt })), 1)
+}
+
+func takesPromptsThatHideItsInputLine(s *session) {
+	s.ask("a ruled one\n" + strings.Repeat("─", 20) + "\nand more")
+	// Too short for a placeholder, and too long for the box.
+	paragraph := "a paragraph"
+	for i := range 175 {
+		paragraph += fmt.Sprint(" w", i)
+	}
+	s.ask(paragraph)
 }
 
 func takesQueuedPromptsInTurn(s *session) {

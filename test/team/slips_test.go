@@ -19,7 +19,7 @@ func newSlipper(t *testing.T) (team, member) {
 
 func TestAPromptGetsPastABusyAgentsSlips(t *testing.T) {
 	t.Parallel()
-	for _, slip := range []string{"newline", "flicker", "late", "slow"} {
+	for _, slip := range []string{"newline", "flicker", "late", "slow", "stuck"} {
 		t.Run(slip, func(t *testing.T) {
 			w, m := newSlipper(t)
 			// Its last line has no word to know it by.

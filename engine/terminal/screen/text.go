@@ -47,6 +47,9 @@ func (m Modes) ShowsProgress() bool { return m.has(showsProgress) }
 // TakesPastes reports whether it has asked for bracketed paste.
 func (m Modes) TakesPastes() bool { return m.has(bracketedPaste) }
 
+// TakesFocus reports whether it has asked to be told of the window's focus.
+func (m Modes) TakesFocus() bool { return m.has(focusEvents) }
+
 // CursorKeys reports whether it has asked for the arrows' other spelling.
 func (m Modes) CursorKeys() bool { return m.has(cursorKeys) }
 

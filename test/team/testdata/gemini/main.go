@@ -5,6 +5,7 @@
 //	flicker  the first Enter is dropped, and the screen is half drawn for a second
 //	late     the paste is shown after some seconds, and an Enter before that is dropped
 //	slow     Enter is read long after it was pressed
+//	stuck    it stalls with Enter in hand, and takes any that came meanwhile as well
 //	asks     a question takes the first paste
 //	lost     the paste is dropped
 //	kept     every Enter is dropped
@@ -23,12 +24,12 @@ const ready, working = "◇ Ready", "✦ Working"
 
 func main() {
 	_, _ = term.MakeRaw(int(os.Stdin.Fd()))
-	fmt.Print("\x1b[?2004h")
+	fmt.Print("\x1b[?2004h\x1b[?1004h")
 	var line string
 	var enters int
 	var asked bool
 	for draw(ready, line); ; {
-		keys := read()
+		keys := strings.ReplaceAll(read(), "\x1b[I", "")
 		pasted, isPaste := strings.CutPrefix(keys, "\x1b[200~")
 		if isPaste {
 			pasted, _, _ = strings.Cut(pasted, "\x1b[201~")
@@ -56,6 +57,12 @@ func main() {
 		case enters == 1 && slip == "flicker":
 			fmt.Print("\x1b[2J\x1b[HGemini CLI")
 			time.Sleep(time.Second)
+		case enters == 1 && slip == "stuck":
+			time.Sleep(7 * time.Second)
+			for range 1 + strings.Count(read(), "\r") {
+				turn(line)
+			}
+			line = ""
 		default:
 			turn(strings.TrimSpace(line))
 			line = ""
