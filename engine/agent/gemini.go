@@ -60,10 +60,10 @@ func hasGeminiLoaded(s Screen, sight Sight) bool {
 
 var (
 	geminiInput     = pattern(`^[│ ] ?[>*!] `)
-	geminiEmpty     = pattern(`^[│ ] ?[>*!]   (Type your message|Press 'Esc' for NORMAL)`) // a prompt has one space before it
+	geminiEmpty     = pattern(`^[│ ] ?[>*!]   (Type your message|Press '\w+' for \w+ mode)`) // a prompt has one space before it
 	geminiBusy      = pattern(`\(esc to cancel`)
-	geminiLoading   = pattern(`^ ?(\S )?(Initializing|Resuming session)|is restarting to`)
-	geminiHistory   = pattern(`^ ?✦ |Resuming session`)
+	geminiLoading   = pattern(`^ ?([^\s>*!✦] )?(Initializing|Resuming session|Gemini CLI is restarting)`)
+	geminiHistory   = pattern(`^ ?(✦ |(\S )?Resuming session)`)
 	geminiBanner    = pattern(`Gemini CLI v\d|^Tips for getting started`)
 	geminiBoxEnd    = pattern(`^ ?╰─`)
 	geminiEntry     = pattern(`^ ?[✦ℹ✕>] `)

@@ -21,6 +21,7 @@ func opencode() *Profile {
 		Errands:  "-v completion acp mcp attach run debug providers auth agent upgrade uninstall serve web models stats export import github pr session plugin plug db",
 		Switches: "-c --continue --fork --print-logs --pure --mdns --auto --mini --no-replay",
 		Once:     "-c --continue -s --session --fork --prompt",
+		Picks:    true,
 		Folder:   true,
 		Prompt:   func(text string) []string { return []string{"--prompt=" + text} },
 		Resume: func(id string) []string {

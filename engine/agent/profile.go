@@ -15,6 +15,8 @@ type Profile struct {
 	Once     string // the flags that give a prompt or choose a conversation, which a resume leaves out
 	// Folder is set if a bare argument names a folder. Otherwise it is a prompt, or a command such as resume.
 	Folder bool
+	// Picks is set if it runs a command such as /new only from its list of completions.
+	Picks bool
 
 	// Prompt is the arguments that give a first prompt. If it is nil, the prompt is typed.
 	Prompt func(text string) []string

@@ -75,6 +75,16 @@ func AsText(prompt string) string {
 	return prompt
 }
 
+// Pasted is a prompt as it must be pasted, for Enter to send it.
+func (t *Tracker) Pasted(prompt string) string {
+	// An agent offers to complete such a word, and a last backslash asks it for another line.
+	last := prompt[strings.LastIndexAny(prompt, " \t\n")+1:]
+	if t.picks && last == prompt && IsCommand(prompt) || !strings.ContainsAny(last[:1], "@/$#") && !strings.HasSuffix(last, `\`) {
+		return prompt
+	}
+	return prompt + " "
+}
+
 // Holds reports whether the line with the cursor plainly has a part of prompt on it.
 // If an Enter has become a new line, it is the line above.
 func (s Screen) Holds(prompt string) bool {

@@ -43,6 +43,7 @@ type Tracker struct {
 	read     func(Screen) Sight
 	fallback *liner // for a profile whose screen has changed
 	pastes   bool
+	picks    bool // see Profile
 	known    bool // the profile has recognised the screen
 
 	turn      bool      // one was begun, and the agent has not come to rest since
@@ -63,7 +64,7 @@ type Tracker struct {
 func (r *Run) Track() *Tracker {
 	t := &Tracker{State: Starting, Since: r.Began, Conversation: r.Conversation, awaits: r.TookPrompt, turn: r.TookPrompt, read: new(liner).read}
 	if r.profile != nil {
-		t.read, t.fallback = r.profile.Watch(r), new(liner)
+		t.read, t.fallback, t.picks = r.profile.Watch(r), new(liner), r.profile.Picks
 	}
 	return t
 }

@@ -294,11 +294,16 @@ func TestACommandLikeTextStaysText(t *testing.T) {
 	}
 }
 
-func TestGeminisPlaceholderIsNoDraft(t *testing.T) {
+func TestGeminisOwnWordsAreToldFromAPrompt(t *testing.T) {
 	for line, want := range map[string]string{
-		" > ‸  Type your message or @path/to/file": "ready",
-		" > ‸  Press 'Esc' for NORMAL mode.":       "ready",
-		" > Type your message here‸":               "ready draft",
+		" > ‸  Type your message or @path/to/file":                                             "ready",
+		" > ‸  Press 'Esc' for NORMAL mode.":                                                   "ready",
+		" > ‸  Press 'i' for INSERT mode.":                                                     "ready",
+		" > Initializing fails, and Gemini CLI is restarting to fix it‸":                       "ready draft",
+		"✦ Initializing it\n  the server is restarting to apply that\n > ‸  Type your message": "ready",
+		" ⠋ Initializing...\n > ‸  Type your message":                                          "",
+		" > ‸  Type your message\n Gemini CLI is restarting to apply the trust changes...":     "",
+		" > Type your message here‸":                                                           "ready draft",
 	} {
 		wantSight(t, line, readGemini(still("", line+"\n status")), want)
 	}

@@ -230,9 +230,8 @@ func (r *runner) enter() bool {
 func (r *runner) paste(p *pty, text string, isPrompt bool) {
 	var brackets bool
 	r.locked(func() { brackets = r.screen.Modes().TakesPastes() })
-	// An agent offers to complete such a word, and a last backslash asks it for another line.
-	if last := text[strings.LastIndexAny(text, " \t\n")+1:]; isPrompt && brackets && (strings.ContainsAny(last[:1], "@/$#") || strings.HasSuffix(last, `\`)) {
-		text += " "
+	if isPrompt && brackets {
+		r.tracking(func() { text = r.track.tracker.Pasted(text) })
 	}
 	switch {
 	case brackets:

@@ -23,9 +23,10 @@ type program struct {
 
 var (
 	codex    = program{"codex", []string{"enter"}, []string{"esc"}}
+	opencode = program{"opencode", nil, []string{"esc", "esc"}}
 	programs = []program{
 		{"gemini", []string{"enter"}, []string{"esc"}},
-		{"opencode", nil, []string{"esc", "esc"}},
+		opencode,
 		{"qwen", nil, []string{"esc"}},
 		{"copilot", []string{"down", "enter"}, []string{"esc", "esc"}},
 		{"claude", []string{"down", "enter"}, []string{"esc"}},

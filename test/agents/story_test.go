@@ -55,6 +55,15 @@ func TestADayWithEachAgent(t *testing.T) {
 	}
 }
 
+func TestOpenCodeRunsItsOwnCommand(t *testing.T) {
+	t.Parallel()
+	s := newStage(t, opencode).ready("--agent", "opencode")
+	s.ask("the old matter")
+	rig.Equal(t, "the state after a command", s.send("/new", "--wait").Agent.State, idle)
+	s.ask("a new matter")
+	rig.Equal(t, "the conversation", strings.Join(s.heard("a new matter").Prompts, "; "), "a new matter")
+}
+
 func backendsSharing(settings mock.Settings) (backends []map[string]string) {
 	for name, value := range settings.Env {
 		if value == mock.Key {
