@@ -27,11 +27,16 @@ func gemini() *Profile {
 			chats := &geminiChats{run: r}
 			loading := slices.ContainsFunc([]string{"--resume", "-r", "--session-file"}, r.Has)
 			var worked time.Time
+			var started bool
 			return func(s Screen) Sight {
 				sight := readGemini(s)
 				// It shows its input line before a conversation is back, and a prompt that is typed then goes without that.
 				if loading = loading && !hasGeminiLoaded(s, sight); loading {
 					sight.Ready, sight.Loading = false, true
+				}
+				// Its first frame has an input line too, though the next may ask whether to trust the folder.
+				if started = started || sight.Busy || sight.Draft || sight.Ready && s.Quiet >= time.Second; !started {
+					sight.Ready = false
 				}
 				if sight.Busy {
 					worked = time.Now()

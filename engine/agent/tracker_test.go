@@ -227,6 +227,8 @@ func TestASlowStartOfATurnIsNotItsEnd(t *testing.T) {
 	const input = "✦ The answer before\n > ▮  Type your message\n status"
 	f := newFilm(t, "gemini")
 	f.show("◇  Ready", input, second)
+	f.saw(Starting)
+	f.pass(second)
 	f.saw(Starting, Idle)
 	f.Submitted(f.now, "do it")
 	f.pass(200 * time.Millisecond)
@@ -243,7 +245,7 @@ func TestASlowStartOfATurnIsNotItsEnd(t *testing.T) {
 
 func TestGeminiIsStartingUntilItsConversationIsBack(t *testing.T) {
 	const input = " > ▮  Type your message\n status"
-	for back, wait := range map[string]time.Duration{"✦ The answer before\n": second, "the end of a long answer\n": 9 * second} {
+	for back, wait := range map[string]time.Duration{"✦ The answer before\n": 2 * second, "the end of a long answer\n": 9 * second} {
 		f := newFilm(t, "gemini")
 		f.run.Add("--resume", "latest")
 		f.Tracker = f.run.Track()

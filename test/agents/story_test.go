@@ -77,7 +77,8 @@ func asksWhetherToTrustTheFolder(s *session) {
 	if s.trust == nil {
 		return
 	}
-	r := s.reaches(needsYou, starting)
+	// Gemini CLI draws an input line first. If it stalls there, its prompt is typed, and must outlast the question.
+	r := s.reaches(needsYou, starting, working)
 	rig.Contains(s.T, strings.ToLower(r.Agent.Question), "trust")
 	s.Run("send", s.ID, "yes").Exits(3)
 	rig.Equal(s.T, "the question after a refused text", s.now().Agent.QuestionID, r.Agent.QuestionID)
@@ -210,10 +211,14 @@ func resumesAfterAKill(s *session) {
 func isNotDoneWhenInterrupted(s *session) {
 	s.send("go on hold:forever")
 	s.heard("go on hold:forever")
-	for _, key := range s.interrupt {
-		s.Run("wait", s.ID, "--timeout", "100ms").Exits(3)
-		s.press(key)
-	}
+	// A busy agent may miss that two keys came in quick succession.
+	rig.Eventually(s.T, s.name+" to be interrupted", func() bool {
+		for _, key := range s.interrupt {
+			s.Run("wait", s.ID, "--timeout", "100ms").Exits(3)
+			s.press(key)
+		}
+		return s.Run("wait", s.ID, "--timeout", "20s").Code == 0
+	})
 	s.reaches(idle, working)
 	// Some agents put the interrupted prompt back on their line. The next must not be joined to it.
 	s.ask("something else")
