@@ -75,7 +75,7 @@ func AsText(prompt string) string {
 	return prompt
 }
 
-// Pasted is a prompt as it must be pasted, for Enter to send it.
+// Pasted is a prompt as it must be pasted, for Enter to send it. It reads nothing that a look changes.
 func (t *Tracker) Pasted(prompt string) string {
 	// An agent offers to complete such a word, and a last backslash asks it for another line.
 	last := prompt[strings.LastIndexAny(prompt, " \t\n")+1:]

@@ -92,7 +92,7 @@ func (s *client) captioned(output []byte, now *screen.Screen) []byte {
 
 // noteFocus follows the reports that a program may have asked for.
 func (s *client) noteFocus(keys []byte, typing bool) {
-	in, out := bytes.LastIndex(keys, []byte("\x1b[I")), bytes.LastIndex(keys, []byte("\x1b[O"))
+	in, out := bytes.LastIndex(keys, []byte(ansi.Focus)), bytes.LastIndex(keys, []byte(ansi.Blur))
 	s.unfocused = out > in || s.unfocused && in < 0 && !typing
 }
 

@@ -51,10 +51,12 @@ func (r *runner) deliverPrompts(ctx context.Context, p *pty) {
 	t := &r.track
 	for {
 		var text string
-		var putBack bool
+		var readsDraft, putBack bool
+		var tracker *agent.Tracker
 		if !r.until(ctx, func() bool {
 			if r.takesPrompt() && r.hasNext() && time.Since(t.line.editedAt) >= typingPause {
-				t.queue.typing, text, putBack = true, t.queue.prompts[0].text, t.tracker.Sight.Draft && t.tracker.ReadsDraft()
+				tracker, readsDraft = t.tracker, t.tracker.ReadsDraft()
+				t.queue.typing, text, putBack = true, t.queue.prompts[0].text, readsDraft && t.tracker.Sight.Draft
 				if t.tracker.HasProfile() {
 					text = agent.AsText(text)
 				}
@@ -65,7 +67,12 @@ func (r *runner) deliverPrompts(ctx context.Context, p *pty) {
 		}
 		wake(r.stirred)
 		if !putBack || r.clearInput(ctx, p) {
-			r.deliver(ctx, p, text)
+			began := time.Now()
+			if r.paste(p, text, tracker); !readsDraft {
+				r.enterOnceRead(ctx, p)
+			} else if r.enterOnceShown(ctx, p, began) {
+				r.confirm(ctx, p, text)
+			}
 		}
 		r.tracking(func() {
 			if t.queue.typing { // a line that would not clear is someone's
@@ -100,16 +107,8 @@ func (r *runner) onceRead(ctx context.Context, p *pty, limit time.Duration, hold
 	return r.within(ctx, lookPause, holds) || awaitRead(ctx, p) && r.within(ctx, limit, holds)
 }
 
-func (r *runner) deliver(ctx context.Context, p *pty, text string) {
-	var readsDraft bool
-	r.tracking(func() { readsDraft = r.track.tracker.ReadsDraft() })
-	began := time.Now()
-	if r.paste(p, text, true); readsDraft {
-		if r.enterOnceShown(ctx, p, began) {
-			r.confirm(ctx, p, text)
-		}
-		return
-	}
+// enterOnceRead is for an agent whose input line cannot be seen.
+func (r *runner) enterOnceRead(ctx context.Context, p *pty) {
 	time.Sleep(keyPause) // for the paste to reach the terminal
 	awaitRead(ctx, p)
 	time.Sleep(enterPause)
@@ -168,10 +167,11 @@ func (r *runner) confirm(ctx context.Context, p *pty, text string) {
 		if !r.onceRead(ctx, p, echoWait, hasLeft) && r.nudge() {
 			r.onceRead(ctx, p, echoWait/2, hasLeft)
 		}
-		settled = !r.until(ctx, func() bool { return hasLeft() || t.tracker.Sight.Ready })
+		r.until(ctx, func() bool { return hasLeft() || t.tracker.Sight.Ready })
 		r.tracking(func() {
 			switch r.look(); {
-			case settled:
+			case ctx.Err() != nil:
+				settled = true
 			case hasLeft():
 				t.tracker.Taken(time.Now(), text)
 				settled = true
@@ -226,17 +226,17 @@ func (r *runner) enter() bool {
 }
 
 // paste types text, without Enter. A program that takes no pastes would begin at the first
-// line's end, so for an agent the lines are joined.
-func (r *runner) paste(p *pty, text string, isPrompt bool) {
+// line's end, so for an agent the lines are joined. tracker is nil for any other program.
+func (r *runner) paste(p *pty, text string, tracker *agent.Tracker) {
 	var brackets bool
 	r.locked(func() { brackets = r.screen.Modes().TakesPastes() })
-	if isPrompt && brackets {
-		r.tracking(func() { text = r.track.tracker.Pasted(text) })
+	if tracker != nil && brackets {
+		text = tracker.Pasted(text)
 	}
 	switch {
 	case brackets:
 		text = pasteStart + strings.ReplaceAll(text, "\n", "\r") + pasteEnd
-	case isPrompt:
+	case tracker != nil:
 		text = strings.NewReplacer("\n", " ", "\t", " ").Replace(text)
 	}
 	if len(text) > linePart && p.readsLines() {

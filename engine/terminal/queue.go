@@ -25,7 +25,7 @@ type queue struct {
 	given           bool   // the first is in the agent's arguments, and stays until it has begun on that
 	typing          bool   // the first is being typed
 	unsure          bool   // the latest was entered, and may still be on the line
-	latest, untaken Ticket // the last that was entered, and the last that the agent left on its line
+	latest, untaken Ticket // the last that was entered, and the last that the agent would not take
 	last            Ticket
 	current         Ticket // the one whose turn is under way
 	began           string // how the latest that the agent was given begins

@@ -104,7 +104,7 @@ func (r *runner) typeLine(text string) (err error) {
 	} else if p == nil {
 		return fault.Busy("NOT_STARTED", "the program of %s has not started", r.owner.Record().Slot).Next("Wait for the project's setup, and try again.")
 	}
-	r.paste(p, text, false)
+	r.paste(p, text, nil)
 	time.Sleep(enterPause)
 	r.key([]byte("\r"), nil)
 	return nil
