@@ -6,19 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"mvdan.cc/sh/v3/shell"
-
-	"multichat/engine/state"
 )
-
-// Project is what the user wants run in each worktree of one project.
-type Project struct {
-	Path     string `json:"path"`
-	Setup    string `json:"setup,omitempty"`
-	Teardown string `json:"teardown,omitempty"`
-}
 
 // Agent is a terminal program that the dashboard offers to start.
 type Agent struct {
@@ -56,45 +46,6 @@ func ParseCommand(line string) (Command, error) {
 		words[i] = strings.ReplaceAll(words[i], "\uE000", `\`)
 	}
 	return words, err
-}
-
-// Folder is the project's path with a leading ~ spelled out.
-func (p Project) Folder() string { return filepath.Clean(state.TypedPath(p.Path)) }
-
-func (p Project) checkPath() error {
-	switch {
-	case strings.ContainsFunc(p.Path, unicode.IsControl): // as "C:\new\tools" has
-		return fmt.Errorf(`%q has a control character: write a path's \ as \\ or /`, p.Path)
-	case !filepath.IsAbs(p.Folder()):
-		return fmt.Errorf("%q is not an absolute path", p.Path)
-	}
-	return nil
-}
-
-// ProjectAt returns the entry for dir, or for the nearest folder above it that
-// is no higher than top. It is empty if there is none.
-func (s Settings) ProjectAt(dir, top string) Project {
-	for ; len(dir) >= len(top); dir = filepath.Dir(dir) {
-		here, _ := os.Stat(dir)
-		for _, project := range s.Projects {
-			if there, err := os.Stat(project.Folder()); err == nil && os.SameFile(here, there) {
-				return project
-			}
-		}
-		if dir == filepath.Dir(dir) {
-			break
-		}
-	}
-	return Project{}
-}
-
-func (s *Settings) checkProjects() error {
-	for i, project := range s.Projects {
-		if err := project.checkPath(); err != nil {
-			return fmt.Errorf("project %d: %w", i+1, err)
-		}
-	}
-	return nil
 }
 
 func (s *Settings) checkAgents() error {

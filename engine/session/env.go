@@ -92,12 +92,13 @@ func WithOwn(env []string, names ...string) []string {
 	return env
 }
 
-// Project is the user's setup and teardown for a session. Those prepare a fresh
-// worktree, so a session that works in place has none.
+// Project is the user's settings for a session's project. Setup and teardown
+// prepare a fresh worktree, so a session that works in place has neither.
 func (s *Store) Project(record Record) config.Project {
 	w := record.Workspace
+	project := s.Settings.Current().ProjectAt(w.Origin, cmp.Or(w.Checkout, w.Origin))
 	if !w.Worktree {
-		return config.Project{}
+		project.Setup, project.Teardown = "", ""
 	}
-	return s.Settings.Current().ProjectAt(w.Origin, cmp.Or(w.Checkout, w.Origin))
+	return project
 }
