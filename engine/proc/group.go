@@ -6,8 +6,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-
-	"github.com/shirou/gopsutil/v4/net"
 )
 
 const markPrefix = "MULTICHAT_GROUP_"
@@ -148,24 +146,4 @@ func (g Group) Spawned(since, until Moment) ([]Process, error) {
 		}
 	}
 	return withDescendants(roots, members), err
-}
-
-// Listeners lists the processes with the group's mark that listen on port. It
-// finds a server that left the group by making itself a daemon.
-func (g Group) Listeners(port int) ([]Process, error) {
-	sockets, err := net.ConnectionsWithoutUids("tcp")
-	if err != nil {
-		return nil, err
-	}
-	all, err := list()
-	var roots []Process
-	for _, socket := range sockets {
-		if socket.Status != "LISTEN" || int(socket.Laddr.Port) != port {
-			continue
-		}
-		if p, ok := lookup(int(socket.Pid)); ok && p.carries(g.Mark) {
-			roots = append(roots, p)
-		}
-	}
-	return withDescendants(roots, all), err
 }
