@@ -20,6 +20,7 @@ func (e *Engine) Status(ctx context.Context) (Status, error) {
 	views = append(views, e.Sessions.Guests()...)
 	slices.SortStableFunc(views, func(a, b session.View) int { return int(a.Slot - b.Slot) })
 	e.Broker.Annotate(views)
+	e.Sessions.NoteListeners(views)
 	return Status{Capacity: e.Settings.Current().MaxSlots, Sessions: views}, err
 }
 

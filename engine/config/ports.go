@@ -26,11 +26,22 @@ func (n PortName) Variable() string {
 	return "PORT_" + strings.ToUpper(strings.ReplaceAll(string(n), "-", "_"))
 }
 
+// MaxPorts is how many further ports a session may have.
+const MaxPorts = 16
+
 func checkPorts(names []PortName) error {
+	if len(names) > MaxPorts {
+		return fmt.Errorf("ports has %d names, and may have %d", len(names), MaxPorts)
+	}
+	first := map[string]PortName{}
 	for _, name := range names {
 		if err := name.Check(); err != nil {
 			return err
 		}
+		if other, taken := first[name.Variable()]; taken {
+			return fmt.Errorf("the ports %q and %q both give %s: leave one out", other, name, name.Variable())
+		}
+		first[name.Variable()] = name
 	}
 	return nil
 }

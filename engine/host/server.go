@@ -81,7 +81,7 @@ func New(owner *session.Owner, broker *resource.Broker) (h *Host, err error) {
 
 // Serve begins to answer. own is the requests that need what this kind of session runs.
 func (h *Host) Serve(own map[Request]Handler) {
-	handlers := map[Request]Handler{Watch: Handle(h.watch), Exec: Handle(h.exec), Jobs: Answer(h.jobs), Rename: Answer(h.rename)}
+	handlers := map[Request]Handler{Watch: Handle(h.watch), Exec: Handle(h.exec), Jobs: Answer(h.jobs), Rename: Answer(h.rename), Port: Answer(h.AddPort)}
 	maps.Copy(handlers, own)
 	go func() {
 		for h.listener != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"multichat/engine"
@@ -82,7 +83,14 @@ var GetOutput = Define(Spec{}, onSession(func(ctx context.Context, e *engine.Eng
 }))
 
 // Watch calls changed at once, and then whenever the status, the locks, the leases or the settings may have changed.
-func (h *Home) Watch(ctx context.Context, changed func()) { h.e.Watch(ctx, changed) }
+func (h *Home) Watch(ctx context.Context, changed func()) {
+	ctx, stop := context.WithCancel(ctx)
+	var ports sync.WaitGroup
+	defer ports.Wait()
+	defer stop()
+	ports.Go(func() { h.e.Sessions.WatchPorts(ctx, changed) })
+	h.e.Watch(ctx, changed)
+}
 
 // WatchOutput calls changed whenever a live session has printed. It returns once it cannot tell any more.
 func (h *Home) WatchOutput(ctx context.Context, id session.ID, changed func()) {

@@ -48,8 +48,8 @@ func (k Killed) Report() string {
 	return k.String() + " and may not have saved. The setting stopGraceSeconds gives more time."
 }
 
-// program is the name that a user knows. Node renames its main thread.
-func (p Process) program() string {
+// Program is the name that a user knows. Node renames its main thread.
+func (p Process) Program() string {
 	if strings.HasSuffix(p.Name, "MainThread") {
 		if path, err := p.details().Exe(); err == nil {
 			return filepath.Base(path)

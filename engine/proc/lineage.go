@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Lineage lists this process and its living ancestors, nearest first.
@@ -28,6 +29,31 @@ func (p Process) Getenv(name string) string {
 		}
 	}
 	return ""
+}
+
+// Inherited gives a Getenv that also asks a process's ancestors, and the leader of its Unix
+// session: a server may be started with no variables, or write its title over them.
+func Inherited(name string) func(Process) string {
+	everyone := sync.OnceValues(list)
+	return func(p Process) string {
+		for asked := map[int]bool{}; !asked[p.PID]; {
+			asked[p.PID] = true
+			if value := p.Getenv(name); value != "" {
+				return value
+			}
+			all, _ := everyone()
+			i := slices.IndexFunc(all, func(other Process) bool {
+				return other.PID != p.PID && other.PID == p.osSession && p.SharesSession(other)
+			})
+			if parent := slices.IndexFunc(all, p.ChildOf); parent >= 0 && (i < 0 || p.SharesSession(all[parent])) {
+				i = parent
+			}
+			if i >= 0 {
+				p = all[i]
+			}
+		}
+		return ""
+	}
 }
 
 // Args is p's command line, where the system tells.

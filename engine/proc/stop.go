@@ -187,7 +187,7 @@ func (s *stopping) hasAsked(p Process) bool { return s.asked[p.Identity] }
 func (s *stopping) kill(processes []Process) {
 	for _, p := range processes {
 		if p.Alive() && !p.upholdsTerminal() {
-			s.killed = s.killed.With(Killed{{Program: p.program(), PID: p.PID}})
+			s.killed = s.killed.With(Killed{{Program: p.Program(), PID: p.PID}})
 		}
 	}
 	sendAll(processes, kill)

@@ -81,10 +81,8 @@ func (s *Store) vacancy(wish claim) (claim, error) {
 	}
 	var awaited []claim
 	if wish.slot != 0 {
-		records, _ := s.CutOff() // sparing them is only a courtesy
-		for _, record := range records {
-			awaited = append(awaited, claim{record.Slot, record.Port, record.ID})
-		}
+		own, _ := s.Read(wish.id) // so that a main port which must move leaves the further ones alone
+		awaited = append(s.awaited(), own.claims()...)
 	}
 	c := wish
 	if c.slot < 1 || int(c.slot) > settings.MaxSlots || lowestSlot(c.slot, taken) != c.slot {
@@ -99,14 +97,20 @@ func (s *Store) vacancy(wish claim) (claim, error) {
 		}
 		return claim{}, fault.Busy("NO_FREE_SLOT", "all %d slots are taken:%s", settings.MaxSlots, s.describe(taken)).Next("%s.", hint)
 	}
-	claimed, err := s.claimedPorts()
-	if taken = append(taken, claimed...); err != nil || isOnOffer(settings, c.port, taken) {
+	if taken, err = s.takenPorts(); err != nil || isOnOffer(settings, c.port, taken) {
 		return c, err
 	}
-	if c.port, err = freePort(settings, slices.Concat(taken, awaited)); err != nil && len(awaited) > 0 {
-		c.port, err = freePort(settings, taken)
-	}
+	c.port, err = sparingPort(settings, taken, awaited)
 	return c, err
+}
+
+// awaited is what the interrupted sessions had.
+func (s *Store) awaited() (claims []claim) {
+	records, _ := s.CutOff() // sparing them is only a courtesy
+	for _, record := range records {
+		claims = append(claims, record.claims()...)
+	}
+	return claims
 }
 
 func lowestSlot(from Slot, taken []claim) Slot {

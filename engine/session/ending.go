@@ -132,13 +132,14 @@ func (o *Owner) Finish(reason Reason, exitCode int) error {
 	record, err = o.store.finish(ctx, record)
 	o.mu.Lock()
 	o.record = record
+	atEnd := o.atEnd
 	o.mu.Unlock()
 	o.watchers.Wait() // on Windows they keep the worktree open
 	if err != nil {
 		return err
 	}
 	o.markGone()
-	for _, release := range o.atEnd {
+	for _, release := range atEnd {
 		release()
 	}
 	o.live.stop()
@@ -169,7 +170,7 @@ func (s *Store) finish(ctx context.Context, record Record) (_ Record, err error)
 	killed := record.End.Killed
 	if was := record.Borrowed; was != nil {
 		record.Slot, record.Port, record.Kind, record.Program, record.Started, record.End = was.Slot, was.Port, was.Kind, was.Program, was.Started, was.End
-		record.Borrowed = nil
+		record.Ports, record.Borrowed = was.Ports, nil
 	}
 	if record.Phase, record.Groups = Finished, nil; changed {
 		err = s.Save(record)
@@ -221,7 +222,7 @@ func (s *Store) stopAll(record *Record, stopper proc.Stopper) error {
 	record.Owner.KillHalfMade()
 	stopper.Bystanders = record.members
 	err := record.stop(stopper, record.members)
-	if err != nil || portIsFree(record.Port) {
+	if err != nil || record.portsAreFree() {
 		return err
 	}
 	return record.stop(stopper, record.listeners)
@@ -236,9 +237,9 @@ func (r *Record) stop(stopper proc.Stopper, find proc.Finder) error {
 }
 
 // listeners finds a server that made itself a daemon, which is still the
-// session's if it has the port.
+// session's if it has one of its ports.
 func (r Record) listeners() ([]proc.Process, error) {
-	return proc.Marked(r.ID.Key()).Listeners(r.Port)
+	return proc.Marked(r.ID.Key()).Listeners(r.portNumbers()...)
 }
 
 // stopProcesses is for a session that never began, in which only Git has run.

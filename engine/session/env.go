@@ -40,6 +40,7 @@ func (s *Store) Env(record Record) ([]string, error) {
 		env = withVariable(env, "CHATGPT_"+variable.name, variable.value) // which existing scripts use
 	}
 	env = withVariable(env, "PORT", port)
+	env = withPorts(env, record.Ports)
 	env = withVariable(env, "COMPOSE_PROJECT_NAME", "multichat-"+record.ID.Key())
 	env = withVariable(env, "PWD", w.Dir())
 	env = withVariable(env, state.ClaimsVariable, s.Home.Claims) // a script may change HOME

@@ -33,6 +33,8 @@ type Owner struct {
 	live     *publisher
 	changed  chan struct{}
 
+	addingPort sync.Mutex // taken before mu
+
 	mu        sync.Mutex
 	record    Record
 	atEnd     []func()
@@ -109,7 +111,7 @@ func (s *Store) scratchPath(id ID) string { return filepath.Join(s.Folder(id), "
 func (o *Owner) Log() *Log { return o.log }
 
 // Env is the whole environment for the session's processes.
-func (o *Owner) Env() []string { return slices.Clone(o.env) }
+func (o *Owner) Env() []string { return withPorts(slices.Clone(o.env), o.Record().Ports) }
 
 // GiveDevice points the session's tools at a device that is held for it. Call
 // it before the session is given any work.

@@ -8,6 +8,8 @@ import (
 	"multichat/engine/fault"
 )
 
+const freePortHint = "Stop a server or a session, in any home of yours, or change portRangeStart or portRangeCount with multichat config set."
+
 func freePort(settings config.Settings, taken []claim) (int, error) {
 	first, last := settings.PortRangeStart, min(settings.PortRangeStart+settings.PortRangeCount-1, 65535)
 	for port := first; port <= last; port++ {
@@ -16,7 +18,16 @@ func freePort(settings config.Settings, taken []claim) (int, error) {
 		}
 	}
 	return 0, fault.Busy("NO_FREE_PORT", "every port from %d to %d is in use", first, last).
-		Next("Stop a server or a session, in any home of yours, or change portRangeStart or portRangeCount with multichat config set.")
+		Next(freePortHint)
+}
+
+// sparingPort is freePort, and takes one that is awaited only if there is no other.
+func sparingPort(settings config.Settings, taken, awaited []claim) (int, error) {
+	port, err := freePort(settings, slices.Concat(taken, awaited))
+	if err != nil && len(awaited) > 0 {
+		return freePort(settings, taken)
+	}
+	return port, err
 }
 
 func isOnOffer(settings config.Settings, port int, taken []claim) bool {
@@ -35,6 +46,10 @@ func CountFreePorts(settings config.Settings) int {
 		found = append(found, claim{port: port})
 	}
 	return len(found)
+}
+
+func (r Record) portsAreFree() bool {
+	return !slices.ContainsFunc(r.portNumbers(), func(port int) bool { return !portIsFree(port) })
 }
 
 // portIsFree binds and never listens, so no firewall asks the user about it.

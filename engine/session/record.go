@@ -56,6 +56,7 @@ type Record struct {
 	ID        ID                  `json:"id"`
 	Slot      Slot                `json:"slot"`
 	Port      int                 `json:"port"`
+	Ports     []NamedPort         `json:"ports,omitempty"` // the further ones
 	Task      string              `json:"task"`
 	Kind      Kind                `json:"kind"`
 	Program   string              `json:"program"` // the shell's name, or the hosted command line
@@ -169,10 +170,11 @@ func (e End) String() string {
 
 // Ended is what a new owner replaces in a finished session's record.
 type Ended struct {
-	Slot    Slot      `json:"slot"`
-	Port    int       `json:"port"`
-	Kind    Kind      `json:"kind"`
-	Program string    `json:"program"`
-	Started time.Time `json:"started"`
-	End     End       `json:"end"`
+	Slot    Slot        `json:"slot"`
+	Port    int         `json:"port"`
+	Ports   []NamedPort `json:"ports,omitempty"`
+	Kind    Kind        `json:"kind"`
+	Program string      `json:"program"`
+	Started time.Time   `json:"started"`
+	End     End         `json:"end"`
 }

@@ -144,7 +144,7 @@ func (s *Store) takesTime(record Record) bool {
 		return false
 	}
 	left, _ := record.members()
-	if len(left) == 0 && !portIsFree(record.Port) {
+	if len(left) == 0 && !record.portsAreFree() {
 		left, _ = record.listeners()
 	}
 	return len(left) > 0
@@ -167,7 +167,7 @@ func (s *Store) endOfDead(record Record) End {
 // concludeUnknown frees the slot of a session with no readable record. Its
 // processes are known by their mark; its record and worktree stay as they are.
 func (s *Store) concludeUnknown(c claim) error {
-	record := unknown(c)
+	record := s.unknown(c)
 	if err := s.stopAll(&record, s.Stopper()); err != nil || s.Leases(c.id) != LeaseNone {
 		return err
 	}
@@ -182,11 +182,11 @@ func (s *Store) readOrUnknown(c claim) Record {
 	if record, err := s.Read(c.id); err == nil {
 		return record
 	}
-	return unknown(c)
+	return s.unknown(c)
 }
 
-func unknown(c claim) Record {
-	return Record{ID: c.id, Port: c.port, Groups: []proc.Group{proc.Marked(c.id.Key())}}
+func (s *Store) unknown(c claim) Record {
+	return Record{ID: c.id, Port: c.port, Ports: s.claimedBeside(c), Groups: []proc.Group{proc.Marked(c.id.Key())}}
 }
 
 func (s *Store) vacate(c claim) error {

@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"multichat/engine/fault"
-	"multichat/engine/state"
 )
 
 const maxTaskLength = 4000
@@ -28,24 +27,7 @@ func NewTask(text string) (string, error) {
 }
 
 // Rename changes a live session's task.
-func (o *Owner) Rename(task string) error {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.finishing {
-		return HasFinished(o.claim.id)
-	}
-	renamed := o.record
-	renamed.Task = task
-	if err := o.store.Save(renamed); err != nil {
-		return err
-	}
-	o.record = renamed
-	o.live.mu.Lock()
-	defer o.live.mu.Unlock()
-	o.live.now.Record.Task = task
-	o.live.write()
-	return nil
-}
+func (o *Owner) Rename(task string) error { return o.amend(func(r *Record) { r.Task = task }) }
 
 // Rename changes a session's task, unless the session has an owner, which must then be asked.
 func (s *Store) Rename(ctx context.Context, id ID, task string) (owned bool, _ error) {
@@ -61,14 +43,5 @@ func (s *Store) Rename(ctx context.Context, id ID, task string) (owned bool, _ e
 	if err != nil {
 		return false, err
 	}
-	record.Task = task
-	if err := s.Save(record); err != nil {
-		return false, err
-	}
-	var kept live // while a lease keeps its slot
-	if state.Read(s.livePath(id), &kept) != nil {
-		return false, nil
-	}
-	kept.Record.Task = task
-	return false, state.Publish(s.livePath(id), kept)
+	return false, s.amend(record, func(r *Record) { r.Task = task })
 }

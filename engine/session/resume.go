@@ -53,7 +53,7 @@ func (s *Store) resume(ctx context.Context, request Request) (*Owner, error) {
 	}
 	record := s.begin(before, c, request)
 	if request.Kind == KindExec {
-		record.Borrowed = &Ended{before.Slot, before.Port, before.Kind, before.Program, before.Started, before.End}
+		record.Borrowed = &Ended{before.Slot, before.Port, before.Ports, before.Kind, before.Program, before.Started, before.End}
 	} else if record.SetAside = setAside(before.Relaunch(), request.Launch); record.SetAside != nil {
 		record.Device = before.Device
 	}
@@ -62,7 +62,10 @@ func (s *Store) resume(ctx context.Context, request Request) (*Owner, error) {
 	}
 	var owner *Owner
 	var notes []string
-	if err = errors.Join(request.admit(ctx, c), state.Remove(s.closingPath(c.id)), record.Workspace.Protect(string(c.id))); err == nil {
+	if own, err = s.reserveAtStart(ctx, &record, c, own); err == nil {
+		err = errors.Join(request.admit(ctx, c), state.Remove(s.closingPath(c.id)), record.Workspace.Protect(string(c.id)))
+	}
+	if err == nil {
 		notes, err = record.Workspace.Reopen(ctx)
 	}
 	if err == nil {
@@ -118,6 +121,7 @@ func resumeNotes(before, now Record) []string {
 	if before.Port != 0 && before.Port != now.Port {
 		notes = append(notes, fmt.Sprintf("Port %d was not free, so its port is now %d.", before.Port, now.Port))
 	}
+	notes = append(notes, portNotes(before.Ports, now.Ports)...)
 	if was := now.SetAside; was != nil && (now.Kind == KindShell || now.Launch.Shell) {
 		notes = append(notes, fmt.Sprintf("It ran %s on a terminal, and this is only a shell. To bring that back, end this and run: multichat resume %s",
 			cmp.Or(was.Name, plain.Clip(plain.Mask(plain.Command(was.Words())), 60)), now.ID))

@@ -22,6 +22,8 @@ type Sharing struct {
 	// Borrow gets a slot and a port from the lender. Call claimed once Views
 	// lists them here, or never will.
 	Borrow func(context.Context, ID) (slot Slot, port int, claimed func(), err error)
+	// BorrowPort gets one more port in the same way.
+	BorrowPort func(context.Context, ID) (port int, claimed func(), err error)
 	// Redirect points a request at the guest's own copy of the project.
 	Redirect func(context.Context, *workspace.Request) error
 }
@@ -51,6 +53,16 @@ func (s *Store) Lend(ctx context.Context, note func(Slot, int) error) error {
 		return err
 	}
 	return note(c.slot, c.port)
+}
+
+// LendPort is Lend for one more port, which note must claim with ClaimGuestPort.
+func (s *Store) LendPort(ctx context.Context, id ID, note func(int) error) error {
+	ports, claimed, err := s.choosePorts(ctx, id, []NamedPort{{}})
+	if err != nil {
+		return err
+	}
+	defer claimed()
+	return note(ports[0].Port)
 }
 
 // occupied is the claims, with those of guests, lowest slot first.

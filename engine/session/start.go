@@ -87,6 +87,9 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 	record := s.begin(Record{ID: id, Task: request.Task, Phase: Creating}, c, request)
 	if err = plan.Place(s.Home.Workspaces, id.Key(), int(c.slot), request.Task); err == nil {
 		record.Workspace = plan.Workspace
+		own, err = s.reserveAtStart(ctx, &record, c, own)
+	}
+	if err == nil {
 		err = s.Save(record) // the intent, before anything is made
 	}
 	if err == nil {
@@ -99,7 +102,7 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 	}
 	var owner *Owner
 	if err == nil {
-		owner, err = s.own(ctx, record, c, own, plan.Notes)
+		owner, err = s.own(ctx, record, c, own, append(plan.Notes, portNotes(nil, record.Ports)...))
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.abandon(context.WithoutCancel(ctx), record, c, own))

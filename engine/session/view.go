@@ -85,6 +85,7 @@ type View struct {
 	Since     time.Time         `json:"since,omitzero"` // the last change
 	PID       int               `json:"pid"`            // its owner's; 0 once that is gone
 	Lease     LeaseState        `json:"lease"`
+	Ports     []PortView        `json:"ports"` // the main one first
 	Resources []locks.Resource  `json:"resources"`
 	Warnings  []string          `json:"warnings"`
 	NeedsUser bool              `json:"needsUser"`
@@ -144,7 +145,7 @@ func (s *Store) view(c claim, owned bool, settings config.Settings) View {
 	now.Record.Slot, now.Record.Port = c.slot, c.port
 	view := View{
 		Facts: now.Record.Facts(), Activity: classify.Ready, Since: now.Since, Git: now.Git, Lease: s.Leases(c.id),
-		Jobs: []string{}, Resources: []locks.Resource{}, Warnings: append([]string{}, warnings...),
+		Ports: now.Record.portViews(), Jobs: []string{}, Resources: []locks.Resource{}, Warnings: append([]string{}, warnings...),
 		place: now.Record.Workspace, files: now.Files, early: early,
 	}
 	if owned {

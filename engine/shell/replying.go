@@ -93,6 +93,9 @@ func (c *conversation) reply() {
 		if c.framer.unfinished() {
 			c.screen.say(notePrefix + "MORE is needed of an unfinished command. Send the rest, or :cancel, before anything else.")
 		}
+		if c.started {
+			c.runner.tellOfPorts()
+		}
 		status = c.busyLine()
 	case !c.greeted:
 		status = c.status

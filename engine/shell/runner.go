@@ -32,6 +32,7 @@ type runner struct {
 	foreground atomic.Pointer[driver] // the shell in which the task's command runs
 	unattended func() bool            // no answer can come any more
 	consoles   proc.Consoles
+	ports      portWatch
 
 	life       context.Context // ends when the runner closes
 	end        func()
@@ -108,6 +109,7 @@ func (r *runner) do(ctx context.Context, t task) (res result) {
 		}
 	}
 	r.show(classify.Ready, "")
+	r.tellOfPorts()
 	res.dir = r.main.state.dir
 	return res
 }

@@ -28,7 +28,7 @@ const guestFile = "guest.json"
 func Share(e *engine.Engine) {
 	r := New(e)
 	if g := (guest{e: e}); state.Read(r.path(guestFile), &g.site) == nil {
-		e.Sessions.Sharing = session.Sharing{Borrow: g.borrowSlot, Redirect: g.redirect}
+		e.Sessions.Sharing = session.Sharing{Borrow: g.borrowSlot, BorrowPort: g.borrowPort, Redirect: g.redirect}
 		e.Broker.Sharing = resource.Sharing{Borrow: g.borrowResources}
 		return
 	}
@@ -90,6 +90,11 @@ func (g guest) ask(ctx context.Context, q request, waiting func(resource.Wait)) 
 func (g guest) borrowSlot(ctx context.Context, id session.ID) (session.Slot, int, func(), error) {
 	r, conn, err := g.ask(ctx, request{Slot: id}, nil)
 	return r.Slot, r.Port, func() { _ = conn.Close() }, err
+}
+
+func (g guest) borrowPort(ctx context.Context, id session.ID) (int, func(), error) {
+	r, conn, err := g.ask(ctx, request{Port: id}, nil)
+	return r.Port, func() { _ = conn.Close() }, err
 }
 
 func (g guest) borrowResources(ctx context.Context, loan resource.Loan, waiting func(resource.Wait)) (func(), error) {

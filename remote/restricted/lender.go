@@ -36,7 +36,8 @@ type lender struct {
 	starting map[session.ID]session.View // lent a slot, and in no snapshot yet
 	lent     map[locks.Token]bool
 	shown    table
-	ports    map[session.ID]locks.Release // claimed against the user's other homes
+	ports    map[guestPort]locks.Release // claimed against the user's other homes
+	promised map[guestPort]bool          // lent, and in no snapshot yet
 }
 
 func (r *Remote) lenderLock() string { return r.path("host.lock") }
@@ -88,7 +89,10 @@ func (r *Remote) Lend(ctx context.Context, starter io.Reader, out io.Writer) err
 		return nil
 	}
 	defer release()
-	l := &lender{Remote: r, rec: rec, starting: map[session.ID]session.View{}, lent: map[locks.Token]bool{}, ports: map[session.ID]locks.Release{}}
+	l := &lender{
+		Remote: r, rec: rec, starting: map[session.ID]session.View{}, lent: map[locks.Token]bool{},
+		ports: map[guestPort]locks.Release{}, promised: map[guestPort]bool{},
+	}
 	socket, err := l.listen()
 	if err == nil {
 		defer socket.Close()
@@ -161,33 +165,13 @@ func (l *lender) change(edit func()) error {
 		next.Emptied = time.Now()
 	}
 	if reflect.DeepEqual(next, l.shown) {
-		return nil
+		return l.claimPorts()
 	}
 	if err := state.Publish(l.path(tableFile), next); err != nil {
 		return err
 	}
 	l.shown = next
 	return l.claimPorts()
-}
-
-// claimPorts holds a claim for the port of each session that is shown.
-func (l *lender) claimPorts() error {
-	for id, release := range l.ports {
-		if !l.shown.has(id) {
-			release()
-			delete(l.ports, id)
-		}
-	}
-	for _, v := range l.shown.Views {
-		if l.ports[v.ID] == nil {
-			release, err := l.e.Sessions.ClaimGuestPort(context.Background(), v.Facts)
-			if err != nil {
-				return err
-			}
-			l.ports[v.ID] = release
-		}
-	}
-	return nil
 }
 
 // sharedSettings are those that shape a session. The rest may name the user's

@@ -24,6 +24,7 @@ import (
 type request struct {
 	Project string         `json:"project,omitempty"` // a fresh mirror of this folder
 	Slot    session.ID     `json:"slot,omitempty"`    // a slot and a port for this session
+	Port    session.ID     `json:"port,omitempty"`    // one more port for this session
 	Loan    *resource.Loan `json:"loan,omitempty"`
 }
 
@@ -107,6 +108,8 @@ func (l *lender) answer(open, lending context.Context, conn net.Conn) {
 		takeBack, err = l.lendResources(present, *q.Loan, func(w resource.Wait) { tell(reply{Wait: &w}) })
 	case q.Slot != "":
 		granted, takeBack, err = l.lendSlot(present, open, q.Slot)
+	case q.Port != "":
+		granted, takeBack, err = l.lendPort(present, open, q.Port)
 	default:
 		granted, err = l.showProject(open, q.Project)
 	}

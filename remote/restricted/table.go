@@ -61,6 +61,9 @@ func (s snapshot) check(account string, isUsers func(session.ID) bool) table {
 func guestView(v session.View, account string) session.View {
 	v.Account, v.PID = account, 0
 	v.Jobs, v.Warnings = append([]string{}, v.Jobs...), append([]string{}, v.Warnings...)
+	if v.Ports = v.Ports[:min(len(v.Ports), 1+config.MaxPorts)]; len(v.Ports) == 0 {
+		v.Ports = []session.PortView{{Port: v.Port}}
+	}
 	v.Resources = []locks.Resource{} // the user's own queue says what it holds
 	return v
 }

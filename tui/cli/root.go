@@ -111,7 +111,7 @@ func (a *app) addCommands(root *cobra.Command) {
 		}
 	}
 	group("Sessions", a.sessionCommand(), a.attachCommand(), a.execCommand(), parent("job", "List, await or stop a session's background jobs"),
-		a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), own(ops.Rename.Operation), a.closeCommand(), own(ops.Resume.Operation), a.historyCommand())
+		a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), own(ops.ReservePort.Operation), own(ops.Rename.Operation), a.closeCommand(), own(ops.Resume.Operation), a.historyCommand())
 	group("Agents", a.sendCommand(), own(ops.Wait.Operation))
 	group("Review and cleanup", a.diffCommand(), own(ops.Merge.Operation), a.cleanupCommand(), a.discardCommand(), a.restoreCommand(), a.trashCommand())
 	explain := own(ops.Explain.Operation)
