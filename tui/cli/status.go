@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -48,8 +49,25 @@ func (a *app) printStatus(status ops.Status) {
 		if view.Call() != "" {
 			a.say("%s %s.", view.Slot, view.Call())
 		}
+		if len(view.Ports) > 1 || slices.ContainsFunc(view.Ports, func(p session.PortView) bool { return p.Listening }) {
+			a.say("%s: %s", view.Slot, plain.Line(describePorts(view.Ports)))
+		}
 		for _, warning := range view.Warnings {
 			a.say("Warning, %s: %s", view.Slot, plain.Line(warning))
 		}
 	}
+}
+
+func describePorts(ports []session.PortView) string {
+	var parts []string
+	for _, p := range ports {
+		part := p.Variable() + " " + strconv.Itoa(p.Port)
+		if p.UsedBy != "" {
+			part += " is used by " + p.UsedBy
+		} else if p.Listening {
+			part += " is listening"
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ")
 }

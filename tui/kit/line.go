@@ -21,6 +21,7 @@ type span struct {
 	width   int
 	style   theme.Style
 	ink     string // a hosted program's own colours, over the style
+	link    string // for the terminal to open
 	onClick func() tea.Cmd
 }
 
@@ -160,6 +161,11 @@ func (l Line) On(surface theme.Surface) Line {
 
 func (l Line) Clickable(run func() tea.Cmd) Line {
 	return l.each(func(s *span) { s.onClick = run })
+}
+
+// Linked makes it a hyperlink, where the terminal has those.
+func (l Line) Linked(url string) Line {
+	return l.each(func(s *span) { s.link = plain.Line(url) })
 }
 
 func (l Line) Click(x int) tea.Cmd {

@@ -13,7 +13,7 @@ func Overlay(frame, dialog []Line, width int) []Line {
 	x, y := max(width-widest(dialog), 0)/2, max(len(frame)-len(dialog), 0)/2
 	for i, l := range frame {
 		l = l.each(func(s *span) {
-			s.onClick, s.ink, s.style = nil, "", theme.Style{Tone: theme.Rule, Surface: min(s.style.Surface, theme.Panel)}
+			s.onClick, s.link, s.ink, s.style = nil, "", "", theme.Style{Tone: theme.Rule, Surface: min(s.style.Surface, theme.Panel)}
 		})
 		if i >= y && i-y < len(dialog) {
 			l = Join(l.Cut(0, x), dialog[i-y].On(theme.Panel), l.Cut(x+dialog[i-y].Width(), width)).Cut(0, width)
@@ -36,7 +36,11 @@ func Render(colours *theme.Theme, frame []Line) string {
 				b.WriteString(code)
 				current = code
 			}
-			b.WriteString(s.text)
+			if s.link == "" {
+				b.WriteString(s.text)
+			} else {
+				b.WriteString(ansi.SetHyperlink(s.link) + s.text + ansi.ResetHyperlink())
+			}
 		}
 		b.WriteString(ansi.ResetStyle)
 	}

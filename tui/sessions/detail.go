@@ -52,7 +52,7 @@ func (p *detailPage) Draw(width, height int) []kit.Line {
 	} else {
 		facts = append(facts, kit.Fact{Label: "Activity", Value: kit.Warn.Of("It has ended.")})
 	}
-	lines := kit.Indent(1, kit.ListFacts(width-3, true, append(facts, placeFacts(r.Facts)...)))
+	lines := kit.Indent(1, kit.ListFacts(width-3, true, append(facts, r.placeFacts()...)))
 	// The output always gets its lines; the facts scroll if they must.
 	shown := max(height/4, 4)
 	if p.output.feed.Value.screen {

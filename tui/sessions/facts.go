@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"slices"
 	"strings"
 
 	"multichat/engine/plain"
@@ -51,16 +52,17 @@ func gists(prompts []string) (lines []string) {
 	return lines
 }
 
-// placeFacts are what stays the same.
-func placeFacts(f session.Facts) []kit.Fact {
+// placeFacts are what hardly changes.
+func (r row) placeFacts() []kit.Fact {
+	f := r.Facts
 	workspace := kit.Text.Of(f.Workspace)
 	if !f.Worktree {
 		workspace = kit.Join(workspace, kit.Muted.Of(" (in place)"))
 	}
-	return []kit.Fact{
+	return slices.Concat([]kit.Fact{
 		{Label: "Account", Value: kit.Text.Of(f.Account)},
 		{Label: "Branch", Value: kit.Text.Of(string(f.Branch))},
-		{Label: "Port", Value: kit.Text.F("%d", f.Port)},
+	}, r.portFacts(), []kit.Fact{
 		{Label: "Base", Value: kit.Text.Of(kit.Dotted(f.BaseRef, string(f.BaseSHA[:min(len(f.BaseSHA), 12)])))},
 		{Label: "Merges to", Value: kit.Text.Of(string(f.CanonicalRef))},
 		{Label: "Program", Value: kit.Text.Of(f.Program)},
@@ -68,5 +70,5 @@ func placeFacts(f session.Facts) []kit.Fact {
 		{Label: "Workspace", Value: workspace},
 		{Label: "Project", Value: kit.Text.Of(f.Project)},
 		{Label: "Started", Value: kit.Moment(f.Started)},
-	}
+	})
 }

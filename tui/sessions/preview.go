@@ -32,7 +32,7 @@ func (p *Pane) preview(width, height int, r row) []kit.Line {
 		top := []kit.Line{kit.Join(kit.Heading(width-what.Width()+1, r.title()).Cut(0, width-what.Width()), what), kit.Join(kit.Gap(1), r.summary())}
 		return append(top, p.output.window(r.ID, width, height-len(top))...)
 	}
-	facts := kit.ListFacts(factsWidth-4, false, slices.Concat(r.facts(), placeFacts(r.Facts)))
+	facts := kit.ListFacts(factsWidth-4, false, slices.Concat(r.facts(), r.placeFacts()))
 	screen := p.output.window(r.ID, screenWidth(width), height-2)
 	return kit.Indent(1, kit.Beside(factsWidth+1,
 		kit.Box(factsWidth, kit.Rule, r.title(), kit.Exactly(height-2, facts)),
@@ -49,7 +49,7 @@ func (r row) summary() kit.Line {
 		parts = append(parts, detailCell(r))
 	}
 	if parts = append(parts, gitCell(r)); r.end == nil {
-		parts = append(parts, kit.Muted.F("port %d", r.Port))
+		parts = append(parts, r.portSummary())
 	}
 	if r.Lease != session.LeaseNone {
 		parts = append(parts, kit.Join(kit.Muted.Of("lease "), pane.LeaseState(r.Lease)))

@@ -21,7 +21,7 @@ func slotColumns() []kit.Column[row] {
 		{Title: "Time", Right: true, GivesWay: 2, Cell: func(r row) kit.Line { return kit.Age(r.CalledAt()) }},
 		{Title: "Git", Least: 5, Wish: 8, Share: 4, Cell: gitCell, Brief: briefGitCell},
 		{Title: "Project", Share: 3, GivesWay: 3, Cell: func(r row) kit.Line { return kit.Text.Of(r.ProjectName) }},
-		{Title: "Port", GivesWay: 4, Cell: portCell},
+		{Title: "Port", Wish: 10, Share: 4, GivesWay: 4, Cell: portCell, Brief: briefPortCell},
 		{Title: "Warning", Share: 3, GivesWay: 1, Cell: warningCell, Brief: briefWarningCell},
 	}
 }
@@ -39,13 +39,6 @@ func taskCell(r row) kit.Line {
 		return kit.Muted.Of(r.ProjectName)
 	}
 	return kit.Text.Of(r.Task)
-}
-
-func portCell(r row) kit.Line {
-	if r.end != nil {
-		return kit.Muted.Of("-")
-	}
-	return kit.Muted.F("%d", r.Port)
 }
 
 func stateCell(r row) kit.Line {
@@ -185,6 +178,8 @@ func briefWarningCell(r row, width int) kit.Line {
 		word = strings.ToLower(string(r.Lease))
 	case strings.Contains(all, "setup failed"):
 		word = "setup"
+	case strings.Contains(all, "listens on port"):
+		word = "port"
 	case strings.Contains(all, "works in place"):
 		word = "shared"
 	case strings.Contains(all, "also changed"):
