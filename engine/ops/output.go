@@ -88,7 +88,7 @@ func (h *Home) Watch(ctx context.Context, changed func()) {
 	var ports sync.WaitGroup
 	defer ports.Wait()
 	defer stop()
-	ports.Go(func() { h.e.Sessions.WatchPorts(ctx, changed) })
+	ports.Go(func() { h.e.Sessions.WatchPorts(ctx, h.Settings().Refresh.Duration(), changed) })
 	h.e.Watch(ctx, changed)
 }
 

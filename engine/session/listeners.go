@@ -81,9 +81,9 @@ func identify(sockets []proc.Socket) (found []listener) {
 
 // WatchPorts calls changed whenever a server has started or stopped on a reserved
 // port, until ctx ends. No system tells of that, so it polls.
-func (s *Store) WatchPorts(ctx context.Context, changed func()) {
+func (s *Store) WatchPorts(ctx context.Context, pause time.Duration, changed func()) {
 	var before map[proc.Socket]bool
-	for pause := s.Settings.Current().Refresh.Duration(); ; {
+	for {
 		sockets, _ := proc.Listening() // the status has none then either
 		now := map[proc.Socket]bool{}
 		for _, socket := range sockets {

@@ -2,6 +2,7 @@ package restricted
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -65,6 +66,24 @@ func TestSlotsPortsAndLocksAreShared(t *testing.T) {
 	rig.Equal(t, "the account's processes", len(processesOf(m.account)), 0)
 	rig.Equal(t, "the user's sessions", len(m.Status().Sessions), 2)
 	m.guest().Run("session", "--project", m.repo).Exits(1, "REMOTE_IS_OFF")
+}
+
+func TestAFurtherPortIsLent(t *testing.T) {
+	m := online(t)
+	ours, theirs := m.Session("--project", m.repo), m.guest().Session("--project", m.repo)
+	rig.Equal(t, "the user's further port", ours.Do("multichat port api"), strconv.Itoa(ours.Port+2))
+	rig.Equal(t, "the account's", theirs.Do("multichat port api"), strconv.Itoa(ours.Port+3))
+	m.AwaitRow(theirs.ID, func(r rig.Row) bool { return len(r.Ports) == 2 })
+	rig.Equal(t, "the user's next", ours.Do("multichat port db"), strconv.Itoa(ours.Port+4))
+
+	ours.Do(":bg " + rig.DevServer(t) + " " + strconv.Itoa(ours.Port+3))
+	m.AwaitRow(theirs.ID, func(r rig.Row) bool {
+		return r.Ports[1].Listening && strings.Contains(strings.Join(r.Warnings, " "), "CHAT-1 listens on port")
+	})
+	ours.Do(":stop 1")
+	theirs.Exit().OK()
+	m.AwaitSessions(1)
+	rig.Equal(t, "the ports that came back", ours.Do("multichat port a; multichat port b"), fmt.Sprintf("%d\n%d", ours.Port+1, ours.Port+3))
 }
 
 func TestNothingOfTheAccountOutlivesTheSwitch(t *testing.T) {

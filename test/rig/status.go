@@ -12,11 +12,19 @@ type Status struct {
 	Sessions []Row
 }
 
+// Port is one of a Row's ports.
+type Port struct {
+	Name, UsedBy string
+	Port         int
+	Listening    bool
+}
+
 // Row is one session in a Status.
 type Row struct {
 	ID, Project, Task, State, Activity string
 	Workspace, Branch, BaseSha         string
 	Slot, Port, PID                    int
+	Ports                              []Port
 	Resources, Warnings                []string
 	Lease, NeedsUser, Git              json.RawMessage
 }

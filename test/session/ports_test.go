@@ -5,6 +5,7 @@ package session
 import (
 	"fmt"
 	"net"
+	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -68,4 +69,34 @@ func TestADevServerIsStoppedBeforeItsPortIsGivenOut(t *testing.T) {
 			rig.Equal(t, "the user's server being alive", bystander.Running(), true)
 		})
 	}
+}
+
+func TestAServerIsKnownAsItsSessionsHoweverItWasStarted(t *testing.T) {
+	w, repo := shop(t)
+	rig.Need(t, "setsid")
+	withPorts(w, repo, "bare", "orphan", "daemon")
+	s := w.Session()
+	s.Do(fmt.Sprintf("env -i %s $PORT_BARE & (env -i %[1]s $PORT_ORPHAN &); setsid -f %[1]s $PORT_DAEMON >/dev/null 2>&1", rig.DevServer(t)))
+	for port := s.Port + 1; port <= s.Port+3; port++ {
+		rig.Get(t, port, "/pid")
+	}
+	for _, p := range w.Status().Sessions[0].Ports[1:] {
+		if !p.Listening || p.UsedBy != "" {
+			t.Errorf("the status has %+v", p)
+		}
+	}
+	s.Exit().OK()
+	rig.Equal(t, "the daemon on a further port listening", rig.Listening(s.Port+3), false)
+}
+
+func TestADaemonOnAFurtherPortIsStoppedThoughTheRecordIsLost(t *testing.T) {
+	w, _ := shop(t)
+	rig.Need(t, "setsid")
+	s := w.Session()
+	s.Do("setsid -f " + rig.DevServer(t) + " $(multichat port api) >/dev/null 2>&1")
+	rig.Get(t, s.Port+1, "/pid")
+	w.Write(filepath.Join(w.Home, "state", "sessions", s.ID, "record.json"), "{")
+	s.Kill()
+	w.AwaitSessions(0)
+	rig.Equal(t, "the daemon listening", rig.Listening(s.Port+1), false)
 }

@@ -5,6 +5,7 @@ package upgrade
 import (
 	"errors"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -177,4 +178,15 @@ func TestSessionsOfTheReleaseThatWereCutOffAreInterrupted(t *testing.T) {
 		rig.Equal(t, "its place", [3]any{now.ID, now.Slot, now.Port}, [3]any{was.ID, was.Slot, was.Port})
 	}
 	expect("")
+}
+
+func TestASessionOfTheReleaseKeepsItsPortBesideFurtherOnes(t *testing.T) {
+	old, w := shop(t)
+	earlier, s := old.Session(), w.Session()
+	rig.Equal(t, "a further port", s.Do("multichat port api"), strconv.Itoa(earlier.Port+2))
+	w.Run("port", "api", "--session", earlier.ID).Exits(1, "VERSION_MISMATCH")
+	earlier.Do(":bg " + rig.DevServer(t))
+	rig.Get(t, earlier.Port, "/pid")
+	rig.Equal(t, "its port", w.Status().Sessions[0].Ports[0], rig.Port{Port: earlier.Port, Listening: true})
+	rig.Equal(t, "the sessions that the release lists", len(old.Status().Sessions), 2)
 }
