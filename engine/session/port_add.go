@@ -71,10 +71,11 @@ func (s *Store) addPort(ctx context.Context, c claim, record Record, name config
 	case len(record.Ports) >= config.MaxPorts:
 		return port, TooManyPorts(c.slot)
 	}
-	err := s.reserve(ctx, c, []NamedPort{{Name: name, Asked: true}}, func(ports []NamedPort, release locks.Release) error {
+	listed, err := s.reserve(ctx, c, []NamedPort{{Name: name, Asked: true}}, func(ports []NamedPort, release locks.Release) error {
 		port = ports[0]
 		return save(func(r *Record) { r.Ports = append(slices.Clip(r.Ports), port) }, release)
 	})
+	listed()
 	return port, err
 }
 

@@ -73,22 +73,17 @@ func wishedPorts(names []config.PortName, had []NamedPort) (wishes []NamedPort) 
 	return wishes
 }
 
-// reserveAtStart gives a starting session its further ports. It returns own
-// with their release added, also after an error.
-func (s *Store) reserveAtStart(ctx context.Context, record *Record, c claim, own locks.Release) (locks.Release, error) {
+// reserveAtStart gives a starting session its further ports, and adds their release to own. listed is as for allocate.
+func (s *Store) reserveAtStart(ctx context.Context, record *Record, c claim, own *locks.Release) (listed func(), err error) {
 	wishes := wishedPorts(s.Project(*record).Ports, record.Ports)
 	if record.Ports = nil; len(wishes) == 0 {
-		return own, nil
+		return func() {}, nil
 	}
-	var giveBack locks.Release
-	err := s.reserve(ctx, c, wishes, func(ports []NamedPort, release locks.Release) error {
-		record.Ports, giveBack = ports, release
+	return s.reserve(ctx, c, wishes, func(ports []NamedPort, release locks.Release) error {
+		slot := *own
+		record.Ports, *own = ports, func() { release(); slot() }
 		return nil
 	})
-	if err != nil {
-		return own, err
-	}
-	return func() { giveBack(); own() }, nil
 }
 
 // portNotes tells a starting session of its further ports, and of those that have moved.

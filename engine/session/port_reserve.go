@@ -10,16 +10,18 @@ import (
 	"multichat/locks"
 )
 
-// reserve claims a port for each wish, all or none, for the session that holds c.
-// They stay claimed for as long as its slot is, unless keep fails.
-func (s *Store) reserve(ctx context.Context, c claim, wishes []NamedPort, keep func([]NamedPort, locks.Release) error) error {
-	choose := s.choosePorts
-	if s.Sharing.BorrowPort != nil {
-		choose = s.borrowPorts
+// reserve claims a port for each wish, all or none, for the session that holds c. They stay
+// claimed for as long as its slot is, unless keep fails. Call listed as for allocate.
+func (s *Store) reserve(ctx context.Context, c claim, wishes []NamedPort, keep func([]NamedPort, locks.Release) error) (listed func(), err error) {
+	var ports []NamedPort
+	claimed := func() {}
+	if listed = func() {}; s.Sharing.BorrowPort == nil {
+		ports, claimed, err = s.choosePorts(ctx, wishes)
+	} else {
+		ports, listed, err = s.borrowPorts(ctx, c.id, wishes)
 	}
-	ports, claimed, err := choose(ctx, c.id, wishes)
 	if err != nil {
-		return err
+		return listed, err
 	}
 	defer claimed()
 	var paths []string
@@ -42,7 +44,7 @@ func (s *Store) reserve(ctx context.Context, c claim, wishes []NamedPort, keep f
 			_ = state.Remove(path) // else it goes with the slot
 		}
 	}
-	return err
+	return listed, err
 }
 
 func releaseAll(held []locks.Release) {
@@ -53,7 +55,7 @@ func releaseAll(held []locks.Release) {
 
 // choosePorts gives each wish its own number if that is free, and otherwise the
 // lowest that is. Nobody else chooses until claimed is called.
-func (s *Store) choosePorts(ctx context.Context, _ ID, wishes []NamedPort) (ports []NamedPort, claimed locks.Release, err error) {
+func (s *Store) choosePorts(ctx context.Context, wishes []NamedPort) (ports []NamedPort, claimed locks.Release, err error) {
 	if claimed, err = s.lockAllocation(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -100,16 +102,16 @@ func grantWishes(settings config.Settings, wishes []NamedPort, taken, awaited []
 }
 
 // borrowPorts is choosePorts for a guest, whose lender chooses.
-func (s *Store) borrowPorts(ctx context.Context, id ID, wishes []NamedPort) (_ []NamedPort, claimed locks.Release, _ error) {
+func (s *Store) borrowPorts(ctx context.Context, id ID, wishes []NamedPort) (_ []NamedPort, listed func(), _ error) {
 	ports := slices.Clone(wishes)
 	var loans []locks.Release
+	listed = func() { releaseAll(loans) }
 	for i := range ports {
-		port, listed, err := s.Sharing.BorrowPort(ctx, id)
+		port, loan, err := s.Sharing.BorrowPort(ctx, id)
 		if err != nil {
-			releaseAll(loans)
-			return nil, nil, err
+			return nil, listed, err
 		}
-		ports[i].Port, loans = port, append(loans, listed)
+		ports[i].Port, loans = port, append(loans, loan)
 	}
-	return ports, func() { releaseAll(loans) }, nil
+	return ports, listed, nil
 }

@@ -62,7 +62,9 @@ func (s *Store) resume(ctx context.Context, request Request) (*Owner, error) {
 	}
 	var owner *Owner
 	var notes []string
-	if own, err = s.reserveAtStart(ctx, &record, c, own); err == nil {
+	portsListed, err := s.reserveAtStart(ctx, &record, c, &own)
+	defer portsListed()
+	if err == nil {
 		err = errors.Join(request.admit(ctx, c), state.Remove(s.closingPath(c.id)), record.Workspace.Protect(string(c.id)))
 	}
 	if err == nil {

@@ -56,8 +56,8 @@ func (s *Store) Lend(ctx context.Context, note func(Slot, int) error) error {
 }
 
 // LendPort is Lend for one more port, which note must claim with ClaimGuestPort.
-func (s *Store) LendPort(ctx context.Context, id ID, note func(int) error) error {
-	ports, claimed, err := s.choosePorts(ctx, id, []NamedPort{{}})
+func (s *Store) LendPort(ctx context.Context, note func(int) error) error {
+	ports, claimed, err := s.choosePorts(ctx, []NamedPort{{}})
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,9 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 	record := s.begin(Record{ID: id, Task: request.Task, Phase: Creating}, c, request)
 	if err = plan.Place(s.Home.Workspaces, id.Key(), int(c.slot), request.Task); err == nil {
 		record.Workspace = plan.Workspace
-		own, err = s.reserveAtStart(ctx, &record, c, own)
+		var portsListed func()
+		portsListed, err = s.reserveAtStart(ctx, &record, c, &own)
+		defer portsListed()
 	}
 	if err == nil {
 		err = s.Save(record) // the intent, before anything is made

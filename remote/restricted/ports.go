@@ -17,7 +17,7 @@ type guestPort struct {
 
 func (l *lender) lendPort(present, open context.Context, id session.ID) (granted reply, takeBack func(), err error) {
 	_, _ = l.look(open), l.e.Sessions.Recover(open) // as for a slot
-	err = l.e.Sessions.LendPort(present, id, func(port int) error {
+	err = l.e.Sessions.LendPort(present, func(port int) error {
 		var refusal error
 		lent := guestPort{id, port}
 		granted, takeBack = reply{Port: port}, func() { _ = l.change(func() { delete(l.promised, lent) }) }

@@ -76,7 +76,9 @@ func TestAFurtherPortIsLent(t *testing.T) {
 	m.AwaitRow(theirs.ID, func(r rig.Row) bool { return len(r.Ports) == 2 })
 	rig.Equal(t, "the user's next", ours.Do("multichat port db"), strconv.Itoa(ours.Port+4))
 
-	ours.Do(":bg " + rig.DevServer(t) + " " + strconv.Itoa(ours.Port+3))
+	server := filepath.Join(m.inbox, "server")
+	m.Exec("sh", "-c", "install -m 755 "+rig.DevServer(t)+" "+server).OK()
+	ours.Do(":bg " + server + " " + strconv.Itoa(ours.Port+3))
 	m.AwaitRow(theirs.ID, func(r rig.Row) bool {
 		return r.Ports[1].Listening && strings.Contains(strings.Join(r.Warnings, " "), "CHAT-1 listens on port")
 	})

@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -135,8 +136,10 @@ func TestALeaseKeepsEveryPort(t *testing.T) {
 	rig.Equal(t, "its ports", portsOf(w, s.ID), "+0 api+1 db+2")
 	rig.Equal(t, "another home's port", other.Session("--no-worktree").Port, w.FirstPort+3)
 	leased := w.Spawn("lease", "run", "--session", s.ID, "--owner", "robot", "--", devServer(t), "$PORT_DB")
-	rig.Get(t, w.FirstPort+2, "/pid")
-	leased.AskToStop()
+	pid, _ := strconv.Atoi(rig.Get(t, w.FirstPort+2, "/pid"))
+	server, err := os.FindProcess(pid)
+	rig.Must(t, err)
+	rig.Must(t, server.Kill())
 	leased.Wait()
 	w.Run("lease", "close", lease).OK()
 }
