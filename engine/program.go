@@ -9,6 +9,7 @@ import (
 	"multichat/engine/host"
 	"multichat/engine/proc"
 	"multichat/engine/shell"
+	"multichat/engine/state"
 )
 
 // resolveShell gives a program its Path if it is a shell: the one named, or with no
@@ -33,4 +34,15 @@ func resolveShell(args []string, shellName string) (host.Program, error) {
 // another machine: it has neither the session's variables nor its paths.
 func mayBeWSL(name string) bool {
 	return runtime.GOOS == "windows" && strings.TrimSuffix(strings.ToLower(name), ".exe") == "bash"
+}
+
+// findHosted refuses a program before a session is made for it, unless the project's own PATH may have it.
+func (e *Engine) findHosted(args []string, dir string) (host.Program, error) {
+	program, err := host.Find(args, dir)
+	if program.Path == "" && host.IsName(args[0]) {
+		if absolute, _ := filepath.Abs(state.TypedPath(dir)); e.Settings.Current().ProjectAt(absolute, "").Env.Has("PATH") {
+			return program, nil
+		}
+	}
+	return program, err
 }

@@ -108,7 +108,7 @@ func (e *Engine) runTerminal(ctx context.Context, start Start, streams *host.Str
 	}
 	program, err := resolveShell(launch.Words(), start.Shell)
 	if err == nil && program.Path == "" {
-		program, err = host.Find(program.Args, dir)
+		program, err = e.findHosted(program.Args, dir)
 	}
 	if err != nil {
 		return terminal.Outcome{}, err

@@ -25,6 +25,7 @@ var layers = [][]string{
 	{"locks", "gitops"},
 	{"engine/fault", "engine/plain", "engine/jsonc", "engine/watch"},
 	{"engine/state"},
+	{"engine/environ"},
 	{"engine/config"},
 	{"engine/proc"},
 	{"engine/agent", "engine/classify", "engine/review/advance", "engine/review/intake"},

@@ -74,7 +74,7 @@ func EditList[T any](ctx context.Context, f *File, name string, edit func([]T) (
 				jsonc.Remove(list, i)
 				before, i = slices.Delete(before, i, i+1), i-1
 			default:
-				editEntry(d, &list.Elements[i], jsonc.Encode(before[i]), jsonc.Encode(after[i]))
+				editEntry(d, &list.Elements[i], jsonc.Encode(before[i]), jsonc.Encode(after[i]), sameKey)
 			}
 		}
 		set(d, d.Object(), name, hujson.Value{Value: list})
@@ -98,16 +98,23 @@ func writtenList(d *jsonc.Document, name string) *hujson.Array {
 }
 
 // editEntry writes the keys in which two states of an entry differ.
-func editEntry(d *jsonc.Document, entry *hujson.Value, before, after hujson.Value) {
+func editEntry(d *jsonc.Document, entry *hujson.Value, before, after hujson.Value, same func(typed, name string) bool) {
 	written := entry.Value.(*hujson.Object)
 	for _, m := range after.Value.(*hujson.Object).Members {
-		if old := before.Find("/" + jsonc.Name(m)); old == nil || !jsonc.Same(*old, m.Value) {
-			set(d, written, jsonc.Name(m), m.Value)
+		name := jsonc.Name(m)
+		old := before.Find("/" + name)
+		i := slices.IndexFunc(written.Members, func(w hujson.ObjectMember) bool { return same(jsonc.Name(w), name) })
+		switch {
+		case old != nil && jsonc.Same(*old, m.Value):
+		case old != nil && i >= 0 && m.Value.Value.Kind() == '{' && written.Members[i].Value.Value.Kind() == '{': // of the user's own names
+			editEntry(d, &written.Members[i].Value, *old, m.Value, func(typed, name string) bool { return strings.TrimSpace(typed) == name })
+		default:
+			d.Set(written, name, func(typed string) bool { return same(typed, name) }, m.Value)
 		}
 	}
 	for i, m := range slices.Backward(written.Members) {
 		if slices.ContainsFunc(before.Value.(*hujson.Object).Members, func(old hujson.ObjectMember) bool {
-			return sameKey(jsonc.Name(m), jsonc.Name(old)) && after.Find("/"+jsonc.Name(old)) == nil
+			return same(jsonc.Name(m), jsonc.Name(old)) && after.Find("/"+jsonc.Name(old)) == nil
 		}) {
 			jsonc.Delete(written, i)
 		}

@@ -1,7 +1,7 @@
 package config
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,6 +24,11 @@ type Project struct {
 
 // Folder is the project's path with a leading ~ spelled out.
 func (p Project) Folder() string { return filepath.Clean(state.TypedPath(p.Path)) }
+
+// Check refuses an entry that no session could start with.
+func (p Project) Check() error {
+	return cmp.Or(p.checkPath(), checkPorts(p.Ports), p.Env.check(p.Ports))
+}
 
 func (p Project) checkPath() error {
 	switch {
@@ -54,7 +59,7 @@ func (s Settings) ProjectAt(dir, top string) Project {
 
 func (s *Settings) checkProjects() error {
 	for i, project := range s.Projects {
-		if err := errors.Join(project.checkPath(), project.Env.check(), checkPorts(project.Ports)); err != nil {
+		if err := project.Check(); err != nil {
 			return fmt.Errorf("project %d: %w", i+1, err)
 		}
 	}

@@ -17,6 +17,9 @@ import (
 // tidy respells a value, as a person typed it, for the type that it is meant to
 // have. It refuses only keys that leave a doubt: a wrong value is for its key to name.
 func tidy(v *hujson.Value, t reflect.Type) error {
+	if t == reflect.TypeFor[Variables]() {
+		return tidyVariables(v)
+	}
 	if reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
 		return nil
 	}

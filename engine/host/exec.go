@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 
+	"multichat/engine/environ"
 	"multichat/engine/fault"
 	"multichat/engine/proc"
 	"multichat/engine/resource"
@@ -26,7 +27,7 @@ func (h *Host) command(program Program) (cmd *exec.Cmd, err error) {
 	if len(program.Args) == 0 {
 		return nil, fault.Invalid("USAGE", "no program was given").Next("Give a program and its arguments.")
 	}
-	if program.Path == "" {
+	if program.Path == "" && !IsName(program.Args[0]) {
 		if program, err = Find(program.Args, h.Dir()); err != nil {
 			return nil, err
 		}
@@ -74,8 +75,8 @@ func (h *Host) forgetIfEmpty(group proc.Group) {
 
 // callerVariables describe where the caller sits. They replace those of whoever started the session.
 var callerVariables = []string{
-	"TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "NO_COLOR", "COLUMNS", "LINES", "TMUX", "TMUX_PANE", "STY", "WT_SESSION", "WT_PROFILE_ID",
-	"SSH_TTY", "SSH_CONNECTION", "SSH_AUTH_SOCK", "GPG_TTY", "DISPLAY", "WAYLAND_DISPLAY", resource.TokenVariable,
+	"TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "NO_COLOR", "COLUMNS", "LINES", "WT_PROFILE_ID",
+	"SSH_CONNECTION", "SSH_AUTH_SOCK", "DISPLAY", "WAYLAND_DISPLAY", resource.TokenVariable,
 }
 
 // Streams are the caller's own.
@@ -103,7 +104,7 @@ func Place(ctx context.Context, store *session.Store, id session.ID, program Pro
 		return nil, err
 	}
 	cmd := proc.Command(at.Path, program.Args[1:]...)
-	cmd.Args[0], cmd.Dir, cmd.Env = program.Args[0], at.Dir, session.WithOwn(at.Env, callerVariables...)
+	cmd.Args[0], cmd.Dir, cmd.Env = program.Args[0], at.Dir, environ.WithOwn(environ.OnOwnTerminal(at.Env), callerVariables...)
 	return &Execution{c, id, cmd}, nil
 }
 

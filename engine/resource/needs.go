@@ -6,13 +6,13 @@ import (
 
 	"multichat/engine/classify"
 	"multichat/engine/config"
-	"multichat/engine/session"
+	"multichat/engine/environ"
 	"multichat/locks"
 )
 
 // Surroundings is what the classifier should know of a command that starts with env.
 func Surroundings(settings config.Settings, env []string) classify.Context {
-	lookup := session.Lookup(env)
+	lookup := environ.Lookup(env)
 	serial, _ := lookup("ANDROID_SERIAL")
 	return classify.Context{Serial: serial, Rules: Rules(settings), Lookup: lookup}
 }

@@ -2,15 +2,14 @@ package session
 
 import (
 	"cmp"
-	"os"
-	"runtime"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"multichat/engine/config"
+	"multichat/engine/environ"
 	"multichat/engine/state"
-	"multichat/gitops"
 )
 
 const idVariable = "MULTICHAT_SESSION_ID"
@@ -20,11 +19,13 @@ const PolicyVariable = "PSExecutionPolicyPreference"
 
 // Env is this process's environment as a session's processes get it.
 func (s *Store) Env(record Record) ([]string, error) {
-	path, err := s.sessionPath()
-	if err != nil {
-		return nil, err
-	}
-	env := withVariable(s.WithoutKeys(gitops.CleanEnv(os.Environ())), "PATH", path)
+	env, _, err := s.environment(record)
+	return env, err
+}
+
+// environment also says what the starter's variables led to that the workspace does not have.
+func (s *Store) environment(record Record) ([]string, environ.Missing, error) {
+	env, missing := s.inherited(record.Workspace)
 	w, port := record.Workspace, strconv.Itoa(record.Port)
 	for _, variable := range []struct{ name, value string }{
 		{"SESSION_ID", string(record.ID)},
@@ -36,61 +37,41 @@ func (s *Store) Env(record Record) ([]string, error) {
 		{"CANONICAL_REF", string(w.CanonicalRef)},
 		{"PORT", port},
 	} {
-		env = withVariable(env, "MULTICHAT_"+variable.name, variable.value)
-		env = withVariable(env, "CHATGPT_"+variable.name, variable.value) // which existing scripts use
+		env = environ.With(env, "MULTICHAT_"+variable.name, variable.value)
+		env = environ.With(env, "CHATGPT_"+variable.name, variable.value) // which existing scripts use
 	}
-	env = withVariable(env, "PORT", port)
+	env = environ.With(env, "PORT", port)
 	env = withPorts(env, record.Ports)
-	env = withVariable(env, "COMPOSE_PROJECT_NAME", "multichat-"+record.ID.Key())
-	env = withVariable(env, "PWD", w.Dir())
-	env = withVariable(env, state.ClaimsVariable, s.Home.Claims) // a script may change HOME
+	env = environ.With(env, "COMPOSE_PROJECT_NAME", "multichat-"+record.ID.Key())
+	env = environ.With(env, "PWD", w.Dir())
+	env = environ.With(env, state.ClaimsVariable, s.Home.Claims) // a script may change HOME
 	for _, pair := range slices.Concat(s.Home.Env(), w.GitEnv()) {
 		name, value, _ := strings.Cut(pair, "=")
-		env = withVariable(env, name, value)
+		env = environ.With(env, name, value)
 	}
-	return env, nil
+	env = withProject(env, s.Project(record).Env)
+	path, err := s.sessionPath(environ.Get(env, "PATH"))
+	if err != nil {
+		return nil, missing, err
+	}
+	return environ.With(env, "PATH", path), missing, nil
+}
+
+func withProject(env []string, variables config.Variables) []string {
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		if !environ.SameName(name, "PATH") && name != "HOME" { // nothing runs without those
+			env = noteAdded(env, name)
+		}
+	}
+	return environ.WithExpanded(env, variables)
 }
 
 // WithoutKeys drops the models' keys and the server's token, which no chat may read.
 func (s *Store) WithoutKeys(env []string) []string {
 	for _, backend := range s.Settings.Current().Backends {
-		env = withoutVariable(env, backend.KeyEnv)
+		env = environ.Without(env, backend.KeyEnv)
 	}
-	return withoutVariable(env, config.TokenVariable)
-}
-
-func withVariable(env []string, name, value string) []string {
-	return append(withoutVariable(env, name), name+"="+value)
-}
-
-func withoutVariable(env []string, name string) []string { return slices.DeleteFunc(env, sets(name)) }
-
-func sets(name string) func(pair string) bool {
-	return func(pair string) bool {
-		have, _, _ := strings.Cut(pair, "=")
-		return have != "" && (have == name || runtime.GOOS == "windows" && strings.EqualFold(have, name))
-	}
-}
-
-// Lookup is os.LookupEnv for env.
-func Lookup(env []string) func(name string) (string, bool) {
-	return func(name string) (string, bool) {
-		if i := slices.IndexFunc(env, sets(name)); i >= 0 {
-			return env[i][len(name)+1:], true
-		}
-		return "", false
-	}
-}
-
-// WithOwn is env with these variables as this process has them, set or not.
-func WithOwn(env []string, names ...string) []string {
-	for _, name := range names {
-		env = withoutVariable(env, name)
-		if value, set := os.LookupEnv(name); set {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
+	return environ.Without(env, config.TokenVariable)
 }
 
 // Project is the user's settings for a session's project. Setup and teardown

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"multichat/engine/config"
+	"multichat/engine/environ"
 	"multichat/engine/fault"
 	"multichat/engine/proc"
 	"multichat/engine/state"
@@ -48,7 +49,7 @@ func (s *Store) own(ctx context.Context, record Record, c claim, own locks.Relea
 	isFresh := record.Phase == Creating
 	record.Phase = Live
 	record.TeardownDue = s.Project(record).Teardown != "" && record.Borrowed == nil
-	env, err := s.Env(record)
+	env, missing, err := s.environment(record)
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +60,7 @@ func (s *Store) own(ctx context.Context, record Record, c claim, own locks.Relea
 	if err := s.Save(record); err != nil {
 		return nil, errors.Join(err, log.Close())
 	}
+	notes = append(notes, s.explain(ctx, record, isFresh, missing)...)
 	o := &Owner{store: s, claim: c, own: own, notes: notes, fresh: isFresh, env: env, log: log, record: record, changed: make(chan struct{}, 1)}
 	o.live = s.newPublisher(record, record.Workspace.FirstSummary(isFresh))
 	o.ctx, o.cancel = context.WithCancelCause(ctx)
@@ -119,7 +121,7 @@ func (o *Owner) GiveDevice(serial string) {
 	o.mu.Lock()
 	o.record.Device = serial // saved with its first group
 	o.mu.Unlock()
-	o.env = withVariable(o.env, "ANDROID_SERIAL", serial)
+	o.env = environ.With(o.env, "ANDROID_SERIAL", serial)
 	o.AddNote("Device: " + serial + " is held for this session, and ANDROID_SERIAL names it.")
 }
 

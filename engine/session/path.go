@@ -16,20 +16,21 @@ import (
 // sessionPath is the PATH of a session: a folder that holds nothing but links
 // to this executable, then the user's own. The executable's own folder would
 // bring its neighbours to the front too, and its file may have any name.
-func (s *Store) sessionPath() (string, error) {
-	dir, err := linkFolder(s.Home.Path("bin"), append(installedTools(usersPath()), "multichat"))
+func (s *Store) sessionPath(path string) (string, error) {
+	dirs := withoutLinks(path)
+	dir, err := linkFolder(s.Home.Path("bin"), append(installedTools(dirs), "multichat"))
 	if err != nil {
 		return "", fmt.Errorf("putting multichat on the session's PATH: %w", err)
 	}
-	return strings.Join(append([]string{dir}, usersPath()...), string(os.PathListSeparator)), nil
+	return strings.Join(append([]string{dir}, dirs...), string(os.PathListSeparator)), nil
 }
 
 // linkMark is a file that tells a link folder, whichever home or build made it.
 const linkMark = ".multichat-links"
 
-// usersPath is this process's PATH without link folders.
-func usersPath() []string {
-	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), IsLinkFolder)
+// withoutLinks is a PATH's folders, but for link folders.
+func withoutLinks(path string) []string {
+	return slices.DeleteFunc(filepath.SplitList(path), IsLinkFolder)
 }
 
 // IsLinkFolder reports whether dir holds a session's links to an executable.

@@ -28,7 +28,10 @@ func ShimName(argv0 string) (string, bool) {
 }
 
 // RealTool finds a tool on the PATH, past the shims of this home and of any other.
-func RealTool(name string) (string, bool) { return realToolIn(usersPath(), name) }
+func RealTool(name string) (string, bool) { return RealToolOn(os.Getenv("PATH"), name) }
+
+// RealToolOn is RealTool for another PATH.
+func RealToolOn(path, name string) (string, bool) { return realToolIn(withoutLinks(path), name) }
 
 func realToolIn(dirs []string, name string) (string, bool) {
 	executable, _ := os.Executable()

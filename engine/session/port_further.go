@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"multichat/engine/config"
+	"multichat/engine/environ"
 	"multichat/locks"
 )
 
@@ -38,22 +39,10 @@ func (r Record) portNumbers() []int {
 	return numbers
 }
 
-// portsVariable names the variables of a session's further ports, so that one
-// which is started inside it can tell them from the user's own.
-const portsVariable = "MULTICHAT_PORT_VARIABLES"
-
-// withPorts is env with these further ports, in place of any other session's.
+// withPorts is env with these further ports.
 func withPorts(env []string, ports []NamedPort) []string {
-	inherited, _ := Lookup(env)(portsVariable)
-	for _, name := range append(strings.Fields(inherited), portsVariable) {
-		env = withoutVariable(env, name)
-	}
-	var names []string
 	for _, p := range ports {
-		env, names = withVariable(env, p.Name.Variable(), strconv.Itoa(p.Port)), append(names, p.Name.Variable())
-	}
-	if len(names) > 0 {
-		env = append(env, portsVariable+"="+strings.Join(names, " "))
+		env = noteAdded(environ.With(env, p.Name.Variable(), strconv.Itoa(p.Port)), p.Name.Variable())
 	}
 	return env
 }

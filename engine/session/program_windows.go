@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/registry"
 
+	"multichat/engine/environ"
 	"multichat/engine/jsonc"
 	"multichat/engine/proc"
 )
@@ -22,15 +23,15 @@ const localScripts = "RemoteSigned"
 // script, not even npm. What the user or an administrator has chosen stays.
 func ForProgram(env []string, program string) []string {
 	isSet := func(name string) bool {
-		value, _ := Lookup(env)(name)
+		value, _ := environ.Lookup(env)(name)
 		return value != ""
 	}
 	env = slices.Clone(env)
 	if !isSet("PYTHONIOENCODING") {
-		env = withVariable(env, "PYTHONIOENCODING", "utf-8")
+		env = environ.With(env, "PYTHONIOENCODING", "utf-8")
 	}
 	if !isSet(PolicyVariable) && !slices.ContainsFunc(localPolicies(program), isChosen) {
-		env = withVariable(env, PolicyVariable, localScripts)
+		env = environ.With(env, PolicyVariable, localScripts)
 	}
 	return env
 }

@@ -8,6 +8,7 @@ import (
 
 	"multichat/engine/classify"
 	"multichat/engine/config"
+	"multichat/engine/environ"
 	"multichat/engine/host"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
@@ -25,7 +26,8 @@ func SetUp(ctx context.Context, owner *host.Host, out io.Writer) (exitCode int) 
 	_ = owner.SetUpEnded(0) // the last one's failure is not this one's
 	owner.SetActivity(session.Activity{Class: classify.Build, Command: "setup: " + project.Setup})
 	defer owner.SetActivity(session.Activity{Class: classify.Ready})
-	once := Once{Command: project.Setup, Dir: owner.Dir(), Env: owner.Env(), Group: owner.NewGroup(), Track: owner.Track, Out: out}
+	var tail recent
+	once := Once{Command: project.Setup, Dir: owner.Dir(), Env: owner.Env(), Group: owner.NewGroup(), Track: owner.Track, Out: io.MultiWriter(out, &tail)}
 	once.Stop = func(find, bystanders proc.Finder) {
 		if killed, ending := owner.Stop(find, bystanders); len(killed) > 0 && !ending {
 			fmt.Fprintln(out, notePrefix+plain.Line(killed.Report()))
@@ -33,6 +35,11 @@ func SetUp(ctx context.Context, owner *host.Host, out io.Writer) (exitCode int) 
 	}
 	exitCode, release := step{"Setup", owner.Broker, owner.Settings(), owner.Record().ID}.run(ctx, once)
 	release()
+	if shell, err := Find(""); err == nil {
+		for _, line := range new(startupPaths).hint(ctx, owner, shell, environ.Get(once.Env, "PATH"), exitCode, tail.String()) {
+			fmt.Fprintln(out, notePrefix+plain.Line(line))
+		}
+	}
 	_ = owner.SetUpEnded(exitCode) // out has it too
 	if exitCode != 0 && owner.Record().Kind == session.KindShell {
 		fmt.Fprintln(out, "The session is kept: mend the cause and run the command again.")

@@ -7,7 +7,7 @@ import (
 	"multichat/engine/plain"
 )
 
-// recent is the last few lines of a job's output, to show why it failed.
+// recent is the last few lines of some output, to show why it failed.
 type recent struct {
 	mu   sync.Mutex
 	text []byte
@@ -27,4 +27,10 @@ func (r *recent) String() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return strings.TrimSpace(plain.Output(string(r.text)))
+}
+
+func (r *recent) clear() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.text = r.text[:0]
 }

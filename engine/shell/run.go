@@ -31,10 +31,16 @@ func (r *runner) run(ctx context.Context, t task) (result, error) {
 		return result{}, err
 	}
 	r.foreground.Store(d)
+	r.out.tail.clear()
 	end, err := d.run(ctx, c, since)
 	r.foreground.Store(nil)
 	if len(needs.Resources) > 0 {
 		r.releaseAfter(hold, needs.Resources, group, since)
+	}
+	if end.code != 0 && !end.interrupted {
+		for _, line := range r.startup.hint(ctx, r.owner, r.Shell, d.searchPath(), end.code, r.out.tail.String()) {
+			r.out.note("%s", line)
+		}
 	}
 	res := exited(end.code)
 	if end.unanswered { // the rest of its line has not run, and may have been a guard

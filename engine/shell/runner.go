@@ -40,6 +40,7 @@ type runner struct {
 	jobs       sync.Map // of those that :bg started, from number to *job
 
 	kept        kept
+	startup     startupPaths
 	shimmedPath string // the last PATH on which the shims were known to come first
 	guardedPath string // likewise for the shim of git
 

@@ -17,6 +17,7 @@ const notePrefix = "multichat: "
 // A transcript sends what happens in a session to its screen and to its log.
 type transcript struct {
 	screen display
+	tail   recent // of the task's output
 
 	mu         sync.Mutex
 	log        io.Writer
@@ -38,6 +39,7 @@ func (t *transcript) Write(output []byte) (int, error) {
 	_, _ = t.log.Write(output)
 	t.midLine, t.lastOutput = !bytes.HasSuffix(output, newline), time.Now()
 	t.mu.Unlock()
+	_, _ = t.tail.Write(output)
 	return t.screen.Write(output)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/xpty"
 	"golang.org/x/sys/unix"
 
+	"multichat/engine/environ"
 	"multichat/engine/proc"
 )
 
@@ -38,6 +39,7 @@ func startPty(cmd *exec.Cmd, size Size, echo bool, group *proc.Group, successor 
 	}
 	defer opened.Slave().Close() // so that the output ends when the program's side is closed
 	p := &pty{UnixPty: opened, slavePath: opened.SlaveName()}
+	cmd.Env = environ.OnTerminal(cmd.Env, p.slavePath)
 	if err = configure(int(opened.Slave().Fd()), echo); err == nil {
 		p.keeper, err = startKeeper(cmd, successor, opened.Master(), opened.Slave())
 	}

@@ -73,9 +73,16 @@ func (r *runner) start(run *agent.Run) (*pty, error) {
 	group := r.owner.NewGroup()
 	program := host.Program{Args: slices.Clone(run.Args), Path: run.Path}
 	if program.Args[0] == agent.Shimmed { // its profile has done what its shim would
-		program.Args[0] = program.Path
+		path, err := program.PastShims(run.Env)
+		if err != nil {
+			return nil, err
+		}
+		program.Args[0], program.Path = path, path
 	}
 	cmd := program.Command(r.owner.Owner, run.Env)
+	if cmd.Err != nil {
+		return nil, cmd.Err
+	}
 	cmd.Env = append(terminalEnv(cmd.Env), group.Mark)
 	if r.Streams != nil && !isTerminal(r.Streams.Out) {
 		cmd.Env = append(cmd.Env, "PAGER=cat", "GIT_PAGER=cat") // nobody is there to turn the page
@@ -179,7 +186,7 @@ func (p *pump) settle() {
 func terminalEnv(env []string) []string {
 	env = slices.DeleteFunc(env, func(pair string) bool {
 		name, value, _ := strings.Cut(pair, "=")
-		return slices.Contains([]string{"TERM", "TMUX", "TMUX_PANE", "STY", "COLUMNS", "LINES"}, name) ||
+		return slices.Contains([]string{"TERM", "COLUMNS", "LINES"}, name) ||
 			name == "TERM_PROGRAM" && value == "tmux"
 	})
 	return append(env, "TERM=xterm-256color")

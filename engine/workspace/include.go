@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,7 +33,7 @@ func (p *Plan) include(ctx context.Context, home state.Home, mark string) []stri
 	git := gitops.At(top).WithEnv(mark)
 	wanted, notes, listed := p.wanted(ctx, git, top)
 	if !listed {
-		return p.suggestInclude(ctx, git)
+		return nil
 	}
 	wanted = withoutHome(wanted, top, home)
 	// All of them, since one that is left out may be brought in by hand or by a setup command.
@@ -85,22 +84,4 @@ func readList(path string) (string, error) {
 		return "", errors.New("it is larger than 1 MB")
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(patterns)), err
-}
-
-// suggestInclude points out the files that most projects cannot build without.
-func (p *Plan) suggestInclude(ctx context.Context, git gitops.Git) []string {
-	var present []string
-	for _, folder := range slices.Compact([]string{"", filepath.ToSlash(p.Subfolder)}) {
-		for _, name := range []string{".env", "local.properties", "android/local.properties"} {
-			if info, err := os.Stat(filepath.Join(p.location.Top, folder, name)); err == nil && !info.IsDir() {
-				present = append(present, path.Join(folder, name))
-			}
-		}
-	}
-	ignored, _ := git.Ignored(ctx, present)
-	if len(ignored) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("The project's ignored %s did not come along. To have it copied into each new worktree, name it in %s.",
-		strings.Join(ignored, " and "), filepath.Join(p.location.Top, includeFile))}
 }

@@ -113,7 +113,9 @@ func (u user) Sweep(ctx context.Context, tree Tree, grace time.Duration) error {
 func (u user) Allowed(settings config.Settings) ([]string, error) {
 	var folders []string
 	for _, project := range settings.Projects {
-		folders = append(folders, project.Folder())
+		if project.IsRemote() {
+			folders = append(folders, project.Folder())
+		}
 	}
 	return slices.Concat(folders, settings.RemoteFolders(), []string{u.e.Home.Workspaces}), nil
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"multichat/engine/config"
 	"multichat/engine/fault"
@@ -72,7 +71,7 @@ func (s *Switch) Follow(ctx context.Context) error {
 	return nil
 }
 
-// AddProject registers a folder. added is false if it was registered already.
+// AddProject opens a folder to a remote chat's file tools. added is false if it was open already.
 func (s *Switch) AddProject(ctx context.Context, dir string) (project config.Project, added bool, err error) {
 	if project.Path, err = projectPath(dir); err != nil {
 		return project, false, err
@@ -86,6 +85,9 @@ func (s *Switch) AddProject(ctx context.Context, dir string) (project config.Pro
 	}
 	err = config.EditList(ctx, s.e.Settings, "projects", func(projects []config.Project) ([]config.Project, error) {
 		if i := slices.IndexFunc(projects, isAt(project.Path)); i >= 0 {
+			if added = !projects[i].IsRemote(); added {
+				projects[i].Remote = nil
+			}
 			project = projects[i]
 			return projects, nil
 		}
@@ -95,44 +97,46 @@ func (s *Switch) AddProject(ctx context.Context, dir string) (project config.Pro
 	return project, added, err
 }
 
+// Removal says what becomes of the settings of a project that is removed.
+type Removal int
+
+const (
+	AskFirst Removal = iota // refuse, if it has any
+	DropSettings
+	KeepSettings // the entry stays, out of a remote chat's reach
+)
+
 // RemoveProject takes a folder off the list, whether or not it still exists.
-// Its setup and teardown commands go with it, so that needs dropCommands.
-func (s *Switch) RemoveProject(ctx context.Context, dir string, dropCommands bool) (removed config.Project, err error) {
+func (s *Switch) RemoveProject(ctx context.Context, dir string, how Removal) (removed config.Project, err error) {
 	path, err := projectPath(dir)
 	if err != nil {
 		return removed, err
 	}
 	err = config.EditList(ctx, s.e.Settings, "projects", func(projects []config.Project) ([]config.Project, error) {
-		for _, project := range projects {
-			if isAt(path)(project) && Commands(removed) == "" {
-				removed = project
+		for i, project := range projects {
+			if project.IsAt(path) && how == KeepSettings {
+				projects[i].Remote = new(false)
+			}
+			if project.IsAt(path) && removed.Saved() == "" {
+				removed = projects[i]
 			}
 		}
 		switch {
 		case removed.Path == "":
 			return nil, fault.Invalid("PROJECT_NOT_REGISTERED", "%s is not a registered project", path).Next("multichat project list shows those that are.")
-		case Commands(removed) != "" && !dropCommands:
-			return nil, fault.Invalid(CodeHasCommands, "%s has a setup or teardown command, which would go with it", path).Next("Pass --yes to go ahead.")
+		case how == KeepSettings:
+			return projects, nil
+		case removed.Saved() != "" && how == AskFirst:
+			return nil, fault.Invalid(CodeHasCommands, "%s has a setup, teardown, env or ports, which would go with it", path).
+				Next("Pass --yes to go ahead, or --keep to only close it to remote chats.")
 		}
 		return slices.DeleteFunc(projects, isAt(path)), nil
 	})
 	return removed, err
 }
 
-// CodeHasCommands is RemoveProject's refusal to drop commands unasked.
+// CodeHasCommands is RemoveProject's refusal to drop settings unasked.
 const CodeHasCommands fault.Code = "PROJECT_HAS_COMMANDS"
-
-// Commands names a project's setup and teardown commands. It is empty if there are none.
-func Commands(project config.Project) string {
-	var named []string
-	if project.Setup != "" {
-		named = append(named, "setup `"+project.Setup+"`")
-	}
-	if project.Teardown != "" {
-		named = append(named, "teardown `"+project.Teardown+"`")
-	}
-	return strings.Join(named, " and ")
-}
 
 func projectPath(dir string) (string, error) {
 	if dir == "" {
@@ -141,12 +145,6 @@ func projectPath(dir string) (string, error) {
 	return filepath.Abs(config.Project{Path: dir}.Folder())
 }
 
-// isAt knows a folder by any of its names: through a link, or in another letter case.
 func isAt(path string) func(config.Project) bool {
-	here, _ := os.Stat(path)
-	return func(project config.Project) bool {
-		there, err := os.Stat(project.Folder())
-		between, _ := filepath.Rel(path, project.Folder())
-		return between == "." || err == nil && os.SameFile(here, there)
-	}
+	return func(project config.Project) bool { return project.IsAt(path) }
 }

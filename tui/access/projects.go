@@ -2,6 +2,8 @@ package access
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -12,7 +14,7 @@ import (
 	"multichat/tui/pane"
 )
 
-// projectsPage lists the registered projects.
+// projectsPage lists the projects, with their settings.
 type projectsPage struct {
 	kit.Static
 	*pane.Context
@@ -22,17 +24,25 @@ type projectsPage struct {
 
 func newProjectsPage(r *Item) *projectsPage {
 	type row = config.Project
-	return &projectsPage{Context: r.Context, control: r.control, table: kit.Table[row]{Key: func(p row) string { return p.Path }, Columns: []kit.Column[row]{
+	return &projectsPage{Context: r.Context, control: r.control, table: kit.Table[row]{Key: func(p row) string { return p.Folder() }, Columns: []kit.Column[row]{
 		{Title: "Project", Least: 20, Share: 3, Cell: func(p row) kit.Line { return kit.Strong.Of(p.Path) }},
 		{Title: "Setup", Share: 1, Cell: func(p row) kit.Line { return kit.Muted.Of(p.Masked().Setup) }},
-		{Title: "Teardown", Share: 1, Cell: func(p row) kit.Line { return kit.Muted.Of(p.Masked().Teardown) }},
+		{Title: "Teardown", Share: 1, GivesWay: 1, Cell: func(p row) kit.Line { return kit.Muted.Of(p.Masked().Teardown) }},
+		{Title: "Ports", Share: 1, GivesWay: 2, Cell: func(p row) kit.Line { return kit.Muted.Of(p.PortList()) }},
+		{Title: "Env", Share: 1, GivesWay: 3, Cell: func(p row) kit.Line { return kit.Muted.Of(strings.Join(slices.Sorted(maps.Keys(p.Env)), ", ")) }},
+		{Title: "Remote", Share: 1, Cell: func(p row) kit.Line { return kit.Text.Of(r.Settings().Reach(p)) }},
 	}}}
 }
 
 func (p *projectsPage) Actions() []kit.Action {
 	project, found := p.table.Selected()
 	return append([]kit.Action{
-		kit.Bind("a n", "add", "Register a project", p.add),
+		kit.Bind("e enter", "edit", "Change its setup, teardown, ports and variables", func() tea.Cmd { return p.setUp(project.Folder(), true) }).When(found),
+		kit.Bind("s", "set up", "Save a setup, teardown, ports and variables for a folder", func() tea.Cmd { return p.setUp(p.Folder, false) }),
+		kit.Bind("a n", "add", "Let a remote chat's file tools reach a folder", func() tea.Cmd { return p.add(project) }),
+		kit.Bind("c", "close", "Close it to a remote chat's file tools; its settings stay", func() tea.Cmd {
+			return p.take(project, commander.KeepSettings, "Closed "+project.Path+" to remote chats.")
+		}).When(found && project.IsRemote()),
 		kit.Bind("x delete", "remove", "Take it off the list, after asking", func() tea.Cmd { return p.remove(project) }).When(found),
 	}, p.table.Actions()...)
 }
@@ -45,19 +55,22 @@ func (p *projectsPage) Draw(width, height int) []kit.Line {
 	}
 	if len(p.table.Rows) == 0 {
 		return kit.Centre(width, height, kit.WrapAll(min(width-4, 72), []kit.Line{
-			kit.Strong.Of("No project is registered"), nil, kit.Muted.Of("A remote chat's file tools may reach the projects, " + reach + "."), kit.Muted.Of("Press a to register one."),
+			kit.Strong.Of("No project is registered"), nil, kit.Muted.Of("Press s to give one a setup command, variables and ports."), nil,
+			kit.Muted.Of("A remote chat's file tools may reach " + strings.TrimPrefix(reach, "and ") + "."), kit.Muted.Of("Press a to register one for them too."),
 		}))
 	}
 	return p.table.Above(width, height, kit.Footnote(width, 3, kit.Strong.Of("A remote chat's file tools may reach"),
-		kit.Text.Of("these projects, "+reach+"."), kit.Muted.Of("Its commands are not limited to them.")))
+		kit.Text.Of("the projects with Remote yes, "+reach+"."), kit.Muted.Of("Its commands are not limited to them.")))
 }
 
-func (p *projectsPage) add() tea.Cmd {
+func (p *projectsPage) add(selected config.Project) tea.Cmd {
 	folder := &kit.Field{Label: "Folder", Help: "A remote chat's file tools may reach all that is in it"}
-	folder.Set(p.Folder)
+	if folder.Set(p.Folder); !selected.IsRemote() {
+		folder.Set(selected.Folder())
+	}
 	f := &kit.Form{Window: p.Window, Title: "Register a project", Verb: "Register", Fields: []*kit.Field{folder}}
 	f.Send = func() tea.Cmd {
-		dir := strings.Trim(folder.String(), `"`) // as Explorer copies a path
+		dir := typedFolder(folder)
 		return p.WorkThen("Registering "+dir, func(ctx context.Context) kit.Result {
 			project, added, err := p.control.AddProject(ctx, dir)
 			var lagging error
@@ -68,7 +81,7 @@ func (p *projectsPage) add() tea.Cmd {
 				if cmd := f.Done(err); err != nil {
 					return cmd
 				}
-				p.table.Awaited = project.Path
+				p.table.Awaited = project.Folder()
 				switch {
 				case lagging != nil:
 					return p.Fail(lagging)
@@ -84,16 +97,18 @@ func (p *projectsPage) add() tea.Cmd {
 
 func (p *projectsPage) remove(project config.Project) tea.Cmd {
 	lines := []kit.Line{kit.Strong.Of(project.Path), nil, kit.Text.Of("Its files are not touched.")}
-	commands := commander.Commands(project)
-	if commands != "" {
-		lines = append(lines, kit.Warn.Of("Its commands go with it: "+commands+"."))
+	how := commander.AskFirst
+	if saved := project.Saved(); saved != "" {
+		how, lines = commander.DropSettings, append(lines, kit.Warn.Of("Its settings go with it: "+saved+"."))
 	}
-	return p.Confirm("Take it off the list?", "Remove", func() tea.Cmd {
-		return p.Work("Removing "+project.Path, func(ctx context.Context) (string, error) {
-			if _, err := p.control.RemoveProject(ctx, project.Path, commands != ""); err != nil {
-				return "", err
-			}
-			return "Removed " + project.Path + " from the list.", p.control.Follow(ctx)
-		})
-	}, lines...)
+	return p.Confirm("Take it off the list?", "Remove", func() tea.Cmd { return p.take(project, how, "Removed "+project.Path+" from the list.") }, lines...)
+}
+
+func (p *projectsPage) take(project config.Project, how commander.Removal, done string) tea.Cmd {
+	return p.Work("Removing "+project.Path, func(ctx context.Context) (string, error) {
+		if _, err := p.control.RemoveProject(ctx, project.Path, how); err != nil {
+			return "", err
+		}
+		return done, p.control.Follow(ctx)
+	})
 }

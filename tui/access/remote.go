@@ -87,7 +87,7 @@ func (r *Item) Actions() []kit.Action {
 	return []kit.Action{
 		kit.Bind("R", "remote", "Switch remote access on or off", r.flip).When(len(r.Pages) == 0),
 		kit.Bind("!", "", "Emergency stop of remote access", r.askEmergency),
-		kit.Bind("P", "", "Projects that a remote chat may reach", func() tea.Cmd { return r.Open(newProjectsPage(r)) }).When(len(r.Pages) == 0),
+		kit.Bind("P", "", "Projects: their setup, variables and ports, and which a remote chat may reach", func() tea.Cmd { return r.Open(newProjectsPage(r)) }).When(len(r.Pages) == 0),
 	}
 }
 

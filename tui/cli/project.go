@@ -2,45 +2,46 @@ package cli
 
 import (
 	"context"
-	"os"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"multichat/engine/config"
 	"multichat/engine/fault"
+	"multichat/engine/ops"
 	"multichat/engine/plain"
 	"multichat/remote"
 	"multichat/remote/commander"
 )
 
-type listedProject struct {
-	Path     string `json:"path"`
-	Setup    string `json:"setup"`
-	Teardown string `json:"teardown"`
-	Exists   bool   `json:"exists"`
-}
-
-func listProject(project config.Project) listedProject {
-	project = project.Masked()
-	info, err := os.Stat(project.Folder())
-	return listedProject{project.Folder(), project.Setup, project.Teardown, err == nil && info.IsDir()}
-}
-
 func (a *app) projectCommand() *cobra.Command {
 	folders := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return nil, cobra.ShellCompDirectiveFilterDirs
 	}
-	var yes bool
+	var yes, keep bool
 	remove := &cobra.Command{
 		Use: "remove DIR", Short: "Take a project off the list; its files stay", Args: cobra.ExactArgs(1), ValidArgsFunction: folders,
 		RunE: a.run(func(ctx context.Context, h *remote.Home, args []string) error {
-			return a.removeProject(ctx, h.Access, args[0], yes)
+			how := commander.AskFirst
+			if keep {
+				how = commander.KeepSettings
+			} else if yes {
+				how = commander.DropSettings
+			}
+			return a.removeProject(ctx, h.Access, args[0], how)
 		}),
 	}
-	remove.Flags().BoolVarP(&yes, "yes", "y", false, "drop its setup and teardown commands without asking")
-	return parent("project", "Register the folders that a remote chat's file tools may reach",
-		a.reports(&cobra.Command{Use: "add DIR", Short: "Register a project", Args: cobra.ExactArgs(1), ValidArgsFunction: folders, RunE: a.run(a.addProject)}),
-		a.reports(&cobra.Command{Use: "list", Short: "List the registered projects", Args: cobra.NoArgs, RunE: a.run(a.listProjects)}),
+	remove.Flags().BoolVarP(&yes, "yes", "y", false, "drop its settings without asking")
+	remove.Flags().BoolVar(&keep, "keep", false, "keep its settings, and only close it to a remote chat's file tools")
+	set := offer(a, ops.SetProject, "set [DIR]", "Save its setup, teardown, variables and ports", func(saved ops.SavedProject) { a.say("%s", saved) })
+	set.ValidArgsFunction = folders
+	set.Example = `  multichat project set --setup "npm ci" --include .env
+  multichat project set ~/src/shop --ports api,db --env 'API_URL=http://localhost:${PORT_API}'`
+	return parent("project", "Set a project up for its sessions, or open it to remote chats", set,
+		a.reports(&cobra.Command{Use: "add DIR", Short: "Let a remote chat's file tools reach a project", Args: cobra.ExactArgs(1), ValidArgsFunction: folders, RunE: a.run(a.addProject)}),
+		a.reports(&cobra.Command{Use: "list", Short: "List the projects, with their settings", Args: cobra.NoArgs, RunE: a.run(a.listProjects)}),
 		a.reports(remove))
 }
 
@@ -59,44 +60,49 @@ func (a *app) addProject(ctx context.Context, h *remote.Home, args []string) err
 	})
 }
 
-func (a *app) removeProject(ctx context.Context, access *commander.Switch, dir string, yes bool) error {
-	project, err := access.RemoveProject(ctx, dir, yes)
+func (a *app) removeProject(ctx context.Context, access *commander.Switch, dir string, how commander.Removal) error {
+	project, err := access.RemoveProject(ctx, dir, how)
 	if fault.Is(err, commander.CodeHasCommands) {
-		if err = a.confirm("Remove "+project.Folder()+"?", "Its commands go with it: "+commander.Commands(project)+"."); err == nil {
-			project, err = access.RemoveProject(ctx, dir, true)
+		if err = a.confirm("Remove "+project.Folder()+"?", "Its settings go with it: "+project.Saved()+"."); err == nil {
+			project, err = access.RemoveProject(ctx, dir, commander.DropSettings)
 		}
 	}
 	if err != nil {
 		return err
 	}
 	return a.projectChanged(ctx, access, project, func() {
+		if how == commander.KeepSettings {
+			a.say("Closed %s to a remote chat's file tools. Its settings stay.", plain.Line(project.Folder()))
+			return
+		}
 		a.say("Removed %s from the list. Its files are untouched.", plain.Line(project.Folder()))
-		if commands := commander.Commands(project); commands != "" {
-			a.say("Its commands went with it: %s.", commands)
+		if saved := project.Saved(); saved != "" {
+			a.say("Its settings went with it: %s.", plain.Line(saved))
 		}
 	})
 }
 
 func (a *app) projectChanged(ctx context.Context, access *commander.Switch, project config.Project, text func()) error {
-	if err := a.report(listProject(project), text); err != nil {
+	if err := a.report(ops.ListedProject(project), text); err != nil {
 		return err
 	}
 	return access.Follow(ctx)
 }
 
 func (a *app) listProjects(_ context.Context, h *remote.Home, _ []string) error {
-	projects, rows := []listedProject{}, [][]string{{"PROJECT", "SETUP", "TEARDOWN"}}
+	projects, rows := []ops.Project{}, [][]string{{"PROJECT", "SETUP", "TEARDOWN", "ENV", "PORTS", "REMOTE"}}
 	for _, entry := range h.Settings().Projects {
-		project := listProject(entry)
+		project := ops.ListedProject(entry)
 		projects = append(projects, project)
 		if !project.Exists {
 			project.Path += " (missing)"
 		}
-		rows = append(rows, []string{project.Path, project.Setup, project.Teardown})
+		rows = append(rows, []string{project.Path, project.Setup, project.Teardown,
+			strings.Join(slices.Sorted(maps.Keys(project.Env)), ", "), entry.PortList(), h.Settings().Reach(entry)})
 	}
 	return a.report(projects, func() {
 		if len(projects) == 0 {
-			a.say("No project is registered. To register one: multichat project add DIR")
+			a.say("No project is registered. To save its setup: multichat project set DIR --setup COMMAND\nTo open it to a remote chat's file tools: multichat project add DIR")
 		} else {
 			a.table(rows)
 		}

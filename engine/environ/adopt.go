@@ -1,0 +1,56 @@
+package environ
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"multichat/engine/state"
+)
+
+// Missing is what the starter's variables led to, and the workspace does not have.
+type Missing struct {
+	// Python is the starter's virtual environment, and OwnPython where the session's is expected.
+	Python, OwnPython string
+	// Variables lead to other such things.
+	Variables []string
+}
+
+// Adopt applies the moves to every variable. An active virtual environment that imports code from
+// a moved folder is moved too, to ownPython, wherever it lies.
+func (m *Mover) Adopt(inherited []string, ownPython string) (env []string, missing Missing) {
+	sources := m.followPython(inherited, ownPython)
+	for _, pair := range inherited {
+		name, value, _ := strings.Cut(pair, "=")
+		if name == "" { // Windows keeps each drive's folder in such a one
+			env = append(env, pair)
+			continue
+		}
+		moved := m.Value(value)
+		if moved != value && m.note(&missing, name, value) {
+			continue // installers take a virtual environment's variable at its word
+		}
+		env = append(env, name+"="+moved)
+	}
+	if len(sources) > 0 {
+		env = With(env, "PYTHONPATH", strings.Join(append(filepath.SplitList(Get(env, "PYTHONPATH")), sources...), listSeparator))
+	}
+	return env, missing
+}
+
+// note enters what a variable has lost by its move, and reports whether all of it is a virtual environment.
+func (m *Mover) note(missing *Missing, name, value string) (isPython bool) {
+	for _, path := range filepath.SplitList(value) {
+		moved := m.Path(path)
+		switch {
+		case moved == path || m.stat(path) == nil || state.Exists(moved):
+		case isVirtual(path):
+			missing.Python, missing.OwnPython, isPython = path, moved, path == value
+		case isVirtual(filepath.Dir(path)):
+			missing.Python, missing.OwnPython = filepath.Dir(path), filepath.Dir(moved)
+		case !slices.Contains([]string{"_", "PWD", "OLDPWD"}, name) && !slices.Contains(missing.Variables, name):
+			missing.Variables = append(missing.Variables, name)
+		}
+	}
+	return isPython
+}

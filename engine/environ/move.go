@@ -1,0 +1,152 @@
+package environ
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"multichat/engine/state"
+)
+
+// A Move leads the paths in one folder into another. One that leads a folder to itself spares it.
+type Move struct{ From, To string }
+
+// A Mover applies moves. Where folders nest, the innermost decides.
+type Mover struct {
+	moves   []Move
+	folders []fs.FileInfo          // of each From; nil if it is gone
+	seen    map[string]fs.FileInfo // an environment's paths share most of their folders
+}
+
+// NewMover leaves out a move from nowhere.
+func NewMover(moves ...Move) *Mover {
+	m := &Mover{seen: map[string]fs.FileInfo{}}
+	m.add(moves...)
+	return m
+}
+
+func (m *Mover) add(moves ...Move) {
+	m.moves, m.folders = slices.DeleteFunc(slices.Concat(m.moves, moves), func(move Move) bool { return move.From == "" }), nil
+	slices.SortStableFunc(m.moves, func(a, b Move) int { return cmp.Compare(len(b.From), len(a.From)) })
+	for _, move := range m.moves {
+		m.folders = append(m.folders, m.stat(move.From))
+	}
+}
+
+func (m *Mover) stat(path string) fs.FileInfo {
+	info, known := m.seen[path]
+	if !known {
+		info, _ = os.Stat(path)
+		m.seen[path] = info
+	}
+	return info
+}
+
+const listSeparator = string(os.PathListSeparator)
+
+// Value moves the paths in a variable's value: a path, a list of them, or text such as -I/src/shop/include.
+func (m *Mover) Value(value string) string {
+	parts := strings.Split(value, listSeparator)
+	for i, part := range parts {
+		parts[i] = m.Path(part)
+	}
+	return m.inText(strings.Join(parts, listSeparator))
+}
+
+// Path moves one path, by whatever name it reaches a folder: through a link, or in another letter case.
+func (m *Mover) Path(path string) string {
+	if !filepath.IsAbs(path) || len(filepath.VolumeName(path)) > len("C:") || strings.HasPrefix(path, "//") { // a server, or the rest of an address
+		return path
+	}
+	if moved, decided := m.byFolders(path); decided {
+		return moved
+	}
+	if m.stat(path) != nil { // it may lead to the middle of one
+		if target := state.Resolved(path); target != path {
+			if moved, _ := m.byFolders(target); moved != target {
+				return moved
+			}
+		}
+	}
+	return path
+}
+
+func (m *Mover) byFolders(path string) (moved string, decided bool) {
+	for end := len(path); end > len(filepath.VolumeName(path))+1; end-- {
+		if end < len(path) && !os.IsPathSeparator(path[end]) || os.IsPathSeparator(path[end-1]) {
+			continue
+		}
+		here := m.stat(path[:end])
+		i := slices.IndexFunc(m.folders, func(folder fs.FileInfo) bool { return os.SameFile(here, folder) })
+		switch {
+		case i < 0:
+		case leaves(path[end:]) || m.moves[i].To == m.moves[i].From:
+			return path, !leaves(path[end:])
+		default:
+			return m.moves[i].To + path[end:], true
+		}
+	}
+	return path, false
+}
+
+// leaves reports whether the rest of a path climbs out of its folder, as /../lib does.
+func leaves(rest string) bool {
+	rest = filepath.Clean("." + rest)
+	return rest == ".." || strings.HasPrefix(rest, ".."+string(filepath.Separator))
+}
+
+// delimiters stand around a path in a text.
+const delimiters = " \t\r\n:;,=\"'?()[]{}|"
+
+// inText moves the paths that a text spells as the moves do.
+func (m *Mover) inText(text string) string {
+	var moved strings.Builder
+	for at := 0; at < len(text); {
+		i := slices.IndexFunc(m.moves, func(move Move) bool { return m.namesAt(text, at, move.From) })
+		if i < 0 {
+			moved.WriteByte(text[at])
+			at++
+			continue
+		}
+		move := m.moves[i]
+		switch spelled := text[at : at+len(move.From)]; {
+		case move.To == move.From:
+			moved.WriteString(spelled)
+		case strings.Contains(spelled, "/"): // as in an address
+			moved.WriteString(filepath.ToSlash(move.To))
+		default:
+			moved.WriteString(move.To)
+		}
+		at += len(move.From)
+	}
+	return moved.String()
+}
+
+// namesAt reports whether a path in folder begins at that place in the text.
+func (m *Mover) namesAt(text string, at int, folder string) bool {
+	end := at + len(folder)
+	if end > len(text) || !sameSpelling(text[at:end], folder) {
+		return false
+	}
+	if runtime.GOOS != "windows" { // where a drive's letter tells a path's start
+		before := strings.TrimRight(text[strings.LastIndexAny(text[:at], delimiters)+1:at], "/")
+		if before != "" && (!strings.ContainsAny(before[:1], "-@") || strings.Contains(before, "/")) {
+			return false
+		}
+	}
+	rest := text[end:]
+	if rest == "" || os.IsPathSeparator(rest[0]) {
+		return !leaves(rest[:strings.IndexAny(rest+" ", delimiters)])
+	}
+	// "/src/shop 2" may be a neighbour.
+	longer := rest[:strings.IndexAny(rest+"/", `/\`+listSeparator)]
+	return strings.Contains(delimiters, rest[:1]) && (longer == "" || m.stat(folder+longer) == nil)
+}
+
+func sameSpelling(a, b string) bool {
+	return a == b || runtime.GOOS == "windows" && a[0]|0x20 == b[0]|0x20 && strings.EqualFold(filepath.FromSlash(a), b)
+}
