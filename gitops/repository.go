@@ -26,8 +26,9 @@ type Location struct {
 
 // Locate finds the repository that the folder belongs to.
 func (g Git) Locate(ctx context.Context) (Location, error) {
-	out, err := g.WithEnv("LC_ALL=C").run(ctx, "rev-parse", "--is-inside-work-tree",
-		"--path-format=absolute", "--git-common-dir", "--git-dir", "--git-path", "hooks", "--show-prefix")
+	// Git fails to make the hooks' path absolute in a worktree, if core.hooksPath is .git/hooks.
+	out, err := g.WithEnv("LC_ALL=C").run(ctx, "rev-parse", "--is-inside-work-tree", "--git-path", "hooks",
+		"--path-format=absolute", "--git-common-dir", "--git-dir", "--show-prefix")
 	failure, failed := errors.AsType[*Error](err)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
@@ -38,10 +39,10 @@ func (g Git) Locate(ctx context.Context) (Location, error) {
 		return Location{}, err
 	}
 	lines := append(strings.Split(out, "\n"), "")
-	if len(lines) < 5 || !filepath.IsAbs(lines[1]) {
+	if len(lines) < 5 || !filepath.IsAbs(lines[2]) {
 		return Location{}, fmt.Errorf("git rev-parse gave an answer that Git 2.38 or later would not: %q", out)
 	}
-	location := Location{CommonDir: filepath.Clean(lines[1]), AdminDir: filepath.Clean(lines[2]), HooksDir: filepath.Clean(lines[3])}
+	location := Location{HooksDir: From(g.dir, lines[1]), CommonDir: filepath.Clean(lines[2]), AdminDir: filepath.Clean(lines[3])}
 	if lines[0] == "true" {
 		location.Prefix = filepath.Clean(lines[4])
 		location.Top, err = g.Top(ctx)
