@@ -169,22 +169,3 @@ func (g Git) ForgetBranch(ctx context.Context, branch Branch) {
 		_, _ = g.run(ctx, "config", "--local", "--remove-section", section)
 	}
 }
-
-// OwnWork names what a clone has that its remotes have not: "a stash", "a
-// commit" or "a branch". It is empty if cloning again would give it all.
-func (g Git) OwnWork(ctx context.Context) (string, error) {
-	refs, err := g.run(ctx, "for-each-ref", "--format=%(refname) %(upstream)", "refs/stash", "refs/heads")
-	if err != nil {
-		return "", err
-	}
-	if strings.Contains("\n"+refs, "\nrefs/stash ") {
-		return "a stash", nil
-	}
-	if commit, err := g.run(ctx, "rev-list", "--max-count=1", "HEAD", "--branches", "--reflog", "--not", "--remotes", "--"); commit != "" || err != nil {
-		return "a commit", err
-	}
-	if strings.Contains(refs+"\n", " \n") {
-		return "a branch", nil
-	}
-	return "", nil
-}

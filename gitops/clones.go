@@ -39,10 +39,8 @@ func Unpushed(ctx context.Context, gitDir, dir string) (string, error) {
 		return "", err
 	}
 	for _, folder := range folders { // a bare clone keeps no note of what its remote has
-		if kinds, _ := Bare(folder).Kinds(ctx, names(commits)); !slices.ContainsFunc(commits, func(sha SHA) bool { return kinds[sha] == "" }) {
-			if missing, err := Bare(folder).revList(ctx, commits, nil, "--not", "--branches", "--tags"); err == nil && len(missing) == 0 {
-				return "", nil
-			}
+		if Bare(folder).reaches(ctx, commits, "--branches", "--tags") {
+			return "", nil
 		}
 	}
 	return "a commit", nil

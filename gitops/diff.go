@@ -25,6 +25,8 @@ type Diff struct {
 	// Unread are tracked paths for which the index is to be believed.
 	Unread   []string
 	Withheld Withheld
+
+	prefix string // a submodule's path, with a slash
 }
 
 // Diff writes the patch that turns the base into the files as they are,
@@ -55,10 +57,18 @@ func (g Git) Diff(ctx context.Context, out io.Writer, d Diff) error {
 		return err
 	}
 	format := [...][]string{ExactPatch: {"--patch", "--binary"}, ReadablePatch: {"--patch"}, DiffStat: {"--stat", "--summary"}}[d.Form]
-	return s.stream(ctx, out, slices.Concat(
+	renames := "--find-renames"
+	if d.prefix != "" { // the lines of a rename take no prefix
+		renames = "--no-renames"
+	}
+	err = s.stream(ctx, out, slices.Concat(
 		[]string{"-c", "core.quotePath=false"},
-		[]string{"diff-index", "--cached", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"},
-		format, []string{string(d.Base), "--"})...)
+		[]string{"diff-index", "--cached", renames, "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"},
+		format, []string{"--src-prefix=a/" + d.prefix, "--dst-prefix=b/" + d.prefix, string(d.Base), "--"})...)
+	if err != nil {
+		return err
+	}
+	return g.diffSubmodules(ctx, out, d)
 }
 
 func (s Scratch) addAll(ctx context.Context, withheld Withheld) error {

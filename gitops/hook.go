@@ -41,3 +41,37 @@ func (g Git) AnnounceCheckout(ctx context.Context, start SHA, hooksDir string) e
 	}
 	return err
 }
+
+// HooksPath is core.hooksPath, which may be relative to the root of whichever worktree Git works in.
+func (g Git) HooksPath(ctx context.Context) (string, error) {
+	path, err := g.run(ctx, "config", "--type=path", "--get", "core.hooksPath")
+	if exitedWith(err, 1) {
+		return "", nil
+	}
+	return filepath.FromSlash(path), err
+}
+
+// Untracked lists the files at a path that are not in the index, ignored or not.
+func (g Git) Untracked(ctx context.Context, path string) ([]string, error) {
+	out, err := g.run(ctx, "ls-files", "-z", "--others", "--", ":(literal)"+filepath.ToSlash(path))
+	return splitNUL(out), err
+}
+
+const hookSettings = "multichat-hooks"
+
+// RedirectHooks gives a session's Git another core.hooksPath than the repository's, in this worktree alone.
+func RedirectHooks(adminDir, path string) error {
+	return writeWhole(filepath.Join(adminDir, hookSettings), []byte(configEntry("core.hooksPath\n"+filepath.ToSlash(path))))
+}
+
+// RedirectSubmoduleHooks does so for any Git, in the settings that a submodule has to itself.
+func RedirectSubmoduleHooks(ctx context.Context, gitDir, path string) error {
+	_, err := Bare(gitDir).run(ctx, "config", "--file", filepath.Join(gitDir, "config"), "--replace-all", "core.hooksPath", filepath.ToSlash(path))
+	return err
+}
+
+// HasHooks reports whether a folder holds more than Git's samples.
+func HasHooks(hooksDir string) bool {
+	entries, _ := os.ReadDir(hooksDir)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !strings.HasSuffix(entry.Name(), ".sample") })
+}

@@ -44,14 +44,19 @@ func IsBare(dir string) bool {
 func CommonDirAround(dir string) (string, bool) {
 	for ; !IsBare(dir); dir = filepath.Dir(dir) {
 		if gitDir, ok := GitDirOf(dir); ok {
-			common, _ := os.ReadFile(filepath.Join(gitDir, "commondir")) // only a linked worktree has one
-			return From(gitDir, filepath.FromSlash(strings.TrimSpace(string(common)))), true
+			return commonOf(gitDir), true
 		}
 		if dir == filepath.Dir(dir) {
 			return "", false
 		}
 	}
 	return dir, true
+}
+
+// commonOf is the folder that a checkout's Git folder shares with other worktrees, which may be itself.
+func commonOf(gitDir string) string {
+	common, _ := os.ReadFile(filepath.Join(gitDir, "commondir")) // only a linked worktree has one
+	return From(gitDir, filepath.FromSlash(strings.TrimSpace(string(common))))
 }
 
 // PointSubmodule tells a submodule's repository where its files are.

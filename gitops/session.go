@@ -27,7 +27,7 @@ func SessionEnv(worktree, adminDir string) (env []string) {
 		settings = append(settings, longPaths)
 	}
 	if worktree != "" {
-		settings = append(append(settings, trusting(worktree)), withholding(adminDir)...)
+		settings = append(append(settings, trusting(worktree)), includes(adminDir)...)
 	}
 	if settings == nil {
 		return nil
@@ -39,4 +39,14 @@ func SessionEnv(worktree, adminDir string) (env []string) {
 		count++
 	}
 	return append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", count))
+}
+
+// includes bring in the settings files that the worktree has: for what is withheld, and for its hooks. They apply to no other worktree.
+func includes(adminDir string) (settings []string) {
+	for _, name := range []string{withheldSettings, hookSettings} {
+		if _, err := os.Stat(filepath.Join(adminDir, name)); err == nil {
+			settings = append(settings, fmt.Sprintf("includeIf.gitdir:**/%s.path=%s", filepath.Base(adminDir), filepath.ToSlash(filepath.Join(adminDir, name))))
+		}
+	}
+	return settings
 }

@@ -76,9 +76,8 @@ func (g Git) RenewWithheld(ctx context.Context, adminDir string) error {
 		fmt.Fprintf(rules, "\n/%s", literal.Replace(name))
 	}
 	file := filepath.Join(adminDir, withheldRules)
-	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(filepath.ToSlash(file))
 	return errors.Join(writeWhole(file, append(rules.Bytes(), '\n')),
-		writeWhole(filepath.Join(adminDir, withheldSettings), []byte("[core]\n\texcludesFile = \""+quoted+"\"\n")))
+		writeWhole(filepath.Join(adminDir, withheldSettings), []byte(configEntry("core.excludesFile\n"+filepath.ToSlash(file)))))
 }
 
 // globalExcludes is the text of the file that Git would read in place of ours.
@@ -106,15 +105,6 @@ func defaultFile(name string) string {
 		return filepath.Join(dir, "git", name)
 	}
 	return userFile(name)
-}
-
-// withholding is the settings that have Git ignore what is withheld. They apply to no other worktree.
-func withholding(adminDir string) []string {
-	settings := filepath.Join(adminDir, withheldSettings)
-	if _, err := os.Stat(settings); err != nil {
-		return nil
-	}
-	return []string{fmt.Sprintf("includeIf.gitdir:**/%s.path=%s", filepath.Base(adminDir), filepath.ToSlash(settings))}
 }
 
 // writeWhole replaces a file at once, unless it has that content already.

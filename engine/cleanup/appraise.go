@@ -11,6 +11,7 @@ import (
 // appraise records what only this entry has, and returns its build output. An
 // entry that was once said to stay does, even if copies have been made since.
 func (c *Cleaner) appraise(ctx context.Context, e *entry) (output []string, err error) {
+	_ = e.Workspace.FollowKeys(e.admin()) // Git fails if it needs one that is missing
 	s := survey{w: e.Workspace, root: e.files(), adminDir: e.admin()}
 	if err := s.run(ctx); err != nil {
 		return nil, err
@@ -20,11 +21,14 @@ func (c *Cleaner) appraise(ctx context.Context, e *entry) (output []string, err 
 		return nil, err
 	}
 	for _, m := range modules {
-		if work, err := gitops.Bare(m.gitDir).OwnWork(ctx); err != nil {
+		if work, err := m.ownWork(ctx, e.Workspace, e.admin()); err != nil {
 			return nil, err
 		} else if work != "" {
 			s.only = append(s.only, m.name+"/")
 		}
+	}
+	for _, name := range e.Workspace.OwnKeys(e.admin()) { // without it, nobody could read what was merged
+		s.only = append(s.only, ".git/git-crypt/keys/"+name)
 	}
 	refs, err := c.onlyRefs(ctx, e)
 	if err != nil {

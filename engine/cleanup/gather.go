@@ -17,7 +17,7 @@ import (
 	"multichat/gitops"
 )
 
-// A look adds to the facts. It changes nothing on disk but links that a move broke.
+// A look adds to the facts. It changes nothing on disk but links: those that a move broke, and those to git-crypt's keys.
 type look func(*facts, context.Context) error
 
 // inspect gathers what a verdict needs.
@@ -78,6 +78,7 @@ func (f *facts) lookAtPlace(ctx context.Context) error {
 		top, _ := w.Git().Top(ctx) // under core.bare there is none
 		f.place, f.elsewhere = astray, cmp.Or(top, location.AdminDir)
 	default:
+		_ = w.FollowKeys(w.AdminDir) // Git fails if it needs one that is missing
 		return repointModules(ctx, w)
 	}
 	return nil

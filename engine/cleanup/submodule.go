@@ -10,11 +10,16 @@ import (
 	"slices"
 
 	"multichat/engine/state"
+	"multichat/engine/workspace"
 	"multichat/gitops"
 )
 
 // A module is a submodule's repository, which would go with the worktree.
 type module struct{ name, gitDir string }
+
+func (m module) ownWork(ctx context.Context, w workspace.Workspace, adminDir string) (string, error) {
+	return gitops.OwnWork(ctx, m.gitDir, func() []string { return w.UsersCopies(ctx, adminDir, m.gitDir) })
+}
 
 // uncommitted lists the changes in a worktree and in its submodules. It asks
 // each submodule itself, because their settings can hide changes too.
@@ -39,7 +44,7 @@ func uncommitted(ctx context.Context, dir, adminDir string) (changed []string, m
 			}
 			continue
 		}
-		location, err := gitops.At(inner).Locate(ctx)
+		location, err := gitops.Ours(inner).Locate(ctx)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -68,7 +73,7 @@ func (f *facts) lookAtSubmodules(ctx context.Context) error {
 		return slices.ContainsFunc(f.modules, func(known module) bool { return state.Same(known.gitDir, m.gitDir) })
 	})
 	for _, m := range slices.Concat(f.modules, stored) {
-		work, err := gitops.Bare(m.gitDir).OwnWork(ctx)
+		work, err := m.ownWork(ctx, f.Workspace, f.Workspace.AdminDir)
 		if err != nil {
 			return err
 		}

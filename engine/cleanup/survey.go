@@ -38,20 +38,22 @@ type checkout struct {
 	index    map[string]gitops.IndexEntry
 	folders  map[string]bool // those with something tracked in them
 	suspect  map[string]bool
+	hooks    workspace.HookCopies
 	output   string // the outermost output folder that the survey last went into
 }
 
 func (s *survey) run(ctx context.Context) error {
-	return s.checkout(ctx, ".", gitops.Linked(s.adminDir, s.root), false)
+	return s.checkout(ctx, ".", s.adminDir, false)
 }
 
-func (s *survey) checkout(ctx context.Context, top string, git gitops.Git, inOutput bool) error {
+func (s *survey) checkout(ctx context.Context, top, gitDir string, inOutput bool) error {
+	git := gitops.Linked(gitDir, filepath.Join(s.root, top))
 	index, err := git.Index(ctx)
 	if err != nil {
 		return err
 	}
 	c := &checkout{
-		git: git, dir: filepath.Join(s.root, top), top: top,
+		git: git, dir: filepath.Join(s.root, top), top: top, hooks: workspace.HookCopiesIn(gitDir),
 		index: gitops.ByPath(index), folders: gitops.FoldersOf(index), suspect: map[string]bool{},
 	}
 	if !s.reposOnly {
@@ -105,7 +107,7 @@ func (s *survey) files(ctx context.Context, c *checkout, dir string, inOutput bo
 func (s *survey) folder(ctx context.Context, c *checkout, dir string, inOutput bool) (isOutput bool, err error) {
 	name, full := path.Join(c.top, dir), filepath.Join(c.dir, dir)
 	if gitDir, ok := s.moduleDir(full); ok && c.index[dir].IsSubmodule() {
-		return false, s.checkout(ctx, name, gitops.Linked(gitDir, full), inOutput)
+		return false, s.checkout(ctx, name, gitDir, inOutput)
 	}
 	if !inOutput && !s.reposOnly && !c.index[dir].IsSubmodule() {
 		if inOutput, err = c.isOutputFolder(ctx, dir); err != nil {
@@ -123,7 +125,7 @@ func (s *survey) folder(ctx context.Context, c *checkout, dir string, inOutput b
 		isOutput, err = s.files(ctx, c, dir, inOutput)
 	case s.hasWork(ctx, name, gitDir, isCheckout):
 	case isCheckout:
-		err = s.checkout(ctx, name, gitops.Linked(gitDir, full), inOutput)
+		err = s.checkout(ctx, name, gitDir, inOutput)
 		isOutput = len(s.only) == only
 	default:
 		isOutput = true
@@ -203,6 +205,8 @@ func (s *survey) isOnlyCopy(c *checkout, name string, file fs.DirEntry) bool {
 		if _, same := proveSpare(c.dir, entry, false); same {
 			return false
 		}
+	} else if c.hooks.Has(c.dir, name) {
+		return false
 	}
 	return !isCopy(full, filepath.Join(cmp.Or(s.w.Checkout, s.w.Origin), c.top, name))
 }

@@ -2,10 +2,7 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,53 +10,52 @@ import (
 	"strings"
 
 	"multichat/engine/plain"
-	"multichat/engine/state"
 	"multichat/gitops"
 )
 
-// copyIn copies files of the user's checkout, and keeps those that the worktree
-// ignores too. Any other would be committed by the next git add -A, whoever runs it.
-func (p *Plan) copyIn(ctx context.Context, files []string) []string {
-	// Through a root, so that no link in the checkout leads a write outside it.
-	root, err := os.OpenRoot(p.Path)
+// copyIn copies the included files of the user's checkout, and says what became of them.
+func (p *Plan) copyIn(ctx context.Context, files []string, m *meter, mark string) (notes []string) {
+	files, environments := withoutEnvironments(p.location.Top, files)
+	result, err := p.transfer(mark).run(ctx, files, m)
 	if err != nil {
 		return []string{fmt.Sprintf("Nothing was copied for %s: %v", includeFile, err)}
 	}
-	defer root.Close()
-	var copied, notes []string
-	var failures []error
-	for _, file := range files {
-		switch err := copyFile(filepath.Join(p.location.Top, file), root, filepath.FromSlash(file)); {
-		case err == nil:
-			copied = append(copied, file)
-		case !errors.Is(err, fs.ErrExist): // the base's own version wins
-			failures = append(failures, fmt.Errorf("%s: %w", file, err))
+	for _, link := range result.outside {
+		if isEnvironment(filepath.Join(p.location.Top, link)) {
+			environments = append(environments, link)
 		}
 	}
-	kept, exposed, err := p.keepIgnored(ctx, root, copied)
-	if err != nil {
-		takeBack(root, copied)
-		return []string{fmt.Sprintf("Nothing was copied for %s: %v", includeFile, err)}
+	result.outside = slices.DeleteFunc(result.outside, func(link string) bool { return slices.Contains(environments, link) })
+	if len(result.copied) > 0 {
+		notes = append(notes, fmt.Sprintf("Copied %s named by %s.", plain.Count(len(result.copied), "ignored file"), includeFile))
 	}
-	if len(kept) > 0 {
-		notes = append(notes, fmt.Sprintf("Copied %s named by %s.", plain.Count(len(kept), "ignored file"), includeFile))
+	if len(environments) > 0 {
+		notes = append(notes, p.environmentNote(environments))
 	}
-	if len(exposed) > 0 {
+	if len(result.exposed) > 0 {
 		notes = append(notes, fmt.Sprintf("Left out %s named by %s (%s): the base has no rule to ignore that, so it could be committed. "+
 			"Commit the ignore rule or add it to %s, then start a new session.",
-			plain.Count(len(exposed), "file"), includeFile, firstFew(exposed), filepath.Join(p.Repository, "info", "exclude")))
+			plain.Count(len(result.exposed), "file"), includeFile, firstFew(result.exposed), filepath.Join(p.Repository, "info", "exclude")))
 	}
-	if len(failures) > 0 {
-		notes = append(notes, fmt.Sprintf("Could not copy %s named by %s, first %v", plain.Count(len(failures), "file"), includeFile, failures[0]))
+	if len(result.outside) > 0 {
+		notes = append(notes, fmt.Sprintf("Left out %s to a folder outside the repository (%s), since the session could change files there. Link or install that in the session.",
+			plain.Count(len(result.outside), "link"), firstFew(result.outside)))
+	}
+	if len(result.dangling) > 0 {
+		notes = append(notes, fmt.Sprintf("The workspace lacks the target of %s (%s). Build that in the session, or name it in %s.",
+			plain.Count(len(result.dangling), "copied link"), firstFew(result.dangling), includeFile))
+	}
+	if len(result.failures) > 0 {
+		notes = append(notes, fmt.Sprintf("Could not copy %s named by %s, first %v", plain.Count(len(result.failures), "file"), includeFile, result.failures[0]))
 	}
 	return notes
 }
 
 // keepIgnored takes back the copies that Git does not ignore. It asks once they
 // are there, and again after each removal, because a copy may be a .gitignore.
-func (w Workspace) keepIgnored(ctx context.Context, root *os.Root, copies []string) (kept, exposed []string, err error) {
+func (t transfer) keepIgnored(ctx context.Context, root *os.Root, copies []string) (kept, exposed []string, err error) {
 	for len(copies) > 0 {
-		ignored, err := w.git().IgnoredPresent(ctx)
+		ignored, err := t.git.IgnoredPresent(ctx)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -100,33 +96,4 @@ func firstFew(names []string) string {
 		names = append(names[:few:few], "…")
 	}
 	return strings.Join(names, ", ")
-}
-
-// copyFile copies a link's content too: an edit in the worktree must never
-// reach the user's own file.
-func copyFile(from string, root *os.Root, name string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	if !state.HoldsBytes(info.Mode()) {
-		return errors.New("only plain files are copied")
-	}
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	target, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	if err = errors.Join(err, target.Close()); err != nil {
-		_ = root.Remove(name)
-	}
-	return err
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -37,6 +38,7 @@ func (p *Plan) Create(ctx context.Context, spares Spares, holder, mark string) e
 	if _, whyNot := p.startingFolder(); whyNot != "" {
 		p.Notes = append(p.Notes, whyNot+", so this session starts at the worktree's root.")
 	}
+	p.Notes = append(p.Notes, p.bringHooks(ctx, mark)...)
 	p.Notes = append(p.Notes, p.include(ctx, spares.Home, mark)...)
 	return ctx.Err()
 }
@@ -67,7 +69,11 @@ func (p *Plan) checkOut(ctx context.Context, spares Spares, holder, mark string)
 		}
 	}
 	isSlow := time.Since(began) > slowCheckout
-	if err := git.AnnounceCheckout(ctx, p.Base.SHA, p.location.HooksDir); err != nil {
+	p.Notes = append(p.Notes, p.fillSubmodules(ctx, mark)...) // before a hook that would clone them
+	locked := make(chan []string)
+	go func() { locked <- lockedNote(ctx, git, p.AdminDir, cmp.Or(p.Checkout, p.Origin)) }()
+	err = git.AnnounceCheckout(ctx, p.Base.SHA, p.location.HooksDir)
+	if p.Notes = append(p.Notes, <-locked...); err != nil {
 		return err
 	}
 	spares.ask(p, taken || isSlow)

@@ -31,6 +31,8 @@ func (p *Plan) include(ctx context.Context, home state.Home, mark string) []stri
 		return nil
 	}
 	git := gitops.At(top).WithEnv(mark)
+	m := p.Progress.begin("copying included files")
+	defer m.stop()
 	wanted, notes, listed := p.wanted(ctx, git, top)
 	if !listed {
 		return nil
@@ -40,7 +42,7 @@ func (p *Plan) include(ctx context.Context, home state.Home, mark string) []stri
 	if err := p.git().Withhold(ctx, p.AdminDir, abridge(ctx, git, wanted)); err != nil {
 		return append(notes, fmt.Sprintf("Nothing was copied for %s: %v", includeFile, err))
 	}
-	return append(notes, p.copyIn(ctx, wanted)...)
+	return append(notes, p.copyIn(ctx, wanted, m, mark)...)
 }
 
 // wanted is the files that the lists in the checkout at top name, and whether it has a list.

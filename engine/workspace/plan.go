@@ -32,7 +32,8 @@ type Parent func(path string, branch gitops.Branch) (Workspace, bool)
 // changes nothing.
 type Plan struct {
 	Workspace
-	Notes []string // what the user should know about it
+	Notes    []string // what the user should know about it
+	Progress Progress
 
 	location     gitops.Location
 	branchPrefix string

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -13,8 +14,11 @@ import (
 	"multichat/gitops"
 )
 
-// settle makes Git, whoever runs it in the worktree, work on the worktree alone.
+// settle makes Git, whoever runs it in the worktree, work on the worktree alone, and with git-crypt's keys.
 func (w Workspace) settle(ctx context.Context) error {
+	if err := w.FollowKeys(w.AdminDir); err != nil {
+		return err
+	}
 	needed, err := gitops.Anchor(ctx, w.Repository, w.AdminDir, w.Path)
 	if err != nil || !needed {
 		return err
@@ -67,7 +71,7 @@ func (w Workspace) Reopen(ctx context.Context) ([]string, error) {
 		return nil, fault.Failed("WORKTREE_FAILED", "cannot ready the worktree: %w", err).
 			Next("Mend what Git names and resume again. The session's files are in %s.", w.Path)
 	}
-	return notes, nil
+	return append(notes, lockedNote(ctx, w.git(), w.AdminDir, cmp.Or(w.Checkout, w.Origin))...), nil
 }
 
 // fillIfAstray writes the files that Git has been writing elsewhere. Else they

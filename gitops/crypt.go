@@ -1,0 +1,35 @@
+package gitops
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+// CryptKeysIn is where git-crypt looks for a checkout's keys: in its own Git folder, and not in the one that worktrees share.
+func CryptKeysIn(gitDir string) string { return filepath.Join(gitDir, "git-crypt", "keys") }
+
+// CryptKeysWanted names the git-crypt keys that the tracked .gitattributes files ask for. It runs
+// git only if the index at adminDir may have such a file below the root.
+func (g Git) CryptKeysWanted(ctx context.Context, adminDir string) []string {
+	const name = ".gitattributes"
+	files := []string{name}
+	if index, _ := os.ReadFile(filepath.Join(adminDir, "index")); bytes.Contains(index, []byte("/"+name)) {
+		out, _ := g.run(ctx, "ls-files", "-z", "--", ":(glob)*/**/"+name) // the answer is only for a note
+		files = append(files, splitNUL(out)...)
+	}
+	var keys []string
+	for _, file := range files {
+		if text, _ := os.ReadFile(filepath.Join(g.dir, file)); bytes.Contains(text, []byte("filter=git-crypt")) {
+			for _, match := range regexp.MustCompile(`(?m)^[^#\n].*\sfilter=git-crypt(?:-([\w-]+))?`).FindAllSubmatch(text, -1) {
+				keys = append(keys, cmp.Or(string(match[1]), "default"))
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}

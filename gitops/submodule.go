@@ -1,0 +1,170 @@
+package gitops
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Submodule is one that a checkout's index pins and its .gitmodules names.
+type Submodule struct {
+	Name, Path string
+	Commit     SHA
+	Registered bool // git submodule init has run for it, and no deinit since
+	Optional   bool // update = none: git submodule update passes it over
+}
+
+// StoredIn is where a checkout's Git folder keeps the submodule's repository.
+func (s Submodule) StoredIn(gitDir string) string { return filepath.Join(gitDir, "modules", s.Name) }
+
+// Submodules lists those of the checkout whose root this is. With no .gitmodules there, it runs no git.
+func (g Git) Submodules(ctx context.Context) ([]Submodule, error) {
+	file := filepath.Join(g.dir, ".gitmodules")
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return nil, nil
+	}
+	declared, err := g.submoduleSettings(ctx, "--file", file)
+	if err != nil {
+		return nil, err
+	}
+	own, err := g.submoduleSettings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	index, err := g.Index(ctx)
+	entries := ByPath(index)
+	var all []Submodule
+	for key, path := range declared {
+		name, isPath := strings.CutSuffix(key, ".path")
+		// The name comes from the repository, and must not lead out of the modules folder.
+		if entry := entries[path]; isPath && entry.IsSubmodule() && !entry.skipped && filepath.IsLocal(name) && !strings.Contains(name, "..") {
+			all = append(all, Submodule{
+				Name: name, Path: path, Commit: entry.Object,
+				Registered: own[name+".url"] != "" && own[name+".active"] != "false", Optional: declared[name+".update"] == "none",
+			})
+		}
+	}
+	slices.SortFunc(all, func(a, b Submodule) int { return strings.Compare(a.Path+"\x00"+a.Name, b.Path+"\x00"+b.Name) })
+	return slices.CompactFunc(all, func(a, b Submodule) bool { return a.Path == b.Path }), err
+}
+
+// submoduleSettings is keyed by NAME.KEY.
+func (g Git) submoduleSettings(ctx context.Context, from ...string) (map[string]string, error) {
+	out, err := g.run(ctx, slices.Concat([]string{"config"}, from, []string{"-z", "--get-regexp", `^submodule\.`})...)
+	if exitedWith(err, 1) {
+		return nil, nil
+	}
+	settings := map[string]string{}
+	for _, setting := range splitNUL(out) {
+		key, value, _ := strings.Cut(setting, "\n")
+		settings[strings.TrimPrefix(key, "submodule.")] = value
+	}
+	return settings, err
+}
+
+// offline allows no transport, so a partial clone fails where it would download.
+func (g Git) offline() Git { return g.WithEnv("GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1") }
+
+// Has reports whether the repository has the commit. In doubt it has not.
+func (g Git) Has(ctx context.Context, commit SHA) bool {
+	kinds, _ := g.offline().Kinds(ctx, []string{string(commit)})
+	return kinds[commit] == "commit"
+}
+
+// Keeps reports whether the repository's branches, tags and remote-tracking refs have all of the commits. In doubt they have not.
+func (g Git) Keeps(ctx context.Context, commits ...SHA) bool {
+	return g.reaches(ctx, commits, "--branches", "--tags", "--remotes")
+}
+
+// IsPushed reports whether a remote-tracking ref has the commit. In doubt none has.
+func (g Git) IsPushed(ctx context.Context, commit SHA) bool {
+	return g.reaches(ctx, []SHA{commit}, "--remotes")
+}
+
+func (g Git) reaches(ctx context.Context, commits []SHA, refs ...string) bool {
+	g = g.offline().asStored()
+	if kinds, _ := g.Kinds(ctx, names(commits)); slices.ContainsFunc(commits, func(sha SHA) bool { return kinds[sha] == "" }) {
+		return false
+	}
+	missing, err := g.revList(ctx, commits, nil, append([]string{"--not"}, refs...)...)
+	return err == nil && len(missing) == 0
+}
+
+// Receive copies a commit, with its history, from the repository at gitDir. No ref changes.
+func (g Git) Receive(ctx context.Context, gitDir string, commit SHA) error {
+	_, err := g.WithEnv("GIT_ALLOW_PROTOCOL=file").with("protocol.version=2", trusting(gitDir)). // the older one gives only the tips of refs
+													run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", gitDir, string(commit))
+	return err
+}
+
+// Gitlinks is the commit that a commit or a tree pins for each of its submodules, by path.
+func (g Git) Gitlinks(ctx context.Context, tree SHA) (map[string]SHA, error) {
+	out, err := g.offline().run(ctx, "ls-tree", "-r", "-d", "-z", "--full-tree", string(tree))
+	links := map[string]SHA{}
+	for _, line := range splitNUL(out) {
+		facts, path, _ := strings.Cut(line, "\t")
+		if commit, ok := strings.CutPrefix(facts, "160000 commit "); ok {
+			links[path] = SHA(commit)
+		}
+	}
+	return links, err
+}
+
+// SubmoduleFiles is where a submodule's repository says that its files are; empty if it does not say.
+func SubmoduleFiles(ctx context.Context, gitDir string) string {
+	place, _ := Bare(gitDir).placement(ctx, filepath.Join(gitDir, "config"))
+	if place.workTree == "" {
+		return ""
+	}
+	return From(gitDir, filepath.FromSlash(place.workTree))
+}
+
+// OwnWork names what the submodule's repository at gitDir has that neither its remotes nor
+// the user's copies of it have: "a stash", "a commit" or "a branch". It is empty if there is none.
+func OwnWork(ctx context.Context, gitDir string, copies func() []string) (string, error) {
+	git := Bare(gitDir).offline()
+	refs, err := git.run(ctx, "for-each-ref", "--format=%(refname) %(upstream)", "refs/stash", "refs/heads")
+	if err != nil {
+		return "", err
+	}
+	if strings.Contains("\n"+refs, "\nrefs/stash ") {
+		return "a stash", nil
+	}
+	commits, err := git.unpushedSince(ctx, gitDir, nil)
+	if err != nil {
+		return "", err
+	}
+	if len(commits) > 0 && !slices.ContainsFunc(copies(), func(other string) bool { return git.isCoveredBy(ctx, gitDir, Bare(other), commits) }) {
+		return "a commit", nil
+	}
+	if strings.Contains(refs+"\n", " \n") {
+		return "a branch", nil
+	}
+	return "", nil
+}
+
+// unpushedSince lists the commits that neither a remote nor any of known has. One that was amended or rebased lives on in its successor.
+func (g Git) unpushedSince(ctx context.Context, gitDir string, known []SHA) ([]SHA, error) {
+	if _, err := g.Commit(ctx, "HEAD"); err != nil { // rev-list would take it for empty
+		return nil, err
+	}
+	commits, err := g.revList(ctx, nil, known, "HEAD", "--branches", "--not", "--remotes")
+	if err != nil {
+		return nil, err
+	}
+	left, err := g.revList(ctx, nil, slices.Concat(known, readReflog(gitDir).rewritten), append(looseTags(gitDir), "--reflog", "--not", "--remotes")...)
+	return append(commits, left...), err
+}
+
+// isCoveredBy asks less for the commit that the submodule was filled at. That is no work of
+// the session's, and the user's copy often has it on a detached HEAD or on no ref at all.
+func (g Git) isCoveredBy(ctx context.Context, gitDir string, other Git, commits []SHA) bool {
+	if start, err := g.Exact(ctx, startRef); err == nil && other.Has(ctx, start) {
+		if commits, err = g.unpushedSince(ctx, gitDir, []SHA{start}); err != nil {
+			return false
+		}
+	}
+	return len(commits) == 0 || other.Keeps(ctx, commits...)
+}
