@@ -29,11 +29,14 @@ type Merged struct {
 	Commit  gitops.SHA    `json:"commit"`           // the tip of Into
 	Changed bool          `json:"changed"`          // false if Into had all of the work already
 	Revert  gitops.SHA    `json:"revert,omitempty"` // a revert of the work, which this merge overrode
+	Notes   []string      `json:"notes,omitempty"`  // what is left to do about submodules
 
 	title string
 }
 
-func (m Merged) String() string {
+func (m Merged) String() string { return strings.Join(append([]string{m.outcome()}, m.Notes...), "\n") }
+
+func (m Merged) outcome() string {
 	work := fmt.Sprintf("\"%s\" (%s)", plain.Clip(m.title, 70), m.Branch)
 	switch {
 	case !m.Changed:
@@ -77,11 +80,19 @@ func (r *Reviewer) merge(ctx context.Context, turn *advance.Turn, f work, squash
 		return result, err
 	}
 	tree, err := f.mergedTree(ctx, git, history, move, squash)
-	if err != nil || tree == "" {
+	if err != nil {
 		return result, err
 	}
-	if unusable != nil {
+	if unusable != nil && tree != "" {
 		return result, unusable
+	}
+	pins, err := f.sharePins(ctx, git, cmp.Or(tree, move.From), move.From)
+	if err != nil {
+		return result, err
+	}
+	if tree == "" { // it may have been merged with Git, which brings no submodule's commits
+		result.Notes = f.keepPins(ctx, pins, move.Branch, checkout.Top)
+		return result, nil
 	}
 	subjects, err := git.Subjects(ctx, f.head, append(history.Taken(), move.From)...)
 	if err != nil {
@@ -107,6 +118,7 @@ func (r *Reviewer) merge(ctx context.Context, turn *advance.Turn, f work, squash
 	}
 	if err == nil {
 		result.Commit, result.Changed, result.Revert = move.To, true, history.Reverted()
+		result.Notes = f.keepPins(context.WithoutCancel(ctx), pins, move.Branch, move.Checkout.Top)
 	}
 	return result, err
 }

@@ -26,9 +26,17 @@ const (
 func askMerge(c *pane.Context, f session.Facts) tea.Cmd {
 	mergeIt := func(squash bool) func() tea.Cmd {
 		return func() tea.Cmd {
-			return c.Work("Merging "+pane.Mention(f), func(ctx context.Context) (string, error) {
+			return c.WorkThen("Merging "+pane.Mention(f), func(ctx context.Context) kit.Result {
 				merged, err := ops.Merge.Run(ctx, c.Home, ops.MergeRequest{InSession: ops.In(f.ID), Squash: squash})
-				return merged.String(), err
+				return func() tea.Cmd {
+					switch {
+					case err != nil:
+						return c.Fail(err)
+					case len(merged.Notes) > 0:
+						return c.Tell(kit.Warn, "Merged "+pane.Mention(f), kit.Text.Lines(merged.String())...)
+					}
+					return c.Toast.Say(kit.Good, merged.String())
+				}
 			})
 		}
 	}
