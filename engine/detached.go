@@ -40,10 +40,35 @@ func (e *Engine) StartDetached(ctx context.Context, start Start) (Started, error
 func (e *Engine) launch(ctx context.Context, start Start) (started Started, link *proc.Link, err error) {
 	cmd := proc.AgainFor(e.Home, os.Environ(), HostCommand)
 	cmd.Dir = "" // the project may be named from here
-	if link, err = proc.Launch(ctx, cmd, start, &started); errors.Is(err, proc.ErrNoReport) {
+	start.ReportsProgress = start.Progress != nil
+	told := hostReport{Started: &started}
+	if link, err = proc.Launch(ctx, cmd, start, &told); err == nil {
+		err = told.follow(ctx, link, start.Progress)
+	}
+	if errors.Is(err, proc.ErrNoReport) {
 		err = fault.Failed("TERMINAL_FAILED", "the session's process ended before it had started").Next("Try again.")
 	}
 	return started, link, err
+}
+
+// A hostReport says that the session has started, unless it tells of a slow step.
+type hostReport struct {
+	*Started
+	Step *string `json:"step,omitempty"`
+}
+
+// follow reads on until the session has started. As in proc.Launch, a host is heard out when ctx ends.
+func (r *hostReport) follow(ctx context.Context, link *proc.Link, progress func(string)) error {
+	defer context.AfterFunc(ctx, func() { _ = link.Input.Close() })()
+	for r.Step != nil {
+		progress(*r.Step)
+		r.Step = nil
+		if err := link.Next(r); err != nil {
+			link.Close()
+			return cmp.Or(ctx.Err(), err)
+		}
+	}
+	return nil
 }
 
 // RunDetached is that process.
@@ -53,6 +78,9 @@ func (e *Engine) RunDetached(ctx context.Context, in io.Reader, out io.Writer) (
 	var start Start
 	if err := proc.ReadOrder(in, &start); err != nil {
 		return err
+	}
+	if start.ReportsProgress {
+		start.Progress = func(step string) { proc.Report(out, hostReport{Step: &step}, nil) }
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -30,6 +30,8 @@ type Start struct {
 	Size     terminal.Size
 	// AwaitViewer holds the program back for the caller, who attaches next.
 	AwaitViewer bool
+	// ReportsProgress asks a detached host for that, which a starter of an earlier release would take for its report.
+	ReportsProgress bool `json:",omitempty"`
 }
 
 // own makes this process a session's host, which the caller closes. If it fails, nothing is left behind.
@@ -75,8 +77,8 @@ func (e *Engine) Converse(ctx context.Context, start Start, streams host.Streams
 	var h *host.Host
 	code, err := shell.Serve(ctx, shell.Options{
 		Shell: sh, In: streams.In, Out: streams.Out, Settings: e.Settings.Current, Paint: paint,
-		Start: func(ctx context.Context, placed func(session.Slot)) (_ *host.Host, err error) {
-			start.Placed = placed
+		Start: func(ctx context.Context, placed func(session.Slot), progress func(string)) (_ *host.Host, err error) {
+			start.Placed, start.Progress = placed, progress
 			h, err = e.own(ctx, start, false)
 			return h, err
 		},

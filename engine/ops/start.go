@@ -38,6 +38,8 @@ type StartRequest struct {
 	Continue bool `json:"-"`
 	// AwaitViewer holds a terminal's program back for the caller, who attaches next.
 	AwaitViewer bool `json:"-"`
+	// Progress, if set, is told how far a slow step of the start has come, and then "" as that ends.
+	Progress func(step string) `json:"-"`
 }
 
 // Size is a terminal's, in cells.
@@ -53,7 +55,7 @@ func (in StartRequest) OnTerminal() bool {
 
 func (in StartRequest) start(e *engine.Engine) (start engine.Start, err error) {
 	start = engine.Start{Device: in.Device, Shell: in.Shell, Continue: in.Continue, Size: in.Size, AwaitViewer: in.AwaitViewer}
-	start.Task, start.Kind = in.Task, session.KindShell
+	start.Task, start.Kind, start.Progress = in.Task, session.KindShell, in.Progress
 	start.Workspace = workspace.Request{Project: in.Project, InPlace: in.NoWorktree, From: in.From, BaseRef: in.BaseRef, BaseSHA: in.BaseSHA, CanonicalRef: in.CanonicalRef}
 	if in.OnTerminal() {
 		start.Kind = session.KindTerminal

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -86,10 +87,19 @@ type live struct {
 func (s *Store) livePath(id ID) string  { return s.Home.Path("slots", string(id)+".json") }
 func (s *Store) filesPath(id ID) string { return s.Home.Path("slots", string(id)+".files.json") }
 
-func (s *Store) publishStarting(record Record) {
+// startingProgress shows a slow step in the slot index too, for status and the dashboard.
+func (s *Store) startingProgress(record Record, starter workspace.Progress) workspace.Progress {
+	return func(step string) {
+		if s.publishStarting(record, step); starter != nil {
+			starter(step)
+		}
+	}
+}
+
+func (s *Store) publishStarting(record Record, step string) {
 	_ = state.Publish(s.livePath(record.ID), live{
 		Record: record, Since: record.Started, Git: record.Workspace.FirstSummary(false),
-		Activity: Activity{Class: classify.Git, Command: "preparing the workspace"},
+		Activity: Activity{Class: classify.Git, Command: cmp.Or(step, "preparing the workspace")},
 	})
 }
 

@@ -29,6 +29,8 @@ type Request struct {
 	Admit func(context.Context, ID) error `json:"-"`
 	// Placed, if set, is told the slot before the workspace is made.
 	Placed func(Slot) `json:"-"`
+	// Progress, if set, hears of the slow steps in making the workspace.
+	Progress workspace.Progress `json:"-"`
 }
 
 func (r Request) admit(ctx context.Context, c claim) error {
@@ -95,7 +97,8 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 		err = s.Save(record) // the intent, before anything is made
 	}
 	if err == nil {
-		s.publishStarting(record)
+		s.publishStarting(record, "")
+		plan.Progress = s.startingProgress(record, request.Progress)
 		listed()
 		err = request.admit(ctx, c)
 	}

@@ -59,6 +59,8 @@ type conversation struct {
 	patient   bool // :wait has set the deadline
 	urgent    bool // a question has come since the last reply
 	greeted   bool
+	step      atomic.Value // a string: how far a slow start has come
+	stepShown time.Time
 	status    string // of the last task, until it is said
 	replyTail int    // the size of the last reply's status line and prompt
 }
@@ -177,8 +179,20 @@ func (c *conversation) begin(ctx context.Context, t task, do func(context.Contex
 }
 
 func (c *conversation) start(ctx context.Context) result {
-	owner, err := c.Start(ctx, func(slot session.Slot) { c.slot.Store(int32(slot)) })
+	owner, err := c.Start(ctx, func(slot session.Slot) { c.slot.Store(int32(slot)) }, c.showStep)
 	return result{owner: owner, err: err}
+}
+
+// showStep puts a slow step of the start in the status line. A terminal, which gets no replies, is told every few seconds.
+func (c *conversation) showStep(step string) {
+	const pace = 2 * time.Second
+	if c.step.Store(step); step != "" && time.Since(c.stepShown) > pace {
+		c.stepShown = time.Now()
+		select {
+		case c.waits <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // conclude takes in the result of the current task.

@@ -20,8 +20,8 @@ type Options struct {
 	In, Out  *os.File
 	Settings func() config.Settings
 	// Start makes the session. Serve calls it, since a slow start has the same
-	// deadline as a slow command. It tells placed the slot as soon as it has one.
-	Start func(ctx context.Context, placed func(session.Slot)) (*host.Host, error)
+	// deadline as a slow command. It tells placed the slot as soon as it has one, and progress of a slow step.
+	Start func(ctx context.Context, placed func(session.Slot), progress func(string)) (*host.Host, error)
 	// Paint, if set, colours the slot's name on a terminal.
 	Paint func(session.Slot, string) string
 }

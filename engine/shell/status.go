@@ -70,6 +70,9 @@ func (c *conversation) moreLine() string {
 
 func (c *conversation) busyLine() string {
 	state, advice := "RUNNING START", ":wait or :interrupt"
+	if step, _ := c.step.Load().(string); step != "" {
+		advice = step + " | " + advice
+	}
 	if c.runner != nil {
 		switch doing, waiting := c.runner.doing(), c.runner.waiting(c.current.since); {
 		case waiting != "":

@@ -49,3 +49,19 @@ func (p *progress) end() {
 	close(p.ended)
 	p.drawn.Wait()
 }
+
+// steps shows each text as a progress, until it is given an empty one.
+func (a *app) steps() func(string) {
+	var shown *progress
+	return func(text string) {
+		switch {
+		case shown == nil && text != "":
+			shown = a.progress(text)
+		case text != "":
+			shown.set("%s", text)
+		case shown != nil:
+			shown.end()
+			shown = nil
+		}
+	}
+}

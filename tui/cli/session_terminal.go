@@ -16,6 +16,8 @@ import (
 // onTerminal runs a program, or else a shell, on a terminal of its own.
 func (a *app) onTerminal(ctx context.Context, in ops.StartRequest, detach bool) error {
 	in.Size.Columns, in.Size.Rows, _ = term.GetSize(int(a.out.Fd()))
+	in.Progress = a.steps()
+	defer in.Progress("")
 	if attended := isTerminal(a.in) && isTerminal(a.out); !detach && !attended {
 		outcome, err := a.home.RunBetween(ctx, in, a.streams())
 		a.remarkOnKills(outcome)
