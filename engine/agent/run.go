@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"multichat/engine/environ"
 	"multichat/engine/proc"
 )
 
@@ -180,17 +181,10 @@ func (r *Run) Lost(last Screen) bool {
 }
 
 // Getenv is a variable as the program will have it.
-func (r *Run) Getenv(name string) string {
-	for _, pair := range slices.Backward(r.Env) {
-		if have, value, _ := strings.Cut(pair, "="); have == name || runtime.GOOS == "windows" && strings.EqualFold(have, name) {
-			return value
-		}
-	}
-	return ""
-}
+func (r *Run) Getenv(name string) string { return environ.Get(r.Env, name) }
 
-// Setenv gives the program a variable. Of two with one name, the last counts.
-func (r *Run) Setenv(name, value string) { r.Env = append(slices.Clip(r.Env), name+"="+value) }
+// Setenv gives the program a variable.
+func (r *Run) Setenv(name, value string) { r.Env = environ.With(slices.Clone(r.Env), name, value) }
 
 // home is the folder in which the agent keeps its own files: what variable names, or else the user's own.
 func (r *Run) home(variable string, usual ...string) string {
@@ -218,13 +212,13 @@ func (r *Run) keepSignIn(patterns []string) {
 	if r.profile != nil {
 		patterns = slices.Concat(patterns, r.profile.SignIn(r))
 	}
-	for _, pair := range os.Environ() {
+	for _, pair := range environ.Starters() {
 		name, value, _ := strings.Cut(pair, "=")
 		matches := func(pattern string) bool {
 			match, _ := path.Match(strings.ToUpper(pattern), strings.ToUpper(name))
 			return match
 		}
-		if !strings.HasPrefix(name, "MULTICHAT_") && r.Getenv(name) == "" && slices.ContainsFunc(patterns, matches) {
+		if _, has := environ.Lookup(r.Env)(name); !has && !strings.HasPrefix(name, "MULTICHAT_") && slices.ContainsFunc(patterns, matches) {
 			r.Setenv(name, value)
 		}
 	}

@@ -60,7 +60,7 @@ func (s *Store) environment(record Record) ([]string, environ.Missing, error) {
 func withProject(env []string, variables config.Variables) []string {
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
 		if !environ.SameName(name, "PATH") && name != "HOME" { // nothing runs without those
-			env = noteAdded(env, name)
+			env = environ.NoteAdded(env, name)
 		}
 	}
 	return environ.WithExpanded(env, variables)

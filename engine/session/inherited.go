@@ -12,22 +12,9 @@ import (
 	"multichat/gitops"
 )
 
-// addedVariable names the variables that a session has from its project, so that a session or
-// a teardown that is started from inside it does not get its ports, or its secrets.
-const addedVariable = "MULTICHAT_ADDED"
-
-func noteAdded(env []string, name string) []string {
-	names := strings.Fields(environ.Get(env, addedVariable))
-	if slices.Contains(names, name) {
-		return env
-	}
-	return environ.With(env, addedVariable, strings.Join(append(names, name), " "))
-}
-
 // inherited is what a session takes from this process's environment.
 func (s *Store) inherited(w workspace.Workspace) ([]string, environ.Missing) {
-	env := environ.WithoutTerminal(s.WithoutKeys(gitops.CleanEnv(os.Environ())))
-	env = environ.Without(env, append(strings.Fields(os.Getenv(addedVariable)), addedVariable)...)
+	env := environ.WithoutTerminal(s.WithoutKeys(gitops.CleanEnv(environ.Starters())))
 	if !w.Worktree {
 		return env, environ.Missing{}
 	}

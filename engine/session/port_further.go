@@ -42,7 +42,7 @@ func (r Record) portNumbers() []int {
 // withPorts is env with these further ports.
 func withPorts(env []string, ports []NamedPort) []string {
 	for _, p := range ports {
-		env = noteAdded(environ.With(env, p.Name.Variable(), strconv.Itoa(p.Port)), p.Name.Variable())
+		env = environ.NoteAdded(environ.With(env, p.Name.Variable(), strconv.Itoa(p.Port)), p.Name.Variable())
 	}
 	return env
 }
