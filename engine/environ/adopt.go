@@ -13,7 +13,23 @@ type Missing struct {
 	// Python is the starter's virtual environment, and OwnPython where the session's is expected.
 	Python, OwnPython string
 	// Variables lead to other such things.
-	Variables []string
+	Variables []Moved
+}
+
+// Moved is a variable, and a path that it has since its move.
+type Moved struct{ Name, Path string }
+
+// Still is what has not been made since, and the names of those variables.
+func (m Missing) Still() (python string, names []string) {
+	if m.Python != "" && !state.Exists(m.OwnPython) {
+		python = m.Python
+	}
+	for _, variable := range m.Variables {
+		if !state.Exists(variable.Path) && !slices.Contains(names, variable.Name) {
+			names = append(names, variable.Name)
+		}
+	}
+	return python, names
 }
 
 // Adopt applies the moves to every variable. An active virtual environment that imports code from
@@ -48,8 +64,8 @@ func (m *Mover) note(missing *Missing, name, value string) (isPython bool) {
 			missing.Python, missing.OwnPython, isPython = path, moved, path == value
 		case isVirtual(filepath.Dir(path)):
 			missing.Python, missing.OwnPython = filepath.Dir(path), filepath.Dir(moved)
-		case !slices.Contains([]string{"_", "PWD", "OLDPWD"}, name) && !slices.Contains(missing.Variables, name):
-			missing.Variables = append(missing.Variables, name)
+		case !slices.Contains([]string{"_", "PWD", "OLDPWD"}, name):
+			missing.Variables = append(missing.Variables, Moved{name, moved})
 		}
 	}
 	return isPython

@@ -43,7 +43,6 @@ func TestWhatLeadsIntoTheCheckoutIsMoved(t *testing.T) {
 			"--require <C>/a.js -I<C> -O2":    "--require <W>/a.js -I<W> -O2",
 			`{"root"="<C>","also"="<C>/x"}`:   `{"root"="<W>","also"="<W>/x"}`,
 			"<C>/tool --config=<C>/a//b":      "<W>/tool --config=<W>/a//b",
-			"<C>/src/../lib":                  "<W>/src/../lib",
 			"<C>/../lib":                      "<C>/../lib",
 			"<C> 2:<C> 2/file:<C>-old:<C>ish": "<C> 2:<C> 2/file:<C>-old:<C>ish",
 			"<C>/.git/config":                 "<C>/.git/config",
@@ -53,6 +52,9 @@ func TestWhatLeadsIntoTheCheckoutIsMoved(t *testing.T) {
 			if got := m.Value(spell(value)); got != spell(want) {
 				t.Errorf("%s became %s, want %s", spell(value), got, spell(want))
 			}
+		}
+		if got := filepath.Clean(m.Value(spell("<C>/src/../lib"))); got != spell("<W>/lib") {
+			t.Errorf("a path that turns back became %s", got)
 		}
 		address := "sqlite:///" + filepath.ToSlash(spell("<C>/dev.db")) + "?mode=rw"
 		if got, want := m.Value(address), "sqlite:///"+filepath.ToSlash(spell("<W>/dev.db"))+"?mode=rw"; got != want {
@@ -100,7 +102,7 @@ func TestAPythonThatImportsTheCheckout(t *testing.T) {
 	if !slices.Equal(env, want) {
 		t.Errorf("got %q\nwant %q", env, want)
 	}
-	if missing.Python != spell("<R>/venv") || missing.OwnPython != spell("<W>/.venv") || !slices.Equal(missing.Variables, []string{"KEY_FILE"}) {
+	if missing.Python != spell("<R>/venv") || missing.OwnPython != spell("<W>/.venv") || !slices.Equal(missing.Variables, []Moved{{"KEY_FILE", spell("<W>/key.json")}}) {
 		t.Errorf("missing: %+v", missing)
 	}
 }

@@ -106,7 +106,10 @@ const delimiters = " \t\r\n:;,=\"'?()[]{}|"
 func (m *Mover) inText(text string) string {
 	var moved strings.Builder
 	for at := 0; at < len(text); {
-		i := slices.IndexFunc(m.moves, func(move Move) bool { return m.namesAt(text, at, move.From) })
+		i := -1
+		if os.IsPathSeparator(text[at]) || runtime.GOOS == "windows" && strings.HasPrefix(text[at+1:], ":") {
+			i = slices.IndexFunc(m.moves, func(move Move) bool { return m.namesAt(text, at, move.From) })
+		}
 		if i < 0 {
 			moved.WriteByte(text[at])
 			at++

@@ -77,7 +77,9 @@ var SetProject = Define(Spec{
 	Summary: "Save a project's setup, teardown, variables and ports, for its new sessions. It does not open the folder to a remote chat's file tools.",
 }, func(ctx context.Context, e *engine.Engine, in ProjectRequest) (saved SavedProject, err error) {
 	w, err := e.Sessions.Locate(ctx, in.Dir)
-	if err != nil {
+	if fault.Is(err, "PROJECT_NOT_FOUND") {
+		return saved, fault.From(err).Next("Give the folder that the project is in.")
+	} else if err != nil {
 		return saved, err
 	}
 	project, dir := projectOf(e, w), w.Origin

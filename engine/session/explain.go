@@ -22,15 +22,9 @@ func (s *Store) explain(ctx context.Context, record Record, isFresh bool, missin
 		return nil
 	}
 	if project.Setup != "" {
-		missing = environ.Missing{} // it has yet to run
+		missing = environ.Missing{} // it has yet to run, and asks StillMissing then
 	}
-	if missing.Python != "" {
-		notes = append(notes, fmt.Sprintf("Your virtual environment %s is not active here, since tests would import the code in your checkout.", missing.Python))
-	}
-	if len(missing.Variables) > 0 {
-		notes = append(notes, fmt.Sprintf("%s led into your checkout, and now into the workspace, which has no such file yet. Copy it with .worktreeinclude, or make it in the project's setup.",
-			inWords(missing.Variables)))
-	}
+	notes = stillMissing(missing)
 	if !isFresh && missing.Python == "" {
 		return notes
 	}
@@ -41,6 +35,21 @@ func (s *Store) explain(ctx context.Context, record Record, isFresh bool, missin
 		return notes
 	}
 	return append(notes, s.advice(record, lacks)...)
+}
+
+// StillMissing says what the starter's variables led to that the project's setup has not made.
+func (o *Owner) StillMissing() []string { return stillMissing(o.missing) }
+
+func stillMissing(missing environ.Missing) (notes []string) {
+	python, names := missing.Still()
+	if python != "" {
+		notes = append(notes, fmt.Sprintf("Your virtual environment %s is not active here, since tests would import the code in your checkout. One at %s would be used.",
+			python, missing.OwnPython))
+	}
+	if len(names) > 0 {
+		notes = append(notes, inWords(names)+" led into your checkout, and now into the workspace, which has no such file. Copy it with .worktreeinclude, or make it in the project's setup.")
+	}
+	return notes
 }
 
 // isNews reports whether any of the lacks has not been said of this project, and enters them as said.

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"multichat/engine/environ"
 	"multichat/engine/state"
@@ -21,27 +20,26 @@ func (s *Store) inherited(w workspace.Workspace) ([]string, environ.Missing) {
 	return environ.NewMover(s.moves(w)...).Adopt(env, filepath.Join(w.Dir(), ".venv"))
 }
 
-// moves lead from each checkout that the starter may have worked in to the workspace.
+// moves lead from each other checkout of the repository, the user's or a session's, to the workspace.
 func (s *Store) moves(w workspace.Workspace) (moves []environ.Move) {
 	for _, spared := range []string{w.Path, w.Repository, s.Home.State, s.Home.Workspaces} {
 		moves = append(moves, environ.Move{From: spared, To: spared})
 	}
 	checkouts := []string{w.Checkout}
-	if top, ok := strings.CutSuffix(w.Project, string(filepath.Separator)+w.Subfolder); ok || w.Subfolder == "" {
-		checkouts = append(checkouts, top)
-	}
 	if filepath.Base(w.Repository) == ".git" {
 		checkouts = append(checkouts, filepath.Dir(w.Repository))
 	}
-	if id, ok := ParseID(os.Getenv(idVariable)); ok {
-		if outer, err := s.Of(id).Read(id); err == nil && outer.Workspace.Worktree && outer.Workspace.Repository == w.Repository {
-			checkouts = append(checkouts, outer.Workspace.Path)
+	adminDirs, _ := gitops.AdminDirs(w.Repository) // the user's own checkout is known without them
+	for _, adminDir := range adminDirs {
+		if path, err := gitops.RegisteredPath(adminDir); err == nil && adminDir != w.AdminDir {
+			checkouts = append(checkouts, path)
 		}
 	}
 	home, _ := os.UserHomeDir()
+	home = state.Resolved(home)
 	slices.Sort(checkouts)
 	for _, checkout := range slices.Compact(checkouts) {
-		if _, holdsHome := state.Within(checkout, home); !holdsHome {
+		if rest, err := filepath.Rel(checkout, home); err != nil || !filepath.IsLocal(rest) {
 			moves = append(moves, environ.Move{From: checkout, To: w.Path})
 		} else if inner := filepath.Join(checkout, w.Subfolder); w.Subfolder != "" && !state.Same(inner, home) {
 			// A repository of dot files has all of the user's tools in it.

@@ -26,6 +26,8 @@ type Owner struct {
 	env   []string
 	log   *Log
 
+	missing environ.Missing
+
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
 	gone     context.Context
@@ -61,7 +63,7 @@ func (s *Store) own(ctx context.Context, record Record, c claim, own locks.Relea
 		return nil, errors.Join(err, log.Close())
 	}
 	notes = append(notes, s.explain(ctx, record, isFresh, missing)...)
-	o := &Owner{store: s, claim: c, own: own, notes: notes, fresh: isFresh, env: env, log: log, record: record, changed: make(chan struct{}, 1)}
+	o := &Owner{store: s, claim: c, own: own, notes: notes, fresh: isFresh, env: env, missing: missing, log: log, record: record, changed: make(chan struct{}, 1)}
 	o.live = s.newPublisher(record, record.Workspace.FirstSummary(isFresh))
 	o.ctx, o.cancel = context.WithCancelCause(ctx)
 	o.gone, o.markGone = context.WithCancel(context.Background())

@@ -35,10 +35,14 @@ func SetUp(ctx context.Context, owner *host.Host, out io.Writer) (exitCode int) 
 	}
 	exitCode, release := step{"Setup", owner.Broker, owner.Settings(), owner.Record().ID}.run(ctx, once)
 	release()
-	if shell, err := Find(""); err == nil {
-		for _, line := range new(startupPaths).hint(ctx, owner, shell, environ.Get(once.Env, "PATH"), exitCode, tail.String()) {
-			fmt.Fprintln(out, notePrefix+plain.Line(line))
-		}
+	var notes []string
+	if exitCode == 0 {
+		notes = owner.StillMissing()
+	} else if shell, err := Find(""); err == nil {
+		notes = new(startupPaths).hint(ctx, owner, shell, environ.Get(once.Env, "PATH"), exitCode, tail.String())
+	}
+	for _, note := range notes {
+		fmt.Fprintln(out, notePrefix+plain.Line(note))
 	}
 	_ = owner.SetUpEnded(exitCode) // out has it too
 	if exitCode != 0 && owner.Record().Kind == session.KindShell {

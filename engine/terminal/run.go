@@ -29,7 +29,9 @@ const (
 // runProgram returns the exit code, or nil if the session ended first.
 func (r *runner) runProgram(run *agent.Run) (*int, error) {
 	p, err := r.start(run)
-	if err != nil {
+	if fault.Is(err, "PROGRAM_NOT_FOUND") {
+		return nil, err
+	} else if err != nil {
 		return nil, fault.Failed("PROGRAM_FAILED", "cannot start %s: %w", r.Program.Args[0], err).Next("Check that it runs by itself.")
 	}
 	r.began(run)

@@ -45,6 +45,9 @@ func TestNoVariableLeadsBackToTheCheckout(t *testing.T) {
 			rig.Omits(t, name+"="+strings.ReplaceAll(value, filepath.Join(repo, ".git"), ""), repo)
 		}
 	}
+	second := w.With("ANY="+filepath.Join(top, "web")).Session("--project", repo)
+	rig.Equal(t, "a path into another session's worktree", variablesOf(w, second.ID)["ANY"], filepath.Join(second.Workspace, "web"))
+	second.Exit()
 	s.Exit()
 
 	inPlace := starter.Session("--project", repo, "--no-worktree")

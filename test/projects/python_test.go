@@ -67,8 +67,11 @@ func TestAnEditableInstallNeverLeadsToTheUsersCode(t *testing.T) {
 				s.Exit()
 			}
 			hosted := w.Run("session", "--", "shop-price")
-			rig.Contains(t, hosted.Stdout+hosted.Stderr, "the workspace has none")
+			rig.Contains(t, hosted.Stdout+hosted.Stderr, "PROGRAM_NOT_FOUND", "the workspace has none", "give its full path")
 			rig.Omits(t, hosted.Stdout, "the user's")
+
+			w.Run("project", "set", "--setup", "true").OK()
+			rig.Contains(t, w.Feed("", "session").OK().Stdout, "is not active here")
 
 			w.Run("project", "set", "--setup", installEditable(python, ".venv")).OK()
 			s := w.Session()

@@ -56,7 +56,7 @@ func (p *projectsPage) Draw(width, height int) []kit.Line {
 	if len(p.table.Rows) == 0 {
 		return kit.Centre(width, height, kit.WrapAll(min(width-4, 72), []kit.Line{
 			kit.Strong.Of("No project is registered"), nil, kit.Muted.Of("Press s to give one a setup command, variables and ports."), nil,
-			kit.Muted.Of("A remote chat's file tools may reach " + strings.TrimPrefix(reach, "and ") + "."), kit.Muted.Of("Press a to register one for them too."),
+			kit.Muted.Of("A remote chat's file tools may reach " + strings.TrimPrefix(reach, "and ") + "."), kit.Muted.Of("Press a to let them reach a project too."),
 		}))
 	}
 	return p.table.Above(width, height, kit.Footnote(width, 3, kit.Strong.Of("A remote chat's file tools may reach"),
