@@ -16,7 +16,8 @@ import (
 
 // explain says what a workspace lacks, and how to mend that. What a project lacks is said
 // to its first session alone, and what the starter's variables have lost to each.
-func (s *Store) explain(ctx context.Context, record Record, isFresh bool, missing environ.Missing) (notes []string) {
+// So is how to replace leftOut, an included Python environment that could not come along.
+func (s *Store) explain(ctx context.Context, record Record, isFresh bool, missing environ.Missing, leftOut string) (notes []string) {
 	w, project := record.Workspace, s.Project(record)
 	if !w.Worktree || record.Kind == KindExec {
 		return nil
@@ -28,10 +29,10 @@ func (s *Store) explain(ctx context.Context, record Record, isFresh bool, missin
 	if !isFresh && missing.Python == "" {
 		return notes
 	}
-	lacks := slices.DeleteFunc(w.Lacks(ctx, missing.OwnPython), func(lack workspace.Lack) bool {
+	lacks := slices.DeleteFunc(w.Lacks(ctx, cmp.Or(missing.OwnPython, leftOut)), func(lack workspace.Lack) bool {
 		return project.Setup != "" && (lack.Setup != "" || strings.Contains(project.Setup, lack.Include))
 	})
-	if len(lacks) == 0 || !s.isNews(w, lacks) && missing.Python == "" {
+	if len(lacks) == 0 || !s.isNews(w, lacks) && missing.Python+leftOut == "" {
 		return notes
 	}
 	return append(notes, s.advice(record, lacks)...)

@@ -47,7 +47,7 @@ type Owner struct {
 }
 
 // own makes a session live.
-func (s *Store) own(ctx context.Context, record Record, c claim, own locks.Release, notes []string) (*Owner, error) {
+func (s *Store) own(ctx context.Context, record Record, c claim, own locks.Release, notes []string, leftOut string) (*Owner, error) {
 	isFresh := record.Phase == Creating
 	record.Phase = Live
 	record.TeardownDue = s.Project(record).Teardown != "" && record.Borrowed == nil
@@ -62,7 +62,7 @@ func (s *Store) own(ctx context.Context, record Record, c claim, own locks.Relea
 	if err := s.Save(record); err != nil {
 		return nil, errors.Join(err, log.Close())
 	}
-	notes = append(notes, s.explain(ctx, record, isFresh, missing)...)
+	notes = append(notes, s.explain(ctx, record, isFresh, missing, leftOut)...)
 	o := &Owner{store: s, claim: c, own: own, notes: notes, fresh: isFresh, env: env, missing: missing, log: log, record: record, changed: make(chan struct{}, 1)}
 	o.live = s.newPublisher(record, record.Workspace.FirstSummary(isFresh))
 	o.ctx, o.cancel = context.WithCancelCause(ctx)

@@ -71,7 +71,7 @@ func (s *Store) resume(ctx context.Context, request Request) (*Owner, error) {
 		notes, err = record.Workspace.Reopen(ctx)
 	}
 	if err == nil {
-		owner, err = s.own(ctx, record, c, own, append(resumeNotes(before, record), notes...))
+		owner, err = s.own(ctx, record, c, own, append(resumeNotes(before, record), notes...), "")
 	}
 	if err != nil {
 		own()

@@ -107,7 +107,7 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 	}
 	var owner *Owner
 	if err == nil {
-		owner, err = s.own(ctx, record, c, own, append(plan.Notes, portNotes(nil, record.Ports)...))
+		owner, err = s.own(ctx, record, c, own, append(plan.Notes, portNotes(nil, record.Ports)...), plan.LeftOut)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.abandon(context.WithoutCancel(ctx), record, c, own))

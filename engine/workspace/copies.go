@@ -30,7 +30,7 @@ func (p *Plan) copyIn(ctx context.Context, files []string, m *meter, mark string
 		notes = append(notes, fmt.Sprintf("Copied %s named by %s.", plain.Count(len(result.copied), "ignored file"), includeFile))
 	}
 	if len(environments) > 0 {
-		notes = append(notes, p.environmentNote(environments))
+		notes = append(notes, p.leaveOut(environments))
 	}
 	if len(result.exposed) > 0 {
 		notes = append(notes, fmt.Sprintf("Left out %s named by %s (%s): the base has no rule to ignore that, so it could be committed. "+

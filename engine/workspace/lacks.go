@@ -124,6 +124,9 @@ func (w Workspace) lackedPython(own string) []Lack {
 	}) {
 		place = ".venv"
 	}
+	if isConda(filepath.Join(w.Origin, place)) {
+		return []Lack{{What: "a conda environment of its own", Setup: "conda env create --file environment.yml --prefix ./" + filepath.ToSlash(place), Python: true}}
+	}
 	program, inside := "python3", filepath.Join(place, "bin", "python")
 	if runtime.GOOS == "windows" {
 		program, inside = "python", `.\`+filepath.Join(place, "Scripts", "python")

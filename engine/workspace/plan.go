@@ -34,6 +34,8 @@ type Plan struct {
 	Workspace
 	Notes    []string // what the user should know about it
 	Progress Progress
+	// LeftOut is where the worktree would have had a Python environment that its list names.
+	LeftOut string
 
 	location     gitops.Location
 	branchPrefix string
