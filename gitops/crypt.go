@@ -8,28 +8,36 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // CryptKeysIn is where git-crypt looks for a checkout's keys: in its own Git folder, and not in the one that worktrees share.
 func CryptKeysIn(gitDir string) string { return filepath.Join(gitDir, "git-crypt", "keys") }
 
-// CryptKeysWanted names the git-crypt keys that the tracked .gitattributes files ask for. It runs
+// LockedKeys names the git-crypt keys that the tracked .gitattributes files ask for, and that have no filter or no key. It runs
 // git only if the index at adminDir may have such a file below the root.
-func (g Git) CryptKeysWanted(ctx context.Context, adminDir string) []string {
+func (g Git) LockedKeys(ctx context.Context, adminDir string) []string {
 	const name = ".gitattributes"
 	files := []string{name}
 	if index, _ := os.ReadFile(filepath.Join(adminDir, "index")); bytes.Contains(index, []byte("/"+name)) {
 		out, _ := g.run(ctx, "ls-files", "-z", "--", ":(glob)*/**/"+name) // the answer is only for a note
 		files = append(files, splitNUL(out)...)
 	}
-	var keys []string
+	var filters, locked []string
 	for _, file := range files {
 		if text, _ := os.ReadFile(filepath.Join(g.dir, file)); bytes.Contains(text, []byte("filter=git-crypt")) {
-			for _, match := range regexp.MustCompile(`(?m)^[^#\n].*\sfilter=git-crypt(?:-([\w-]+))?`).FindAllSubmatch(text, -1) {
-				keys = append(keys, cmp.Or(string(match[1]), "default"))
+			for _, match := range regexp.MustCompile(`(?m)^[^#\n].*\sfilter=(git-crypt[\w-]*)`).FindAllSubmatch(text, -1) {
+				filters = append(filters, string(match[1]))
 			}
 		}
 	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	slices.Sort(filters)
+	for _, filter := range slices.Compact(filters) {
+		key := cmp.Or(strings.TrimPrefix(strings.TrimPrefix(filter, "git-crypt"), "-"), "default")
+		_, noKey := os.Stat(filepath.Join(CryptKeysIn(adminDir), key))
+		if command, _ := g.run(ctx, "config", "--get", "filter."+filter+".smudge"); noKey != nil || command == "" {
+			locked = append(locked, key)
+		}
+	}
+	return locked
 }

@@ -43,7 +43,8 @@ func (r Replica) Make(ctx context.Context) error {
 	}
 	files := map[string]string{
 		"HEAD": string(r.Commit) + "\n", string(startRef): string(r.Commit) + "\n",
-		"config": settings + configEntry("core.bare\nfalse") + configEntry("core.worktree\n"+filepath.ToSlash(r.Files)),
+		"config": settings + configEntry("core.bare\nfalse") + configEntry("core.logAllRefUpdates\ntrue") + // cleanup finds left commits by the reflog
+			configEntry("core.worktree\n"+filepath.ToSlash(r.Files)),
 	}
 	var packed strings.Builder
 	for line := range strings.Lines(refs) {

@@ -39,7 +39,7 @@ func (g Git) Submodules(ctx context.Context) ([]Submodule, error) {
 	for key, path := range declared {
 		name, isPath := strings.CutSuffix(key, ".path")
 		// The name comes from the repository, and must not lead out of the modules folder.
-		if entry := entries[path]; isPath && entry.IsSubmodule() && !entry.skipped && filepath.IsLocal(name) && !strings.Contains(name, "..") {
+		if entry := entries[path]; isPath && entry.IsSubmodule() && !entry.skipped && filepath.IsLocal(name) && filepath.Clean(name) != "." {
 			all = append(all, Submodule{
 				Name: name, Path: path, Commit: entry.Object,
 				Registered: own[name+".url"] != "" && own[name+".active"] != "false", Optional: declared[name+".update"] == "none",

@@ -107,7 +107,7 @@ func (k keyring) borrow(key, name string) error {
 
 // lockedNote says which keys a checkout lacks, if any. theirs is the user's own.
 func lockedNote(ctx context.Context, git gitops.Git, gitDir, theirs string) []string {
-	lacking := slices.DeleteFunc(git.CryptKeysWanted(ctx, gitDir), func(name string) bool { return state.Exists(keyFile(gitDir, name)) })
+	lacking := git.LockedKeys(ctx, gitDir)
 	if len(lacking) == 0 {
 		return nil
 	}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"strings"
@@ -15,19 +16,30 @@ import (
 // is relative, Git looks for it in each worktree, and says nothing if it is not there.
 type hooks struct {
 	transfer
-	gitDir, mark string
-	redirect     func(hooksPath string) error
+	gitDir   string
+	env      []string
+	redirect func(hooksPath string) error
 }
 
 // hookCopiesFile, in the Git folder, has the SHA-256 of each copied hook.
 const hookCopiesFile = "multichat-hook-copies.json"
 
 func (p *Plan) bringHooks(ctx context.Context, mark string) []string {
-	if p.location.Top == "" || !gitops.HasHooks(p.location.HooksDir) {
+	if p.location.Top == p.Checkout && !gitops.HasHooks(p.location.HooksDir) { // most projects, at no cost
 		return nil
 	}
-	redirect := func(hooksPath string) error { return gitops.RedirectHooks(p.AdminDir, hooksPath) }
-	return hooks{p.transfer(mark), p.AdminDir, mark, redirect}.bring(ctx)
+	return p.bringHooksFrom(ctx, p.sources(), mark)
+}
+
+// bringHooksFrom takes them from the first of these checkouts that has any.
+func (w Workspace) bringHooksFrom(ctx context.Context, sources []string, env ...string) []string {
+	redirect := func(hooksPath string) error { return gitops.RedirectHooks(w.AdminDir, hooksPath) }
+	for _, top := range sources {
+		if location, err := gitops.At(top).WithEnv(env...).Locate(ctx); err == nil && location.CommonDir == w.Repository && gitops.HasHooks(location.HooksDir) {
+			return hooks{transfer{from: top, to: w.Path, git: w.git().WithEnv(env...)}, w.AdminDir, env, redirect}.bring(ctx)
+		}
+	}
+	return nil
 }
 
 func (h hooks) bring(ctx context.Context) []string {
@@ -38,7 +50,7 @@ func (h hooks) bring(ctx context.Context) []string {
 }
 
 func (h hooks) settle(ctx context.Context) error {
-	theirs := gitops.At(h.from).WithEnv(h.mark)
+	theirs := gitops.At(h.from).WithEnv(h.env...)
 	setting, err := theirs.HooksPath(ctx)
 	folder := gitops.From(h.from, setting)
 	if setting == "" || err != nil || !state.Exists(folder) {
@@ -84,6 +96,7 @@ func (h hooks) record(copied []string) error {
 		return nil
 	}
 	sums := HookCopies{}
+	maps.Copy(sums, HookCopiesIn(h.gitDir))
 	for _, name := range copied {
 		sums[name] = sumOf(filepath.Join(h.to, name))
 	}

@@ -71,6 +71,9 @@ func (w Workspace) Reopen(ctx context.Context) ([]string, error) {
 		return nil, fault.Failed("WORKTREE_FAILED", "cannot ready the worktree: %w", err).
 			Next("Mend what Git names and resume again. The session's files are in %s.", w.Path)
 	}
+	if w.Checkout != "" {
+		notes = append(notes, w.bringHooksFrom(ctx, []string{w.Checkout})...)
+	}
 	return append(notes, lockedNote(ctx, w.git(), w.AdminDir, cmp.Or(w.Checkout, w.Origin))...), nil
 }
 

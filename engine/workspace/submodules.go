@@ -152,7 +152,7 @@ func (f *filling) fill(ctx context.Context, s superproject, commit gitops.SHA) e
 	notes := lockedNote(ctx, git, s.gitDir, theirs)
 	if _, ok := gitops.GitDirOf(theirs); ok && f.Checkout != "" {
 		redirect := func(hooksPath string) error { return gitops.RedirectSubmoduleHooks(ctx, s.gitDir, hooksPath) }
-		notes = append(notes, hooks{transfer{from: theirs, to: files, git: git}, s.gitDir, f.mark, redirect}.bring(ctx)...)
+		notes = append(notes, hooks{transfer{from: theirs, to: files, git: git}, s.gitDir, []string{f.mark}, redirect}.bring(ctx)...)
 	}
 	for _, note := range notes {
 		f.note("In the submodule %s: %s", s.path, note)

@@ -111,6 +111,11 @@ func TestNothingInASessionDeletesTheUsersKey(t *testing.T) {
 	s.Git(s.repo, "worktree", "remove", s.finished().Workspace)
 	s.start().Do("git-crypt lock")
 	s.hasNoSecondKey(s.at(cryptKey))
+	rig.Contains(t, s.finished().Banner, "git-crypt is locked") // it took the filters out of the shared settings
+	rig.Must(t, os.Remove(s.at("rate.secret")))
+	s.Git(s.repo, "checkout", "--", "rate.secret")
+	s.In(s.repo).Exec("git-crypt", "unlock", cryptKey).OK()
+	rig.Equal(t, "the file", s.Read(filepath.Join(s.finished().Workspace, "rate.secret")), "rate=2\n")
 }
 
 func TestAKeyThatASessionMadeStaysInTheTrash(t *testing.T) {

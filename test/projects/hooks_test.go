@@ -37,6 +37,8 @@ func TestASessionsCommitsRunTheHooks(t *testing.T) {
 			const commit = "git commit -q --allow-empty -m Work"
 			rig.Equal(t, "the commit's words", chat.Do(commit), "the hook ran")
 			rig.Equal(t, "the changes", chat.Do("git status --porcelain"), "")
+			child := s.start("--project", chat.Workspace)
+			rig.Equal(t, "the words in a session's session", child.Do(commit), "the hook ran")
 			if c.isOwn {
 				s.Script(hook, "echo the user has changed it")
 				rig.Equal(t, "the words after that", chat.Do(commit), "the hook ran")
@@ -54,6 +56,9 @@ func TestAnEditedHookIsAnOnlyCopy(t *testing.T) {
 	s.Script(s.at("hooks/pre-commit"), "true")
 	s.Git(s.repo, "config", "core.hooksPath", "hooks")
 	w := s.finished()
+	rig.Must(t, os.RemoveAll(filepath.Join(w.Workspace, "hooks")))
+	s.finished("--resume", w.ID)
+	rig.Equal(t, "the hook being back", s.Exists(filepath.Join(w.Workspace, "hooks/pre-commit")), true)
 	s.Script(filepath.Join(w.Workspace, "hooks/pre-commit"), "make lint")
 	rig.Equal(t, "what stays", s.onlyCopies(w.ID), "[hooks/pre-commit]")
 }
