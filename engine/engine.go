@@ -5,6 +5,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"multichat/engine/cleanup"
@@ -45,6 +46,7 @@ func Open(dir string, defaults []byte) (*Engine, error) {
 	e.Sessions.Teardown = func(ctx context.Context, record session.Record) func() {
 		return shell.TearDown(ctx, e.Sessions, e.Broker, record)
 	}
+	e.Sessions.Abandoned = func(id session.ID) { e.Broker.Bequeath(id, e.Sessions.WithoutKeys(os.Environ())) }
 	e.Leases = lease.NewStore(e.Sessions)
 	e.Sessions.Leases = e.Leases.StateOf
 	e.Broker = resource.New(e.Sessions, e.Leases)

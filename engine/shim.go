@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"multichat/engine/adb"
 	"multichat/engine/agent"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
@@ -28,6 +29,9 @@ func (e *Engine) Shim(ctx context.Context, argv []string) (int, error) {
 	}
 	cmd := proc.Command(path, agent.Apart(ctx, path, argv)[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if argv[0] == "adb" {
+		cmd.Env = adb.ForCall(argv[1:], os.Environ())
+	}
 	var needs []locks.Resource
 	var err error
 	if argv[0] != session.GitTool && argv[0] != agent.Shimmed {

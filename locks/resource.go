@@ -59,6 +59,14 @@ func Serial(serial string) (Resource, error) { return ParseResource(serialPrefix
 // AVD is the resource of the Android virtual device with that name.
 func AVD(name string) (Resource, error) { return ParseResource(avdPrefix + name) }
 
+// Serial is the serial number that r stands for, if it does for one.
+func (r Resource) Serial() (string, bool) { return strings.CutPrefix(string(r), serialPrefix) }
+
+// NamesDevice reports whether r is one device or one AVD.
+func (r Resource) NamesDevice() bool {
+	return strings.HasPrefix(string(r), serialPrefix) || strings.HasPrefix(string(r), avdPrefix)
+}
+
 // Conflicts reports whether r and other may be the same thing.
 func (r Resource) Conflicts(other Resource) bool {
 	return r == other || r.covers(other) || other.covers(r)

@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"engine/environ"},
 	{"engine/config"},
 	{"engine/proc"},
-	{"engine/agent", "engine/classify", "engine/review/advance", "engine/review/intake"},
+	{"engine/adb", "engine/agent", "engine/classify", "engine/review/advance", "engine/review/intake"},
 	{"engine/workspace"},
 	{"engine/session"},
 	{"engine/lease"},

@@ -63,6 +63,7 @@ func (h *Host) exec(c *Conn, program Program) {
 		h.Stop(tracked.Members, nil)
 	}
 	h.forgetIfEmpty(tracked)
+	h.Relay.Sweep()
 	e.End(0, false, nil, func(Job) {})
 	_ = c.Send(h.Jobs.checkIdle(), nil)
 }

@@ -99,6 +99,7 @@ func (h *Host) runJob(ctx context.Context, e *Entry, cmd *exec.Cmd, begun func()
 	cmd.Stdout, cmd.Stderr, cmd.Env = output.File, output.File, append([]string{"PYTHONUNBUFFERED=1"}, cmd.Env...)
 	var tracked proc.Group
 	defer func() { h.forgetIfEmpty(tracked) }()
+	defer h.Relay.Sweep()
 	return h.Broker.RunApart(ctx, resource.Request{
 		Session: h.Record().ID, Resources: needs,
 		Waiting: func(wait resource.Wait) {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"multichat/engine/fault"
+	"multichat/engine/proc"
 	"multichat/engine/resource"
 	"multichat/engine/session"
 )
@@ -61,6 +62,7 @@ type Host struct {
 	*session.Owner
 	Broker *resource.Broker
 	Jobs   *JobTable
+	Relay  *resource.Relay
 
 	listener net.Listener
 	printed  broadcast
@@ -73,10 +75,20 @@ func New(owner *session.Owner, broker *resource.Broker) (h *Host, err error) {
 	h = &Host{Owner: owner, Broker: broker, Jobs: &JobTable{owner: owner}, closed: make(chan struct{})}
 	owner.Log().OnWrite(h.Printed)
 	owner.AtEnd(h.Jobs.await)
+	h.openRelay()
 	if h.listener, err = listen(owner.Folder()); err != nil {
 		return h, fault.Failed("TERMINAL_FAILED", "cannot open the session's socket: %w", err).Next("Keep the home on a local disk: see --home.")
 	}
 	return h, nil
+}
+
+func (h *Host) openRelay() {
+	var err error
+	if h.Relay, err = h.Broker.OpenRelay(h.Record().ID, h.Env()); err != nil {
+		h.AddNote("Warning: " + err.Error() + ". " + fault.From(err).Hint)
+	}
+	h.ChangeEnv(h.Relay.Env)
+	h.AtEnd(h.Relay.Stop)
 }
 
 // Serve begins to answer. own is the requests that need what this kind of session runs.
@@ -141,4 +153,7 @@ func (h *Host) Close() {
 	case <-answered:
 	case <-time.After(closingWait):
 	}
+	ctx, stop := proc.Stopping(context.Background())
+	defer stop()
+	h.Relay.Close(ctx)
 }

@@ -34,6 +34,9 @@ func Processes() []Process {
 			defer h.e.StartChores()
 			return h.e.Broker.Runner(ctx, args, os.Stdin, os.Stdout)
 		}},
+		{resource.HeirCommand, true, func(ctx context.Context, h *Home, args []string) error {
+			return h.e.Broker.Heir(ctx, args, os.Environ())
+		}},
 		// A signal ends a room's runner as a kill would, which the next one mends.
 		{"room run", false, func(ctx context.Context, h *Home, args []string) error {
 			return h.e.Rooms.Run(ctx, room.ID(strings.Join(args, "")))

@@ -7,10 +7,6 @@ import (
 	"strings"
 )
 
-// KeeperName is the first argument of the process that leads a hosted
-// program's terminal. It ends on SIGHUP, as a shell does.
-const KeeperName = "multichat-keeper"
-
 // request asks processes to end, and returns those that cannot be asked.
 func request(processes []Process, how signal, _ Finder) []Process {
 	sendAll(processes, how)

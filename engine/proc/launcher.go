@@ -7,6 +7,10 @@ import (
 	"strings"
 )
 
+// KeeperName is the first argument of the process that leads a hosted
+// program's terminal on Unix. It ends on SIGHUP, as a shell does.
+const KeeperName = "multichat-keeper"
+
 // Settle is for a leader that is a shell, once that is ready and before its
 // first command. On Windows the leader may only have launched the real shell, as
 // Git's bin\bash.exe and Scoop's shims do.

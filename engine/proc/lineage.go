@@ -8,10 +8,13 @@ import (
 )
 
 // Lineage lists this process and its living ancestors, nearest first.
-func Lineage() ([]Process, error) {
+func Lineage() ([]Process, error) { return LineageOf(os.Getpid()) }
+
+// LineageOf is Lineage for any process.
+func LineageOf(pid int) ([]Process, error) {
 	all, err := list()
 	var line []Process
-	for pid := os.Getpid(); ; {
+	for {
 		i := slices.IndexFunc(all, func(p Process) bool { return p.PID == pid })
 		// On Windows an orphan keeps the number of its dead parent.
 		if i < 0 || slices.Contains(line, all[i]) || len(line) > 0 && all[i].Start > line[len(line)-1].Start {

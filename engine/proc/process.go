@@ -69,17 +69,19 @@ func (p Process) carries(mark string) bool { return slices.Contains(p.environ(),
 // HostsConsole reports whether p is a Windows console, whose programs end when it does.
 func (p Process) HostsConsole() bool { return strings.EqualFold(p.Name, "conhost.exe") }
 
+const tmuxServer, gradleDaemonClass = "tmux: server", "org.gradle.launcher.daemon.bootstrap.GradleDaemon"
+
 // isSharedDaemon recognises the helpers that one command starts and everyone
 // then uses. A name may spare a process, though it never condemns one.
 func (p Process) isSharedDaemon() bool {
 	var signs []string
 	switch strings.TrimSuffix(strings.ToLower(p.Name), ".exe") {
-	case "gpg-agent", "watchman", "mspdbsrv", "vbcscompiler", "tmux: server":
+	case "gpg-agent", "watchman", "mspdbsrv", "vbcscompiler", tmuxServer:
 		return true
 	case "adb":
 		signs = []string{" fork-server "}
 	case "java", "javaw":
-		signs = []string{"org.gradle.launcher.daemon.bootstrap.GradleDaemon", "KotlinCompileDaemon"}
+		signs = []string{gradleDaemonClass, "KotlinCompileDaemon"}
 	case "git":
 		signs = []string{"fsmonitor--daemon", "credential-cache--daemon"}
 	default:

@@ -54,7 +54,11 @@ func New(sessions *session.Store, leases *lease.Store) *Broker {
 // outside one, and once that session has given its slot back: its name is then only a leftover.
 func (b *Broker) Caller() session.ID {
 	current, _ := b.sessions.Current()
-	if id, ok := session.ParseID(string(current)); ok {
+	return b.partyNamed(string(current))
+}
+
+func (b *Broker) partyNamed(name string) session.ID {
+	if id, ok := session.ParseID(name); ok {
 		if presence, _ := b.sessions.Of(id).Presence(id); presence.Slot != 0 {
 			return id
 		}
@@ -81,6 +85,8 @@ type Request struct {
 	// Track, if set, is given the group of a program that Run or RunApart starts: before it
 	// has a leader, and after. If that fails, the program does not run.
 	Track func(proc.Group) error
+
+	relayed bool
 }
 
 // note is what a ticket says of its holder.
@@ -93,6 +99,8 @@ type note struct {
 	// Lingering says that the program ended in good order, so what it left
 	// running is awaited and not stopped.
 	Lingering bool `json:"lingering,omitempty"`
+	// Relayed says that a relay asked, for a connection to adb's server.
+	Relayed bool `json:"relayed,omitempty"`
 }
 
 func (n note) encode() json.RawMessage {
@@ -108,9 +116,10 @@ func noteOf(ticket locks.Ticket) (n note) {
 // Hold is a granted request. Keep it reachable until it is released. A nil Hold
 // holds nothing.
 type Hold struct {
-	held *locks.Hold
-	note note
-	once sync.Once
+	held  *locks.Hold
+	token locks.Token
+	note  note
+	once  sync.Once
 	// giveBack ends the loan that a guest's hold rests on.
 	giveBack func()
 }
@@ -128,10 +137,16 @@ func (b *Broker) acquire(ctx context.Context, request Request, ticket locks.Tick
 		return nil, fault.Invalid("TOO_MANY_RESOURCES", "a request may name %d resources, not %d", maxResources, len(request.Resources)).
 			Next("Let one name stand for the whole set.")
 	}
-	hold := &Hold{note: note{
-		Process: proc.Self(), Command: clip(request.Command), Program: clip(request.Program), Lasting: request.Lasting, Group: request.Group,
+	request.Resources, ticket.Within = b.Names(ctx, request.Resources), b.within
+	return b.take(ctx, request, ticket)
+}
+
+// take is acquire for exactly these resources, under the holds that the ticket names.
+func (b *Broker) take(ctx context.Context, request Request, ticket locks.Ticket) (*Hold, error) {
+	hold := &Hold{token: ticket.Token, note: note{
+		Process: proc.Self(), Command: clip(request.Command), Program: clip(request.Program), Lasting: request.Lasting, Group: request.Group, Relayed: request.relayed,
 	}}
-	ticket.Resources, ticket.Owner, ticket.Within, ticket.Note = request.Resources, string(request.Session), b.within, hold.note.encode()
+	ticket.Resources, ticket.Owner, ticket.Note = request.Resources, string(request.Session), hold.note.encode()
 	patience := locks.Patience{Deadline: request.Deadline}
 	if request.Waiting != nil {
 		patience.Waiting = func(wait locks.Wait) { request.Waiting(b.describe(ticket, wait)) }

@@ -3,14 +3,14 @@ package resource
 import (
 	"context"
 	"errors"
-	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
+	"multichat/engine/adb"
 	"multichat/engine/fault"
-	"multichat/engine/proc"
 	"multichat/engine/session"
 	"multichat/locks"
 )
@@ -20,17 +20,16 @@ const (
 	adbWait = 8 * time.Second
 	// deviceWait lets a short command finish before a session is refused its device.
 	deviceWait = 2 * time.Second
-
-	usable = "device" // adb's word for one that takes commands
 )
 
 // Device is a phone or emulator that adb lists.
 type Device struct {
-	Serial   string         `json:"serial"`
-	State    string         `json:"state"` // in adb's words: device, offline, unauthorized…
-	Model    string         `json:"model"`
-	Resource locks.Resource `json:"resource"`
-	Holder   string         `json:"holder"` // empty if it is free
+	Serial   string           `json:"serial"`
+	State    string           `json:"state"` // in adb's words: device, offline, unauthorized…
+	Model    string           `json:"model"`
+	Resource locks.Resource   `json:"resource"`
+	SameAs   []locks.Resource `json:"sameAs"` // its other names
+	Holder   string           `json:"holder"` // empty if it is free
 }
 
 // Devices lists what is attached, and who holds it. Without adb nothing is.
@@ -45,7 +44,7 @@ func (b *Broker) Devices(ctx context.Context) ([]Device, error) {
 	all, err := b.tickets(ctx)
 	for i, device := range devices {
 		holds := func(t locks.Ticket) bool {
-			return t.Stage != locks.Waiting && slices.ContainsFunc(t.Resources, device.Resource.Conflicts)
+			return t.Stage != locks.Waiting && slices.ContainsFunc(t.Resources, device.is)
 		}
 		if holder := slices.IndexFunc(all, holds); holder >= 0 {
 			devices[i].Holder = b.party(all[holder]).Name
@@ -79,7 +78,7 @@ func (b *Broker) Device(ctx context.Context, id session.ID, serial string) (stri
 	}
 	var reasons []string
 	for _, device := range devices {
-		if device.State != usable {
+		if device.State != adb.Usable {
 			reasons = append(reasons, device.Serial+" is "+device.State)
 			continue
 		}
@@ -97,24 +96,17 @@ func (b *Broker) Device(ctx context.Context, id session.ID, serial string) (stri
 }
 
 func (b *Broker) attached(ctx context.Context, flags ...string) ([]Device, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, adbWait, fmt.Errorf("no answer in %s", adbWait))
-	defer cancel()
-	cmd := proc.CommandContext(ctx, "adb", append([]string{"devices"}, flags...)...)
-	cmd.Dir = b.sessions.Home.Dir // a server that it starts must not keep a worktree open
-	cmd.WaitDelay = time.Second   // nor our pipe
-	out, err := cmd.Output()
-	if ctx.Err() != nil {
-		err = context.Cause(ctx)
-	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
-	}
+	out, err := b.runADB(ctx, adbWait, "adb", adb.Direct(os.Environ()), append([]string{"devices"}, flags...)...)
 	var devices []Device
-	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		devices, err = parseDevices(string(out))
+	if err == nil {
+		devices, err = parseDevices(out)
 	}
 	if err != nil {
 		return nil, fault.Failed("ADB_FAILED", "adb devices: %w", err).Next("Check that adb is on the PATH, and that adb devices works.")
+	}
+	known := b.aliases(ctx, adb.ServerOf(os.Environ()))
+	for i, device := range devices {
+		devices[i].SameAs = slices.DeleteFunc(known.of(device.Resource), func(r locks.Resource) bool { return r == device.Resource })
 	}
 	return devices, nil
 }
@@ -126,39 +118,17 @@ func parseDevices(out string) ([]Device, error) {
 		return nil, errors.New("it printed no list of devices")
 	}
 	devices := []Device{}
-	for line := range strings.Lines(list) {
-		words := strings.Fields(line)
-		if len(words) == 0 || words[0] == "*" || words[0] == "adb" {
-			continue // older versions speak of their server here
-		}
-		// A serial may have spaces in it. Only the short form ends it with a tab.
-		end := 1
-		if serial, _, tabbed := strings.Cut(line, "\t"); tabbed {
-			end = len(strings.Fields(serial))
-		} else if i := slices.IndexFunc(words, beginsState); i > 0 {
-			end = i
-		}
-		device := Device{Serial: strings.Join(words[:end], " ")}
-		if end < len(words) {
-			device.State = words[end]
-		}
-		if device.State == "no" {
-			device.State = "no permissions"
-		}
-		for _, word := range words[end:] {
-			if model, ok := strings.CutPrefix(word, "model:"); ok {
-				device.Model = model
-			}
-		}
-		var err error
-		if device.Resource, err = locks.Serial(device.Serial); err != nil {
+	for _, listed := range adb.ParseDevices(list) {
+		resource, err := locks.Serial(listed.Serial)
+		if err != nil {
 			return nil, err
 		}
-		devices = append(devices, device)
+		devices = append(devices, Device{Serial: listed.Serial, State: listed.State, Model: listed.Model, Resource: resource})
 	}
 	return devices, nil
 }
 
-func beginsState(word string) bool {
-	return slices.Contains([]string{usable, "offline", "unauthorized", "no", "recovery", "sideload", "bootloader"}, word)
+// is reports whether r may stand for the device.
+func (d Device) is(r locks.Resource) bool {
+	return d.Resource.Conflicts(r) || slices.ContainsFunc(d.SameAs, r.Conflicts)
 }

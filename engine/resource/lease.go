@@ -41,7 +41,7 @@ func (b *Broker) Lease(ctx context.Context, request LeaseRequest) (lease.Lease, 
 	if err := b.leases.Check(request.Request); err != nil {
 		return lease.Lease{}, err
 	}
-	request.ID = lease.NewID()
+	request.ID, request.Resources = lease.NewID(), b.Names(ctx, request.Resources)
 	wanted := request.resources()
 	wanted.Command = "lease new --owner " + request.Owner
 	hold, err := b.acquire(ctx, wanted, locks.Ticket{Token: locks.NewToken(), Wraps: true})

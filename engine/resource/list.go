@@ -112,7 +112,7 @@ func (b *Broker) annotate(view *session.View, all locks.Tickets) {
 	view.Resources = slices.Compact(view.Resources)
 }
 
-// WrapperWait describes a wait that a shim or wrapper inside the session began
+// WrapperWait describes a wait that a shim, a wrapper or an adb client inside the session began
 // after since, which the session itself cannot see. It is empty if there is none,
 // or if finding out would hold up a reply.
 func (b *Broker) WrapperWait(id session.ID, since time.Time) string {
@@ -124,7 +124,7 @@ func (b *Broker) WrapperWait(id session.ID, since time.Time) string {
 
 func (b *Broker) wrapperWait(all locks.Tickets, id session.ID, since time.Time) string {
 	for _, ticket := range all {
-		if ticket.Owner != string(id) || ticket.Stage != locks.Waiting || !ticket.Wraps || ticket.Since.Before(since) {
+		if ticket.Owner != string(id) || ticket.Stage != locks.Waiting || !ticket.Wraps && !noteOf(ticket).Relayed || ticket.Since.Before(since) {
 			continue
 		}
 		if wait := all.WaitOf(ticket.Token); wait.Blocked() {

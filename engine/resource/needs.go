@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"multichat/engine/adb"
 	"multichat/engine/classify"
 	"multichat/engine/config"
 	"multichat/engine/environ"
@@ -32,21 +33,21 @@ func (b *Broker) Needs(ctx context.Context, result classify.Result) ([]locks.Res
 	needs := append([]locks.Resource{}, result.Resources...)
 	i := slices.Index(needs, locks.ADBDefault)
 	// A line that starts an emulator means a device that is not attached yet.
-	if i < 0 || slices.ContainsFunc(needs, locks.AVDDefault.Conflicts) {
-		return needs, nil
+	if i >= 0 && !slices.ContainsFunc(needs, locks.AVDDefault.Conflicts) {
+		devices, _ := b.attached(ctx)
+		isAnother := func(d Device) bool { return d.State != adb.Usable || !d.is(devices[0].Resource) }
+		if len(devices) > 0 && !slices.ContainsFunc(devices, isAnother) {
+			needs[i] = devices[0].Resource
+		}
 	}
-	if devices, err := b.attached(ctx); err == nil && len(devices) == 1 && devices[0].State == usable {
-		needs[i] = devices[0].Resource
-		slices.Sort(needs)
-	}
-	return slices.Compact(needs), context.Cause(ctx)
+	return b.Names(ctx, needs), context.Cause(ctx)
 }
 
 // Including adds what a wrapped program needs to the resources that were named
 // for it, so that all are taken in one request.
 func (b *Broker) Including(ctx context.Context, named []locks.Resource, argv, env []string) ([]locks.Resource, error) {
 	needs, err := b.Needs(ctx, classify.Program(argv, Surroundings(b.sessions.Settings.Current(), env)))
-	needs = append(needs, named...)
+	needs = append(needs, b.Names(ctx, named)...)
 	slices.Sort(needs)
 	return slices.Compact(needs), err
 }

@@ -90,7 +90,7 @@ func (b *Broker) processesOf(orphan locks.Ticket) proc.Finder {
 	// A session's own hold covers every shell and job that it has started since.
 	if id, ok := session.ParseID(orphan.Owner); ok && !orphan.Wraps && !n.Lingering {
 		switch record, err := b.sessions.Of(id).Read(id); {
-		case err != nil:
+		case err != nil && !n.Relayed: // a relay may have asked for a session that lives
 			groups = append(groups, proc.Marked(id.Key()))
 		case record.Owner == n.Process:
 			groups = append(groups, record.Groups...)

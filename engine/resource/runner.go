@@ -2,6 +2,7 @@ package resource
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -64,7 +65,10 @@ func (b *Broker) runLeased(ctx context.Context, request LeaseRequest, cmd *exec.
 	if cmd.Env, err = b.leasedEnv(taken); err != nil {
 		return 0, err
 	}
-	cmd.Env = session.ForProgram(cmd.Env, cmd.Path)
+	// The session's own relay ends with the session.
+	devices, relayErr := b.OpenRelay(taken.Session, cmd.Env)
+	defer devices.Close(ctx)
+	cmd.Env = devices.Env(session.ForProgram(cmd.Env, cmd.Path))
 	log, err := session.OpenLog(request.Log)
 	if err != nil {
 		return 0, err
@@ -79,6 +83,9 @@ func (b *Broker) runLeased(ctx context.Context, request LeaseRequest, cmd *exec.
 		return 0, err
 	}
 	cmd.Stdout, cmd.Stderr = stdout.File, stderr.File
+	if relayErr != nil {
+		fmt.Fprintln(stderr.File, "multichat: warning:", relayErr)
+	}
 
 	p, err := b.prepare(ctx, request.resources(), cmd, string(taken.ID))
 	if err != nil {
@@ -86,6 +93,7 @@ func (b *Broker) runLeased(ctx context.Context, request LeaseRequest, cmd *exec.
 	}
 	defer p.Release()
 	defer closeLease() // first, so that a waiter who is woken by the release finds no claim
+	defer devices.Stop()
 	if err := b.leases.Claim(ctx, taken.ID, request.Resources); err != nil {
 		return 0, err
 	}

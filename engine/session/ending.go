@@ -158,6 +158,9 @@ func (s *Store) finish(ctx context.Context, record Record) (_ Record, err error)
 	if err := s.stopAll(&record, s.Stopper()); err != nil {
 		return record, err
 	}
+	if record.Phase == Live && record.Owner != proc.Self() {
+		s.Abandoned(record.ID)
+	}
 	if record.Phase == Creating {
 		if err := record.Workspace.Undo(ctx, s.Home); err != nil {
 			return record, fmt.Errorf("removing its half-made worktree: %w", err)

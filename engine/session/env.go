@@ -12,7 +12,8 @@ import (
 	"multichat/engine/state"
 )
 
-const idVariable = "MULTICHAT_SESSION_ID"
+// IDVariable names the session that a process runs in.
+const IDVariable = "MULTICHAT_SESSION_ID"
 
 // PolicyVariable is the Process scope of PowerShell's execution policy, which only Group Policy overrides.
 const PolicyVariable = "PSExecutionPolicyPreference"

@@ -19,7 +19,7 @@ const findHint = "multichat status and multichat history list the sessions."
 
 // Current is the session that this process runs in, if it runs in one of this home's.
 func (s *Store) Current() (ID, bool) {
-	id, ok := ParseID(os.Getenv(idVariable))
+	id, ok := ParseID(os.Getenv(IDVariable))
 	return id, ok && state.Exists(s.Folder(id))
 }
 

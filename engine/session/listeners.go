@@ -64,7 +64,7 @@ func identify(sockets []proc.Socket) (found []listener) {
 			sockets = slices.DeleteFunc(sockets, func(socket proc.Socket) bool { return !slices.Contains(still, socket) })
 		}
 	}
-	inherited := proc.Inherited(idVariable)
+	inherited := proc.Inherited(IDVariable)
 	for _, socket := range sockets {
 		l := listener{Port: socket.Port(), Handle: socket.Handle, Found: time.Now()}
 		if processes := holders[socket]; len(processes) > 0 {

@@ -127,6 +127,9 @@ func (o *Owner) GiveDevice(serial string) {
 	o.AddNote("Device: " + serial + " is held for this session, and ANDROID_SERIAL names it.")
 }
 
+// ChangeEnv changes that environment. Call it before the session is given any work.
+func (o *Owner) ChangeEnv(change func([]string) []string) { o.env = change(o.env) }
+
 // Context ends when the session must: it was signalled, closed or has expired.
 func (o *Owner) Context() context.Context { return o.ctx }
 

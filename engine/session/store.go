@@ -34,6 +34,8 @@ type Store struct {
 	// Teardown runs the project's teardown command for a session that is ending,
 	// under its Lock. release is for when what the command left running has been stopped.
 	Teardown func(context.Context, Record) (release func())
+	// Abandoned is told of a session whose owner died, once its processes have been stopped.
+	Abandoned func(ID)
 
 	Sharing Sharing
 
@@ -45,8 +47,9 @@ type Store struct {
 func NewStore(home state.Home, settings *config.File) *Store {
 	return &Store{
 		Home: home, Settings: settings,
-		Leases:   func(ID) LeaseState { return LeaseNone },
-		Teardown: func(context.Context, Record) func() { return func() {} },
+		Leases:    func(ID) LeaseState { return LeaseNone },
+		Teardown:  func(context.Context, Record) func() { return func() {} },
+		Abandoned: func(ID) {},
 	}
 }
 

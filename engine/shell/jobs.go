@@ -51,7 +51,9 @@ func (r *runner) startJob(ctx context.Context, text string) error {
 	r.jobs.Store(facts.Number, j)
 	r.out.note("job %d started. Log: %s", facts.Number, facts.Log)
 	r.background.Go(func() {
+		ended := r.owner.Relay.During(d.live.group, since, facts.Command)
 		end, err := r.runJob(running, d, command{text: text, questions: r.jobQuestions(j)}, since)
+		ended()
 		hold.Release()
 		d.retire()
 		j.End(end.code, end.interrupted && err == nil, err, func(ended host.Job) { r.noteEnd(ended, j.recent.String()) })

@@ -33,7 +33,7 @@ func SetUp(ctx context.Context, owner *host.Host, out io.Writer) (exitCode int) 
 			fmt.Fprintln(out, notePrefix+plain.Line(killed.Report()))
 		}
 	}
-	exitCode, release := step{"Setup", owner.Broker, owner.Settings(), owner.Record().ID}.run(ctx, once)
+	exitCode, release := step{"Setup", owner.Broker, owner.Relay, owner.Settings(), owner.Record().ID}.run(ctx, once)
 	release()
 	var notes []string
 	if exitCode == 0 {
@@ -72,8 +72,13 @@ func TearDown(ctx context.Context, store *session.Store, broker *resource.Broker
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, session.TeardownLimit, fmt.Errorf("it was stopped after %s", plain.Duration(session.TeardownLimit)))
 	defer cancel()
-	_, release = step{"Teardown", broker, store.Settings.Current(), record.ID}.run(ctx, Once{
-		Command: command, Dir: record.Workspace.Dir(), Env: env, Group: proc.NewGroup(record.ID.Key()), Out: log,
+	// The session's own relay has gone if its owner was killed.
+	relay, err := broker.OpenRelay(record.ID, env)
+	if err != nil {
+		fmt.Fprintf(log, "%swarning: %v\n", notePrefix, err)
+	}
+	_, releaseHold := step{"Teardown", broker, relay, store.Settings.Current(), record.ID}.run(ctx, Once{
+		Command: command, Dir: record.Workspace.Dir(), Env: relay.Env(env), Group: proc.NewGroup(record.ID.Key()), Out: log,
 		Track: func(group proc.Group) error {
 			record.Groups, record.TearingDown = append(slices.Clip(record.Groups), group), group.Leader
 			return store.Save(record)
@@ -86,13 +91,17 @@ func TearDown(ctx context.Context, store *session.Store, broker *resource.Broker
 			}
 		},
 	})
-	return release
+	return func() {
+		relay.CloseNow()
+		releaseHold()
+	}
 }
 
 // A step is a project's setup or teardown, in one session.
 type step struct {
 	name     string
 	broker   *resource.Broker
+	relay    *resource.Relay
 	settings config.Settings
 	session  session.ID
 }
@@ -108,13 +117,16 @@ func (s step) run(ctx context.Context, once Once) (code int, release func()) {
 		wrap, err = s.acquire(ctx, shell, once)
 	}
 	if err == nil {
-		track := once.Track
+		track, since, ended := once.Track, proc.Now(), func() {}
 		release, once.Env = wrap.Release, append(once.Env, wrap.Env()...)
 		once.Track = func(group proc.Group) error {
 			wrap.Led(group)
+			ended()
+			ended = s.relay.During(group, since, once.Command)
 			return track(group)
 		}
 		code, err = shell.Run(ctx, once)
+		ended()
 	}
 	switch {
 	case ctx.Err() != nil:

@@ -32,7 +32,9 @@ func (r *runner) run(ctx context.Context, t task) (result, error) {
 	}
 	r.foreground.Store(d)
 	r.out.tail.clear()
+	ended := r.owner.Relay.During(group, since, t.String())
 	end, err := d.run(ctx, c, since)
+	ended()
 	r.foreground.Store(nil)
 	if len(needs.Resources) > 0 {
 		r.releaseAfter(hold, needs.Resources, group, since)

@@ -11,6 +11,7 @@ import (
 
 	"multichat/engine/classify"
 	"multichat/engine/fault"
+	"multichat/engine/proc"
 	paths "multichat/engine/state"
 )
 
@@ -27,7 +28,7 @@ func (d *driver) start(ctx context.Context) error {
 	cmd, request, err := d.dialect.launch(w, d.state)
 	if err = errors.Join(err, requestsErr, reportsErr); err == nil {
 		cmd.Dir, cmd.Stdout = startingFolder(d.state.dir), d.output.File
-		cmd.Env = append(cmd.Env, "PWD="+cmd.Dir)
+		cmd.Env = append(cmd.Env, "PWD="+cmd.Dir, proc.DrivenMark())
 		if cmd.Stderr == nil {
 			cmd.Stderr = d.output.File
 		}

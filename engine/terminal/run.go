@@ -106,6 +106,7 @@ func (r *runner) start(run *agent.Run) (*pty, error) {
 	if r.pty, r.group = p, group; r.isAgent() {
 		r.printed = time.Now() // its silence counts from here
 	}
+	r.owner.Relay.Hosts(group)
 	return p, r.owner.Track(group)
 }
 

@@ -3,7 +3,6 @@ package locks_test
 import (
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -100,10 +99,8 @@ func TestOnlyACertainDeviceStandsInForTheDefault(t *testing.T) {
 }
 
 func TestTheRealADBWithNoDevice(t *testing.T) {
-	adb, s := rig.Need(t, "adb"), newStage(t)
-	s.World = s.With("ANDROID_ADB_SERVER_PORT="+strconv.Itoa(s.FirstPort+rig.PortCount-1),
-		"ADB_MDNS=0", "ADB_MDNS_AUTO_CONNECT=0", "ADB_EMU=0", "ADB_LOCAL_TRANSPORT_MAX_PORT=0", "ADB_USB=0", "TMPDIR="+s.Root)
-	t.Cleanup(func() { s.Exec(adb, "kill-server") })
+	s := newStage(t)
+	adb := s.withADB().Path
 	if listed := s.Run(lock("x", adb, "devices")...).OK().Stdout; len(strings.Split(strings.TrimSpace(listed), "\n")) > 1 {
 		t.Skip("a device is attached")
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"testing"
 )
 
@@ -68,6 +69,7 @@ func New(t testing.TB) *World {
 	}
 	w.env = append(w.env, w.mark, "HOME="+w.User, "USERPROFILE="+w.User, "MULTICHAT_HOME="+w.Home,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+filepath.Dir(root), "LANG="+utf8Locale(),
+		"ANDROID_ADB_SERVER_PORT="+strconv.Itoa(w.ADBPort()), // never the developer's own server
 		"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off",
 		"DOTNET_TC_CallCounting=0") // or a PowerShell spends much of its short life optimising itself
 	if runtime.GOOS == "windows" {
@@ -88,6 +90,9 @@ func New(t testing.TB) *World {
 	t.Cleanup(w.checkLeaks)
 	return w
 }
+
+// ADBPort is where the world's adb server listens, if a test starts one.
+func (w *World) ADBPort() int { return w.FirstPort + PortCount - 1 }
 
 // macOS's own temporary folder has a path of over 50 characters.
 func shortTemp() string {
