@@ -66,11 +66,16 @@ func (s *Store) isNews(w workspace.Workspace, lacks []workspace.Lack) (news bool
 }
 
 func (s *Store) advice(record Record, lacks []workspace.Lack) []string {
-	var what, flags []string
+	var what, files, flags []string
 	for _, lack := range lacks {
-		if what = append(what, lack.What); lack.Include != "" {
-			flags = append(flags, "--include", lack.Include)
+		if lack.Include == "" {
+			what = append(what, lack.What)
+		} else {
+			files, flags = append(files, lack.What), append(flags, "--include", lack.Include)
 		}
+	}
+	if len(files) > 0 {
+		what = append(what, "the ignored "+inWords(files)+", which no .worktreeinclude names")
 	}
 	first := "This workspace lacks " + inWords(what) + "."
 	if setup := workspace.Setup(lacks); setup != "" {

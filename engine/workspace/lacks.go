@@ -178,7 +178,7 @@ func (w Workspace) lackedFiles(ctx context.Context) (lacks []Lack) {
 	}
 	ignored, _ := gitops.At(w.Checkout).Ignored(ctx, present) // it is only advice
 	for _, name := range ignored {
-		lacks = append(lacks, Lack{What: "the ignored " + name, Include: name})
+		lacks = append(lacks, Lack{What: name, Include: name})
 	}
 	return lacks
 }

@@ -31,7 +31,7 @@ func TestAFirstSessionSaysWhatItLacks(t *testing.T) {
 	w.Write(filepath.Join(repo, ".env"), "A=1\n")
 
 	first := w.Session("--project", repo)
-	rig.Contains(t, first.Banner, "lacks the packages of web/package-lock.json and the ignored .env.")
+	rig.Contains(t, first.Banner, "lacks the packages of web/package-lock.json and the ignored .env, which no .worktreeinclude names.")
 	second := w.Session("--project", repo)
 	rig.Omits(t, second.Banner, "lacks")
 	second.Exit()
