@@ -24,7 +24,7 @@ const instruction = `Use MultiChat for all work on this machine. Other chats are
 2. Send every command to that same process, by its PID (interact_with_process), for the whole task. Open no other shell, and no second session. If it exits with NO_FREE_SLOT, tell me and stop.
 3. Work only in the Workspace that it prints. It is your own Git worktree and branch: read and edit files there, never in the project's own folder.
 4. Each reply ends with a status line, which has the exit code, and the prompt CHAT-n>>>. If it says RUNNING or WAIT, send :wait until the command ends, or :interrupt to stop it.
-5. Start servers and watchers with :bg COMMAND, on the Reserved port only (it is in the PORT variable). :jobs lists them, and :stop N ends one.
+5. Start servers and watchers with :bg COMMAND, on the Reserved port only (it is in the PORT variable). For another server, multichat port NAME prints one more; never use PORT+1. :jobs lists them, and :stop N ends one.
 6. Devices are locked for you while an adb, emulator or Gradle command runs. Keep one across commands with :hold android:serial:SERIAL and :release. For any other shared thing, use: multichat lock NAME -- COMMAND. Never work around a lock.
 7. Commit your work on your branch. Do not use git stash, which all chats share. Do not switch branches, merge or push unless I ask.
 8. When the task is done, tell me the branch, and send exit. :help lists the rest.

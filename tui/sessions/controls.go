@@ -40,7 +40,6 @@ func (c *controls) actionsOn(r row, chosen []row, done func()) []kit.Action {
 		kit.Bind("t", "tell", "Send a prompt to it, or to the marked", func() tea.Cmd { return c.askPrompt(told, done) }).When(len(told) > 0),
 		kit.Bind("u", "unqueue", "Drop its queued prompts, after asking", func() tea.Cmd { return c.askUnqueue(r) }).When(r.hasQueue()),
 		kit.Bind("x delete", closeLabel, "Close or dismiss it, or the marked", func() tea.Cmd { return c.askClose(closed, done) }).When(len(closed) > 0),
-		c.linkAction(r),
 	}, c.lastingActions(r, chosen, done)...)
 }
 

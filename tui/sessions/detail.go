@@ -41,6 +41,7 @@ func (p *detailPage) Actions() []kit.Action {
 	return kit.Foremost("r a enter o "+r.needs()+" w", slices.Concat(p.actionsOn(r, []row{r}, func() {}), []kit.Action{
 		kit.Bind("o", "output", "Scroll through its output", func() tea.Cmd { return p.Open(&outputPage{Context: p.Context, facts: r.named()}) }),
 		kit.Bind("w", "copy path", "Copy the workspace's path", func() tea.Cmd { return p.CopyShort("the workspace's path", r.Workspace) }),
+		p.linkAction(r),
 	}, p.viewer.Actions()))
 }
 

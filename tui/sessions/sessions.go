@@ -91,6 +91,7 @@ func (p *Pane) Actions() []kit.Action {
 		kit.Bind("enter", "", "", p.inspect).When(r.interrupted()),
 	}, p.table.Marking(), []kit.Action{
 		kit.Bind("c", "chat prompt", "Copy the prompt to paste into a chat", p.copyPrompt),
+		p.linkAction(r),
 	}, p.table.Actions())
 	if len(p.table.Marked()) > 0 {
 		return kit.Foremost("t x r v V", actions)
