@@ -65,7 +65,7 @@ func (r Replica) Make(ctx context.Context) error {
 // Populate writes the files. It runs no hook, and fails where it would have to download one.
 func (r Replica) Populate(ctx context.Context) error {
 	nowhere := filepath.Join(r.GitDir, "multichat-no-hooks")
-	defer os.RemoveAll(nowhere) //nolint:errcheck // Git LFS makes it
+	defer os.RemoveAll(nowhere) // Git LFS makes it
 	itself := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(r.GitDir), "/")}
 	return Linked(r.GitDir, r.Files).WithEnv(r.Env...).offline().with("core.hooksPath="+nowhere, "lfs.url="+itself.String()).Populate(ctx)
 }
