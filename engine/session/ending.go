@@ -172,8 +172,10 @@ func (s *Store) finish(ctx context.Context, record Record) (_ Record, err error)
 	}
 	killed := record.End.Killed
 	if was := record.Borrowed; was != nil {
-		record.Slot, record.Port, record.Kind, record.Program, record.Started, record.End = was.Slot, was.Port, was.Kind, was.Program, was.Started, was.End
-		record.Ports, record.Borrowed = was.Ports, nil
+		record.Kind, record.Program, record.Started, record.End, record.Borrowed = was.Kind, was.Program, was.Started, was.End, nil
+		if s.Leases(record.ID) == LeaseNone { // else the borrowed ones are kept, and its programs must be told those
+			record.Slot, record.Port, record.Ports = was.Slot, was.Port, was.Ports
+		}
 	}
 	if record.Phase, record.Groups = Finished, nil; changed {
 		err = s.Save(record)

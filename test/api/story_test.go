@@ -124,6 +124,7 @@ func agentTour(w *rig.World, c client, id string) {
 	w.Set("agents", []args{{"name": "worker", "command": rig.OnWindows([]string{"ping", "-n", "600", "127.0.0.1"}, []string{"sleep", "600"})}})
 	c.call("resume_session", args{"session": id, "agent": "worker"})
 	rig.Equal(t, "the old task", c.call("rename_session", args{"session": id, "task": "carry on"}).get("previousTask"), "fix login")
+	rig.Equal(t, "a further port", c.call("reserve_port", args{"session": id, "name": "api"}).get("variable"), "PORT_API")
 	saved := c.call("set_project", args{"project": w.Status().Sessions[0].Project, "env": []string{"API_TOKEN=hunter2"}})
 	rig.Equal(t, "a saved secret", saved.get("env", "API_TOKEN"), "***")
 	owner, err := os.FindProcess(w.Status().Sessions[0].PID)

@@ -271,3 +271,13 @@ func TestSetupAndTeardownTakeWhatTheyNeed(t *testing.T) {
 	w.AwaitSessions(1)
 	rig.Equal(t, "the locks", strings.TrimSpace(w.Run("locks", "--json").OK().Stdout), "[]")
 }
+
+func TestALeaseOnABorrowedSlotGivesItsOwnPort(t *testing.T) {
+	w := shop(t)
+	s := w.Session()
+	s.Exit()
+	w.Session() // which takes its slot and port
+	borrowed := w.Run("exec", s.ID, "--", "sh", "-c", "multichat lease new --owner ci >/dev/null; echo $MULTICHAT_SLOT $PORT").OK().Stdout
+	leased := w.Run("lease", "run", "--session", s.ID, "--owner", "ci", "--", "sh", "-c", "echo $MULTICHAT_SLOT $PORT").OK().Stdout
+	rig.Equal(t, "the slot and port", leased, borrowed)
+}
