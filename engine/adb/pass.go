@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -46,7 +47,11 @@ func (x *exchange) pass(ctx context.Context, upstream net.Conn, request string, 
 
 // carry copies a stream, and passes its end on. On Linux the bytes stay in the kernel.
 func carry(to, from net.Conn) {
-	_, _ = io.Copy(to, from) // either side may break off
+	if runtime.GOOS == "linux" {
+		_, _ = io.Copy(to, from) // either side may break off
+	} else { // the usual buffer holds only half of what adb writes at once
+		_, _ = io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{from}, make([]byte, 128<<10))
+	}
 	if half, ok := to.(interface{ CloseWrite() error }); ok {
 		_ = half.CloseWrite()
 	}

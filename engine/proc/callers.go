@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Environ is what p was started with, where the system tells.
@@ -16,15 +17,10 @@ func (p Process) Executable() string {
 	return path
 }
 
-// IsMine reports whether p runs as the user of this process.
-func (p Process) IsMine() bool {
-	if me := os.Getuid(); me >= 0 {
-		users, _ := p.details().Uids()
-		return len(users) > 0 && int(users[0]) == me
-	}
-	theirs, err := p.details().Username()
-	mine, _ := Process{Identity: Identity{PID: os.Getpid()}}.details().Username()
-	return err == nil && theirs == mine
+// Began is when p started, to within a second.
+func (p Process) Began() time.Time {
+	milliseconds, _ := p.details().CreateTime()
+	return time.UnixMilli(milliseconds)
 }
 
 const driverVariable = "MULTICHAT_SHELL_DRIVER"

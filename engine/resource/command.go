@@ -17,6 +17,9 @@ const (
 	guessPause = 2 * time.Minute
 )
 
+// agentStart is how long an agent takes to start its MCP servers.
+const agentStart = 15 * time.Second
+
 // A role is what a process does for those that it starts.
 type role int
 
@@ -25,6 +28,7 @@ const (
 	script         // a shell that was given what to run
 	prompt         // a shell that runs one command after another
 	anAgent        // each child is a tool call
+	resident       // began with the agent that is its parent, as an MCP server does
 	hostedOne      // the program on the session's terminal, of which nothing more is known
 )
 
@@ -43,7 +47,7 @@ func commandOf(roles []role) command {
 			return command{top: i, pause: guessPause}
 		case r == prompt:
 			return command{top: i - 1, typed: true, pause: commandPause}
-		case r == anAgent && roles[i-1] != script:
+		case r == anAgent && roles[i-1] == resident:
 			return command{top: i - 1, pause: guessPause}
 		case r == anAgent:
 			return command{top: i - 1, pause: commandPause}
@@ -115,6 +119,7 @@ func isAgentScript(script string) bool {
 
 func bareName(file string) string {
 	name := strings.ToLower(path.Base(strings.ReplaceAll(file, `\`, "/")))
+	name = strings.TrimPrefix(name, ".") // as npm's launchers hide the real program
 	return strings.TrimSuffix(name, path.Ext(name))
 }
 
@@ -136,6 +141,8 @@ func rolesOf(lineage []proc.Process, hosted proc.Identity) []role {
 			roles[i] = prompt
 		case isHosted && roles[i] == ordinary:
 			roles[i] = hostedOne
+		case i+1 < len(lineage) && roles[i+1] == anAgent && (roles[i] == ordinary || roles[i] == script) && p.Began().Sub(lineage[i+1].Began()) < agentStart:
+			roles[i] = resident
 		}
 	}
 	return roles

@@ -2,6 +2,7 @@ package resource
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"sync"
@@ -16,6 +17,8 @@ const (
 	// identityLife spares a device a question for each command. Its transport's number
 	// tells of a new connection sooner, unless the server has started again.
 	identityLife = time.Minute
+	// silenceLife keeps a device that hangs from holding up each step of one command.
+	silenceLife  = 5 * time.Second
 	identityWait = 3 * time.Second
 )
 
@@ -23,7 +26,7 @@ const (
 type identity struct {
 	adb.Identity
 	Device adb.Device `json:"device"`
-	Asked  time.Time  `json:"asked"`
+	Until  time.Time  `json:"until"`
 }
 
 // aliases lists, for each attached device, all the resources that stand for it.
@@ -93,17 +96,18 @@ func (b *Broker) aliases(ctx context.Context, server adb.Server) (found aliases)
 		if j := slices.IndexFunc(before, func(id identity) bool { return id.Device.Serial == device.Serial }); j >= 0 {
 			now[i] = before[j] // the best that is known of one that is rebooting, or does not answer
 		}
-		age := time.Since(now[i].Asked)
-		if device.State == adb.Usable && (now[i].Device != device || age < 0 || age > identityLife) {
+		left := time.Until(now[i].Until)
+		if device.State == adb.Usable && (now[i].Device != device || left < 0 || left > identityLife) {
 			asking.Go(func() {
+				life := silenceLife
 				if id, err := server.Identify(ctx, device.Serial); err == nil {
-					now[i].Identity = id
+					now[i].Identity, life = id, identityLife
 				}
-				now[i].Device, now[i].Asked = device, time.Now()
+				now[i].Device, now[i].Until = device, time.Now().Add(life)
 			})
 		}
 	}
-	if asking.Wait(); !slices.Equal(now, before) {
+	if asking.Wait(); !slices.Equal(now, before) && !errors.Is(ctx.Err(), context.Canceled) {
 		_ = state.Publish(path, now)
 	}
 	for i, device := range devices {

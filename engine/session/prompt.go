@@ -25,7 +25,7 @@ const instruction = `Use MultiChat for all work on this machine. Other chats are
 3. Work only in the Workspace that it prints. It is your own Git worktree and branch: read and edit files there, never in the project's own folder.
 4. Each reply ends with a status line, which has the exit code, and the prompt CHAT-n>>>. If it says RUNNING or WAIT, send :wait until the command ends, or :interrupt to stop it.
 5. Start servers and watchers with :bg COMMAND, on the Reserved port only (it is in the PORT variable). For another server, multichat port NAME prints one more; never use PORT+1. :jobs lists them, and :stop N ends one.
-6. Devices are locked for you while an adb, emulator or Gradle command runs. Keep one across commands with :hold android:serial:SERIAL and :release. For any other shared thing, use: multichat lock NAME -- COMMAND. Never work around a lock.
+6. A device is locked for you until the command that uses it ends, also from a script or Gradle. Keep one across commands with :hold android:serial:SERIAL and :release. These can go past the lock, so send :hold first: fastboot or "adb emu" by its full path in a script; adb under sudo, in a container or with its own server (-P, -L); tools that do not read ANDROID_ADB_SERVER_PORT; a forwarded port. Leave that variable as it is. For any other shared thing, use: multichat lock NAME -- COMMAND. Never work around a lock.
 7. Commit your work on your branch. Do not use git stash, which all chats share. Do not switch branches, merge or push unless I ask.
 8. When the task is done, tell me the branch, and send exit. :help lists the rest.
 `

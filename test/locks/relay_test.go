@@ -105,6 +105,7 @@ func (l *lab) port(chat *rig.Session) int {
 }
 
 func TestNobodyComesBetweenAnInstallAndItsTest(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, s *stage) {
 		l := s.lab()
 		first, second := s.chat(), s.chat()
@@ -131,6 +132,7 @@ func TestNobodyComesBetweenAnInstallAndItsTest(t *testing.T) {
 }
 
 func TestCrossedScriptsAreRefused(t *testing.T) {
+	t.Parallel()
 	l := newStage(t).lab()
 	other := &android.Phone{}
 	serial := l.adb.Connect(other)
@@ -145,6 +147,7 @@ func TestCrossedScriptsAreRefused(t *testing.T) {
 }
 
 func TestJobsAndExecHoldTheDeviceToTheirEnd(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, s *stage) {
 		l := s.lab()
 		chat := s.chat()
@@ -168,6 +171,7 @@ func TestJobsAndExecHoldTheDeviceToTheirEnd(t *testing.T) {
 }
 
 func TestSetupAndTeardownWaitForTheDevice(t *testing.T) {
+	t.Parallel()
 	l := newStage(t).lab()
 	l.Set("projects", []map[string]string{{"path": l.Repo("shop"), "setup": l.steps("setup"), "teardown": l.steps("teardown")}})
 	l.holding(l.resource, "first")
@@ -186,6 +190,7 @@ func TestSetupAndTeardownWaitForTheDevice(t *testing.T) {
 }
 
 func TestALeaseThatOutlivesItsSessionStillTakesLocks(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, s *stage) {
 		l := s.lab()
 		chat := s.chat()
@@ -207,6 +212,7 @@ func TestALeaseThatOutlivesItsSessionStillTakesLocks(t *testing.T) {
 }
 
 func TestADaemonWorksForTheSessionWhoseBuildItRuns(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, s *stage) {
 		l := s.lab()
 		l.droidAs("platform-tools/adb") // which says that this machine has one
@@ -255,6 +261,7 @@ func TestADaemonWorksForTheSessionWhoseBuildItRuns(t *testing.T) {
 }
 
 func TestOnePhoneUnderTwoNamesIsOneDevice(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	adb := s.withADB()
 	phone := &android.Phone{Properties: map[string]string{"ro.serialno": "R5CT"}}

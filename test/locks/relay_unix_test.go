@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"multichat/test/rig"
@@ -28,6 +30,7 @@ func (l *lab) hidden(args string) string {
 }
 
 func TestEveryWayToTheRealADBWaits(t *testing.T) {
+	t.Parallel()
 	l := newStage(t).lab().sdk()
 	rig.Need(t, "npm")
 	rig.Need(t, "python3")
@@ -68,6 +71,7 @@ func TestEveryWayToTheRealADBWaits(t *testing.T) {
 }
 
 func TestKillServerWaitsForEveryDeviceAndTheServerComesBack(t *testing.T) {
+	t.Parallel()
 	l := newStage(t).lab().sdk()
 	holder, chat := l.chat(), l.chat()
 	port := l.port(chat)
@@ -113,6 +117,7 @@ func oldServer(t *testing.T, port int) {
 }
 
 func TestAServerOfAnotherVersionIsReplacedOnlyWhenNoDeviceIsHeld(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	l := (&lab{stage: s, adb: s.withADB()}).sdk()
 	oldServer(t, s.ADBPort())
@@ -124,6 +129,7 @@ func TestAServerOfAnotherVersionIsReplacedOnlyWhenNoDeviceIsHeld(t *testing.T) {
 }
 
 func TestAHostedProgramKeepsTheDeviceForOneCommand(t *testing.T) {
+	t.Parallel()
 	l := newStage(t).lab().sdk()
 	term := l.Terminal(200, 40, "session", "--no-worktree", "--", "bash", "--norc")
 	term.Await("bash-")
@@ -149,6 +155,7 @@ func TestAHostedProgramKeepsTheDeviceForOneCommand(t *testing.T) {
 }
 
 func TestASessionInASessionAndAServerOfTheUsersOwn(t *testing.T) {
+	t.Parallel()
 	l := newStage(t).lab().sdk()
 	l.World = l.With("ADB_SERVER_SOCKET=tcp:localhost:"+strconv.Itoa(l.ADBPort()), "ANDROID_ADB_SERVER_PORT="+strconv.Itoa(l.ADBPort()-1))
 	outer := l.chat()
@@ -162,4 +169,44 @@ func TestASessionInASessionAndAServerOfTheUsersOwn(t *testing.T) {
 	rig.Equal(t, "who waits", l.locks()[0].Queue[0].Name, "CHAT-2")
 	outer.Do(":release")
 	l.awaitUse("other")
+}
+
+func TestATmuxServerThatOutlivesItsSessionStillTakesLocks(t *testing.T) {
+	t.Parallel()
+	l := newStage(t).lab().sdk()
+	tmux := []string{rig.Need(t, "tmux"), "-S", l.Path("tmux")}
+	chat := l.chat()
+	port := l.port(chat)
+	chat.Do(strings.Join(tmux, " ") + " new-session -d -c /")
+	chat.Exit()
+	rig.Eventually(t, "an heir", func() bool { return rig.Listening(port) })
+	l.holding(l.resource, "gate")
+	l.Exec(tmux[0], append(tmux[1:], "new-window", "adb shell shim; "+l.hidden("shell full")+"; adb shell shim")...).OK()
+	l.Exec(tmux[0], append(tmux[1:], "new-window", l.hidden("shell pane"))...).OK()
+	l.awaitWaiters(2)
+	l.used("")
+	l.open("gate")
+	rig.Eventually(t, "both panes to have had the phone", func() bool { return len(l.phone.Log()) == 4 })
+	l.awaitNoLocks()
+	l.Exec(tmux[0], append(tmux[1:], "kill-server")...).OK()
+	rig.Eventually(t, "the heir to go", func() bool { return !rig.Listening(port) })
+}
+
+func TestAnotherUserGetsNoLockAndStartsNoServer(t *testing.T) {
+	t.Parallel()
+	if os.Getuid() != 0 {
+		t.Skip("only root can be another user")
+	}
+	l := newStage(t).lab()
+	port := l.port(l.chat())
+	asNobody := func(args ...string) rig.Result {
+		cmd := l.In("/").Program(l.adb.Path, append([]string{"-H", "127.0.0.1", "-P", strconv.Itoa(port)}, args...)...)
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+		return l.Launch(cmd).Wait()
+	}
+	asNobody("shell", "x").Exits(1, "ADB_CLIENT_UNKNOWN")
+	l.used("")
+	l.Exec(l.adb.Path, "kill-server").OK()
+	asNobody("devices").Exits(1, "ADB_CLIENT_UNKNOWN")
+	rig.Equal(t, "a server runs", rig.Listening(l.ADBPort()), false)
 }

@@ -57,9 +57,9 @@ func (a *app) printDevices(devices []resource.Device) {
 		a.say("No device is attached, or adb is not on the PATH.")
 		return
 	}
-	rows := [][]string{{"SERIAL", "STATE", "MODEL", "HOLDER"}}
+	rows := [][]string{{"SERIAL", "STATE", "MODEL", "HOLDER", "ALSO"}}
 	for _, device := range devices {
-		rows = append(rows, []string{device.Serial, device.State, cmp.Or(device.Model, "-"), cmp.Or(device.Holder, "-")})
+		rows = append(rows, []string{device.Serial, device.State, cmp.Or(device.Model, "-"), cmp.Or(device.Holder, "-"), cmp.Or(plain.Join(device.SameAs), "-")})
 	}
 	a.table(rows)
 }
