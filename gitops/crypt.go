@@ -41,3 +41,21 @@ func (g Git) LockedKeys(ctx context.Context, adminDir string) []string {
 	}
 	return locked
 }
+
+const cryptSettings = "multichat-crypt"
+
+// KeepCryptFilters gives a session's Git git-crypt's filters in a file of its own. git-crypt lock takes them out of the settings that
+// all worktrees share, and the session would go on to commit its decrypted files in the clear. With them, and no key, Git refuses.
+func (g Git) KeepCryptFilters(ctx context.Context, adminDir string) error {
+	out, err := g.run(ctx, "config", "-z", "--get-regexp", `^filter\.git-crypt`)
+	if exitedWith(err, 1) { // those that it has kept stay
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var text strings.Builder
+	for _, setting := range splitNUL(out) {
+		text.WriteString(configEntry(setting))
+	}
+	return writeWhole(filepath.Join(adminDir, cryptSettings), []byte(text.String()))
+}

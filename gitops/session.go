@@ -41,9 +41,9 @@ func SessionEnv(worktree, adminDir string) (env []string) {
 	return append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", count))
 }
 
-// includes bring in the settings files that the worktree has: for what is withheld, and for its hooks. They apply to no other worktree.
+// includes bring in the settings files that the worktree has: for what is withheld, its hooks and its encryption. They apply to no other worktree.
 func includes(adminDir string) (settings []string) {
-	for _, name := range []string{withheldSettings, hookSettings} {
+	for _, name := range []string{withheldSettings, hookSettings, cryptSettings} {
 		if _, err := os.Stat(filepath.Join(adminDir, name)); err == nil {
 			settings = append(settings, fmt.Sprintf("includeIf.gitdir:**/%s.path=%s", filepath.Base(adminDir), filepath.ToSlash(filepath.Join(adminDir, name))))
 		}

@@ -112,6 +112,23 @@ func (g Git) Gitlinks(ctx context.Context, tree SHA) (map[string]SHA, error) {
 	return links, err
 }
 
+// A Gitlink is a submodule's commit, as a commit of its superproject pins it.
+type Gitlink struct {
+	Path   string
+	Commit SHA
+}
+
+// PinnedSince lists what the commits after base have pinned, up to head, the newest first.
+func (g Git) PinnedSince(ctx context.Context, base, head SHA) (links []Gitlink, err error) {
+	out, err := g.offline().run(ctx, "log", "--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-show-signature", "--ignore-submodules=none", string(head), "^"+string(base), "--")
+	for change := range slices.Chunk(splitNUL(out), 2) {
+		if facts := strings.Fields(change[0]); len(change) == 2 && len(facts) == 5 && facts[1] == "160000" {
+			links = append(links, Gitlink{change[1], SHA(facts[3])})
+		}
+	}
+	return links, err
+}
+
 // SubmoduleFiles is where a submodule's repository says that its files are; empty if it does not say.
 func SubmoduleFiles(ctx context.Context, gitDir string) string {
 	place, _ := Bare(gitDir).placement(ctx, filepath.Join(gitDir, "config"))
@@ -122,7 +139,7 @@ func SubmoduleFiles(ctx context.Context, gitDir string) string {
 }
 
 // OwnWork names what the submodule's repository at gitDir has that neither its remotes nor
-// the user's copies of it have: "a stash", "a commit" or "a branch". It is empty if there is none.
+// the user's copies of it have: "a stash", "a commit (ID)" or "a branch". It is empty if there is none.
 func OwnWork(ctx context.Context, gitDir string, copies func() []string) (string, error) {
 	git := Bare(gitDir).offline()
 	refs, err := git.run(ctx, "for-each-ref", "--format=%(refname) %(upstream)", "refs/stash", "refs/heads")
@@ -136,8 +153,12 @@ func OwnWork(ctx context.Context, gitDir string, copies func() []string) (string
 	if err != nil {
 		return "", err
 	}
-	if len(commits) > 0 && !slices.ContainsFunc(copies(), func(other string) bool { return git.isCoveredBy(ctx, gitDir, Bare(other), commits) }) {
-		return "a commit", nil
+	if len(commits) > 0 {
+		others := copies()
+		if !slices.ContainsFunc(others, func(other string) bool { return git.isCoveredBy(ctx, gitDir, Bare(other), commits) }) {
+			i := slices.IndexFunc(commits, func(commit SHA) bool { return len(others) == 0 || !Bare(others[0]).Keeps(ctx, commit) })
+			return "a commit (" + commits[max(i, 0)].Short() + ")", nil
+		}
 	}
 	if strings.Contains(refs+"\n", " \n") {
 		return "a branch", nil

@@ -1,6 +1,7 @@
 package environ
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -46,6 +47,8 @@ func TestWhatLeadsIntoTheCheckoutIsMoved(t *testing.T) {
 			"<C>/../lib":                      "<C>/../lib",
 			"<C> 2:<C> 2/file:<C>-old:<C>ish": "<C> 2:<C> 2/file:<C>-old:<C>ish",
 			"<C>/.git/config":                 "<C>/.git/config",
+			"<C> copy/x:<C> - Copy:<C> (1)":   "<C> copy/x:<C> - Copy:<C> (1)",
+			"<C> <C>/lib":                     "<W> <W>/lib",
 			"<W>/bin":                         "<W>/bin",
 			"bin:.":                           "bin:.",
 		} {
@@ -60,11 +63,20 @@ func TestWhatLeadsIntoTheCheckoutIsMoved(t *testing.T) {
 		if got, want := m.Value(address), "sqlite:///"+filepath.ToSlash(spell("<W>/dev.db"))+"?mode=rw"; got != want {
 			t.Errorf("%s became %s", address, got)
 		}
+		escaped := func(path string) string {
+			return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(spell(path)), "/")}).String()
+		}
+		if got := m.Value("--import=" + escaped("<C>/a.js")); got != "--import="+escaped("<W>/a.js") {
+			t.Errorf("an escaped address became %s", got)
+		}
 		if runtime.GOOS == "windows" {
 			if got := m.Value(strings.ToUpper(spell("<C>")) + `\bin`); got != spell("<W>/bin") {
 				t.Errorf("another letter case gave %s", got)
 			}
 			continue
+		}
+		if got := m.Value("-I" + strings.ReplaceAll(spell("<C>/inc"), " ", `\ `)); got != spell("-I<W>/inc") {
+			t.Errorf("escaped spaces became %s", got)
 		}
 		for _, other := range []string{"/backup<C>/x", "https://host<C>", "sub<C>"} {
 			if other = spell(other); m.Value(other) != other {

@@ -3,6 +3,7 @@ package environ
 import (
 	"cmp"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,6 +15,21 @@ import (
 
 // A Move leads the paths in one folder into another. One that leads a folder to itself spares it.
 type Move struct{ From, To string }
+
+// spellings is the move as paths, as addresses and as a shell's words have it.
+func (move Move) spellings() []Move {
+	inAddress := func(path string) string {
+		return filepath.FromSlash((&url.URL{Path: filepath.ToSlash(path)}).EscapedPath())
+	}
+	inWord := func(path string) string { return strings.ReplaceAll(path, " ", `\ `) }
+	all := []Move{move}
+	for _, spell := range []func(string) string{inAddress, inWord} {
+		if from := spell(move.From); from != move.From {
+			all = append(all, Move{from, spell(move.To)})
+		}
+	}
+	return all
+}
 
 // A Mover applies moves. Where folders nest, the innermost decides.
 type Mover struct {
@@ -30,7 +46,12 @@ func NewMover(moves ...Move) *Mover {
 }
 
 func (m *Mover) add(moves ...Move) {
-	m.moves, m.folders = slices.DeleteFunc(slices.Concat(m.moves, moves), func(move Move) bool { return move.From == "" }), nil
+	for _, move := range moves {
+		if move.From != "" {
+			m.moves = append(m.moves, move.spellings()...)
+		}
+	}
+	m.folders = nil
 	slices.SortStableFunc(m.moves, func(a, b Move) int { return cmp.Compare(len(b.From), len(a.From)) })
 	for _, move := range m.moves {
 		m.folders = append(m.folders, m.stat(move.From))
@@ -145,8 +166,11 @@ func (m *Mover) namesAt(text string, at int, folder string) bool {
 	if rest == "" || os.IsPathSeparator(rest[0]) {
 		return !leaves(rest[:strings.IndexAny(rest+" ", delimiters)])
 	}
-	// "/src/shop 2" may be a neighbour.
+	// "/src/shop 2" and "/src/shop - Copy" are neighbours, unless an option stands before them, or after the space.
 	longer := rest[:strings.IndexAny(rest+"/", `/\`+listSeparator)]
+	if next := strings.TrimLeft(longer, " "); rest[0] == ' ' && (at == 0 || text[at-1] == os.PathListSeparator) && len(next) > 1 && (next[0] != '-' || next[1] == ' ') {
+		return false
+	}
 	return strings.Contains(delimiters, rest[:1]) && (longer == "" || m.stat(folder+longer) == nil)
 }
 

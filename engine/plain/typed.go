@@ -14,13 +14,18 @@ func Typed(words ...string) string {
 		switch {
 		case word != "" && strings.Trim(word, bare) == "":
 			quoted[i] = word
-		case !strings.ContainsAny(word, "$`\"\\!“”„"):
+		case !strings.ContainsAny(word, "$`\"!“”„") && (!strings.Contains(word, `\`) || runtime.GOOS == "windows" && !strings.HasSuffix(word, `\`)):
 			quoted[i] = `"` + word + `"`
 		case runtime.GOOS == "windows":
-			quoted[i] = "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(word) + "'"
+			quoted[i] = QuotePowerShell(word)
 		default:
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
 	return strings.Join(quoted, " ")
+}
+
+// QuotePowerShell also doubles the typographic quotes, which PowerShell takes for the plain one.
+func QuotePowerShell(word string) string {
+	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(word) + "'"
 }

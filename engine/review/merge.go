@@ -86,7 +86,7 @@ func (r *Reviewer) merge(ctx context.Context, turn *advance.Turn, f work, squash
 	if unusable != nil && tree != "" {
 		return result, unusable
 	}
-	pins, err := f.sharePins(ctx, git, cmp.Or(tree, move.From), move.From)
+	pins, err := f.sharePins(ctx, git, cmp.Or(tree, move.From), move.From, !squash)
 	if err != nil {
 		return result, err
 	}

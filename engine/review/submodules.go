@@ -20,12 +20,13 @@ type pin struct {
 	commit       gitops.SHA
 	ours, theirs string // Git folders; theirs is empty if the user has no copy
 	isPushed     bool
+	isPast       bool // only an earlier commit pins it
 	failure      error
 }
 
 // sharePins gives the user's submodules the commits that merged pins. That adds objects and changes nothing
 // else, so it comes before the branch moves: a post-merge hook may check them out.
-func (f work) sharePins(ctx context.Context, git gitops.Git, merged, before gitops.SHA) ([]pin, error) {
+func (f work) sharePins(ctx context.Context, git gitops.Git, merged, before gitops.SHA, withHistory bool) ([]pin, error) {
 	if !state.Exists(filepath.Join(f.Workspace.Path, ".gitmodules")) {
 		return nil, nil
 	}
@@ -34,6 +35,9 @@ func (f work) sharePins(ctx context.Context, git gitops.Git, merged, before gito
 		return nil, err
 	}
 	pins, err := f.pinsIn(ctx, ".", git, f.head, []gitops.SHA{before, f.Workspace.Base.SHA}, result)
+	if err == nil && withHistory {
+		pins, err = f.withPastPins(ctx, git, pins)
+	}
 	for i, p := range pins {
 		if p.theirs != "" && !gitops.Bare(p.theirs).Has(ctx, p.commit) {
 			pins[i].failure = gitops.Bare(p.theirs).Receive(ctx, p.ours, p.commit)
@@ -61,12 +65,8 @@ func (f work) pinsIn(ctx context.Context, top string, git gitops.Git, commit git
 		if result != nil && result[name] != p.commit || slices.Equal(slices.Compact(was), []gitops.SHA{p.commit}) {
 			continue
 		}
-		if p.ours = f.storedAt(ctx, p.path); p.ours == "" || !gitops.Bare(p.ours).Has(ctx, p.commit) {
+		if !f.locate(ctx, &p) {
 			continue
-		}
-		p.isPushed = gitops.Bare(p.ours).IsPushed(ctx, p.commit)
-		if copies := f.Workspace.UsersCopies(ctx, f.Workspace.AdminDir, p.ours); len(copies) > 0 {
-			p.theirs = copies[0]
 		}
 		deeper, err := f.pinsIn(ctx, p.path, gitops.Bare(p.ours), p.commit, slices.DeleteFunc(was, func(old gitops.SHA) bool { return old == "" }), nil)
 		if pins = append(append(pins, p), deeper...); err != nil {
@@ -74,6 +74,37 @@ func (f work) pinsIn(ctx context.Context, top string, git gitops.Git, commit git
 		}
 	}
 	return pins, nil
+}
+
+// withPastPins adds what an earlier commit of the session's pins, and no later one leads to. A checkout of that commit needs it.
+func (f work) withPastPins(ctx context.Context, git gitops.Git, pins []pin) ([]pin, error) {
+	links, err := git.PinnedSince(ctx, f.Workspace.Base.SHA, f.head)
+	for _, link := range links {
+		p := pin{path: link.Path, commit: link.Commit, isPast: true}
+		isReached := slices.ContainsFunc(pins, func(later pin) bool {
+			if later.path != p.path {
+				return false
+			}
+			reached, _ := gitops.Bare(later.ours).IsAncestor(ctx, p.commit, later.commit) // in doubt it is handed over
+			return reached
+		})
+		if !isReached && f.locate(ctx, &p) {
+			pins = append(pins, p)
+		}
+	}
+	return pins, err
+}
+
+// locate finds a pin's two repositories, and reports whether the session's has the commit.
+func (f work) locate(ctx context.Context, p *pin) bool {
+	if p.ours = f.storedAt(ctx, p.path); p.ours == "" || !gitops.Bare(p.ours).Has(ctx, p.commit) {
+		return false
+	}
+	p.isPushed = gitops.Bare(p.ours).IsPushed(ctx, p.commit)
+	if copies := f.Workspace.UsersCopies(ctx, f.Workspace.AdminDir, p.ours); len(copies) > 0 {
+		p.theirs = copies[0]
+	}
+	return true
 }
 
 // storedAt is the Git folder of the session's submodule, also after git submodule deinit; empty if it has none.
@@ -102,7 +133,7 @@ func (f work) keepPins(ctx context.Context, pins []pin, into gitops.Branch, chec
 			_, inside := state.Within(other.path, p.path)
 			return inside && other.path != p.path
 		})
-		if gitDir, ok := gitops.GitDirOf(filepath.Join(checkout, p.path)); ok && checkout != "" && !isNested {
+		if gitDir, ok := gitops.GitDirOf(filepath.Join(checkout, p.path)); ok && checkout != "" && !isNested && !p.isPast {
 			if head, _ := gitops.Bare(gitDir).Commit(ctx, "HEAD"); head != p.commit {
 				behind = append(behind, p.path)
 			}
@@ -119,6 +150,9 @@ func (f work) keepPin(ctx context.Context, p pin, into gitops.Branch) string {
 		return ""
 	}
 	pins := fmt.Sprintf("%s pins the submodule %s at %s, which", into, p.path, p.commit.Short())
+	if p.isPast {
+		pins = "An earlier commit of " + pins
+	}
 	branch, theirs := f.Workspace.Branch, gitops.Bare(p.theirs)
 	if p.theirs != "" && p.failure == nil {
 		if theirs.Keeps(ctx, p.commit) {

@@ -5,11 +5,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
 	"multichat/engine/environ"
+	"multichat/engine/plain"
 	"multichat/engine/state"
 	"multichat/engine/workspace"
 )
@@ -93,15 +93,7 @@ func (s *Store) setCommand(record Record, flags ...string) string {
 	if project := s.Project(record); project.Path != "" {
 		dir = project.Folder()
 	}
-	words := append([]string{"multichat", "project", "set", cmp.Or(dir, ".")}, flags...)
-	for i, word := range words {
-		if runtime.GOOS != "windows" {
-			words[i] = quotePOSIX(word)
-		} else if strings.Trim(strings.ToLower(word), `abcdefghijklmnopqrstuvwxyz0123456789:\/._-`) != "" {
-			words[i] = QuotePowerShell(word)
-		}
-	}
-	return strings.Join(words, " ")
+	return plain.Typed(append([]string{"multichat", "project", "set", dir}, flags...)...)
 }
 
 // Locate is a folder as a session that works in place would have it. That leads past a session's worktree.

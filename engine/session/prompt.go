@@ -12,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/state"
 )
 
@@ -33,7 +34,7 @@ const instruction = `Use MultiChat for all work on this machine. Other chats are
 // Prompt is the instruction to paste into a chat. Every path is spelled out,
 // since the chat's shell may start in any folder and with few variables.
 func (s *Store) Prompt(project, task string) (string, error) {
-	return s.prompt(project, task, QuotePowerShell)
+	return s.prompt(project, task, plain.QuotePowerShell)
 }
 
 // PipedPrompt is Prompt for a reader that may decode it by any Windows code page.
@@ -92,11 +93,6 @@ func quotePOSIX(word string) string {
 	return quoted
 }
 
-// QuotePowerShell also doubles the typographic quotes, which PowerShell takes for the plain one.
-func QuotePowerShell(word string) string {
-	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(word) + "'"
-}
-
 // quotePowerShellInASCII spells each other character by its number.
 func quotePowerShellInASCII(word string) string {
 	var parts []string
@@ -107,13 +103,13 @@ func quotePowerShellInASCII(word string) string {
 			continue
 		}
 		if run.Len() > 0 || parts == nil { // the first part makes the sum a string
-			parts = append(parts, QuotePowerShell(run.String()))
+			parts = append(parts, plain.QuotePowerShell(run.String()))
 		}
 		parts = append(parts, fmt.Sprintf("[char]%d", unit))
 		run.Reset()
 	}
 	if parts == nil {
-		return QuotePowerShell(word)
+		return plain.QuotePowerShell(word)
 	}
-	return "(" + strings.Join(append(parts, QuotePowerShell(run.String())), "+") + ")"
+	return "(" + strings.Join(append(parts, plain.QuotePowerShell(run.String())), "+") + ")"
 }

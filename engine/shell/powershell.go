@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"multichat/engine/plain"
 	"multichat/engine/proc"
 	"multichat/engine/session"
 )
@@ -56,7 +57,7 @@ func (p powerShell) launch(w wiring, from state) (*exec.Cmd, string, error) {
 		cmd.Env = w.env
 	}
 	loop := strings.NewReplacer("@TOKEN@", w.token, "@REQUESTS@", inherit(cmd, w.requests), "@REPORTS@", inherit(cmd, w.reports),
-		"@FOLDER@", session.QuotePowerShell(from.dir), "@LIFTED@", "$"+strconv.FormatBool(from.env == nil && os.Getenv(session.PolicyVariable) == ""),
+		"@FOLDER@", plain.QuotePowerShell(from.dir), "@LIFTED@", "$"+strconv.FormatBool(from.env == nil && os.Getenv(session.PolicyVariable) == ""),
 		"@VARIABLE@", loopVariable, "@CONSTRAINED@", strconv.Itoa(constrainedCode)).Replace(powerShellSaving + powerShellPolicy + powerShellLoop)
 	cmd.Env = append(slices.Clip(cmd.Env), loopVariable+"="+loop)
 	return cmd, "restore " + asLine(powerShellFunctions+from.script), nil

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"multichat/engine/classify"
+	"multichat/engine/plain"
 	"multichat/engine/proc"
-	"multichat/engine/session"
 )
 
 // keepShimsFirst mends a ready shell's PATH after a command such as
@@ -50,7 +50,7 @@ func prependToPath(syntax classify.Syntax, dir string) string {
 	dir += string(os.PathListSeparator)
 	switch syntax {
 	case classify.PowerShell:
-		return "$env:PATH = " + session.QuotePowerShell(dir) + " + $env:PATH\n"
+		return "$env:PATH = " + plain.QuotePowerShell(dir) + " + $env:PATH\n"
 	case classify.Cmd:
 		return `set "PATH=` + strings.ReplaceAll(dir, "%", "%%") + `%PATH%"` + "\n"
 	}

@@ -111,6 +111,6 @@ func lockedNote(ctx context.Context, git gitops.Git, gitDir, theirs string) []st
 	if len(lacking) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("git-crypt is locked (key: %s), so its files cannot be decrypted here, and a change to one would be committed in the clear. "+
+	return []string{fmt.Sprintf("git-crypt is locked (key: %s), so its files cannot be decrypted here, and a change to one could be committed in the clear. "+
 		"Run git-crypt unlock in %s, then start a new session.", firstFew(lacking), theirs)}
 }

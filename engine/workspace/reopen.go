@@ -19,6 +19,11 @@ func (w Workspace) settle(ctx context.Context) error {
 	if err := w.FollowKeys(w.AdminDir); err != nil {
 		return err
 	}
+	if len(keysIn(w.AdminDir)) > 0 {
+		if err := gitops.Bare(w.Repository).KeepCryptFilters(ctx, w.AdminDir); err != nil {
+			return err
+		}
+	}
 	needed, err := gitops.Anchor(ctx, w.Repository, w.AdminDir, w.Path)
 	if err != nil || !needed {
 		return err

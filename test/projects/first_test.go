@@ -36,7 +36,7 @@ func TestAFirstSessionSaysWhatItLacks(t *testing.T) {
 	rig.Omits(t, second.Banner, "lacks")
 	second.Exit()
 	if runtime.GOOS == "windows" {
-		rig.Contains(t, mend(t, first.Banner), "my shop' --setup 'npm ci --prefix web' --include .env")
+		rig.Contains(t, mend(t, first.Banner), `my shop" --setup "npm ci --prefix web" --include .env`)
 		first.Exit()
 		return
 	}

@@ -69,11 +69,11 @@ func TestAnIncludedPythonEnvironmentIsLeftOut(t *testing.T) {
 	s.link(".venv", filepath.Dir(s.Write("shared/pyvenv.cfg", "")))
 	for range 2 {
 		chat := s.start()
-		rig.Contains(t, chat.Banner, "Copied 1 ignored file", "Left out the Python environment envs/ml, venv, .venv", "--setup 'conda env create")
+		rig.Contains(t, chat.Banner, "Copied 1 ignored file", "Left out the Python environment envs/ml, venv, .venv", "--setup \"conda env create")
 		rig.Equal(t, "the copies", chat.Do("git ls-files --others"), ".env")
 	}
 	rig.Must(t, os.RemoveAll(s.at("envs")))
-	rig.Contains(t, s.start().Banner, "--setup 'python3 -m venv venv && venv/bin/python -m pip install -e .'")
+	rig.Contains(t, s.start().Banner, `--setup "python3 -m venv venv && venv/bin/python -m pip install -e ."`)
 	s.Run("project", "set", s.repo, "--setup", "true").OK()
 	rig.Omits(t, s.start().Banner, "--setup")
 }

@@ -60,7 +60,7 @@ func TestAnEditableInstallNeverLeadsToTheUsersCode(t *testing.T) {
 
 			for range 2 { // the second is told too
 				s := w.Session()
-				rig.Contains(t, s.Banner, venv+" is not active here", "--setup 'python3 -m venv .venv && .venv/bin/python -m pip install -e .'")
+				rig.Contains(t, s.Banner, venv+" is not active here", `--setup "python3 -m venv .venv && .venv/bin/python -m pip install -e ."`)
 				rig.Contains(t, s.Send("("+pythonTest+")").Output, "No module named 'shop'")
 				rig.Equal(t, "VIRTUAL_ENV", s.Do("echo ${VIRTUAL_ENV-unset}"), "unset")
 				w.Run("exec", s.ID, "--", "shop-price").Exits(2, "PROGRAM_NOT_FOUND")

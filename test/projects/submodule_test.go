@@ -225,3 +225,22 @@ func TestTheTrashKeepsACommitThatTheUsersCopyHasLost(t *testing.T) {
 	s.outlast(w.ID)
 	rig.Contains(t, s.Run("trash", "list").OK().Stdout, "the only copy of the lib/")
 }
+
+func TestAMergeBringsWhatAnEarlierCommitPins(t *testing.T) {
+	s := withSubmodules(t)
+	w := s.finished()
+	ours := filepath.Join(w.Workspace, lib)
+	start := s.head(ours)
+	var pinned []string
+	for _, name := range []string{"first.txt", "second.txt"} {
+		s.Git(ours, "checkout", "-q", start)
+		pinned = append(pinned, s.Commit(ours, name, name))
+		s.commitAll(w.Workspace)
+	}
+	rig.Contains(t, s.Run("cleanup").OK().Stdout, "has a commit ("+pinned[1][:7])
+	rig.Contains(t, s.Run("merge", w.ID).OK().Stdout, "An earlier commit of main pins the submodule "+lib+" at "+pinned[0][:7])
+	for _, commit := range pinned {
+		rig.Contains(t, s.Git(s.at(lib), "branch", "--contains", commit), w.Branch)
+	}
+	rig.Equal(t, "what stays", s.onlyCopies(w.ID), "")
+}

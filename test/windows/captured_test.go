@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"multichat/engine/session"
+	"multichat/engine/plain"
 	"multichat/test/rig"
 )
 
@@ -40,7 +40,7 @@ func TestACapturedPromptStartsItsSessionInTheSameHomeAndProject(t *testing.T) {
 	s := w.Session("--shell", "pwsh", "--no-worktree")
 	s.Do(strings.Join([]string{
 		`[Console]::OutputEncoding = [Text.Encoding]::GetEncoding(437)`,
-		`$text = multichat prompt --home ` + session.QuotePowerShell(home) + ` --project ` + session.QuotePowerShell(project) + ` --task ` + session.QuotePowerShell(task),
+		`$text = multichat prompt --home ` + plain.QuotePowerShell(home) + ` --project ` + plain.QuotePowerShell(project) + ` --task ` + plain.QuotePowerShell(task),
 		`$line = @($text -match ' --task ')[0]`,
 	}, "; "))
 	s.Do(`Invoke-Expression "$line --shell cmd"`)
