@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // CryptKeysIn is where git-crypt looks for a checkout's keys: in its own Git folder, and not in the one that worktrees share.
@@ -58,4 +60,43 @@ func (g Git) KeepCryptFilters(ctx context.Context, adminDir string) error {
 		text.WriteString(configEntry(setting))
 	}
 	return writeWhole(filepath.Join(adminDir, cryptSettings), []byte(text.String()))
+}
+
+// Decrypt checks out again the files of these keys that were written without one. Git would take them for changed, and encrypt them twice.
+func (g Git) Decrypt(ctx context.Context, keys []string) error {
+	args := []string{"ls-files", "-z", "--stage", "--"}
+	for _, key := range keys {
+		args = append(args, ":(attr:filter="+strings.TrimSuffix("git-crypt-"+key, "-default")+")")
+	}
+	out, err := g.run(ctx, args...)
+	var encrypted strings.Builder
+	for _, line := range splitNUL(out) {
+		facts, name, _ := strings.Cut(line, "\t")
+		file := filepath.Join(g.dir, name)
+		if !isEncrypted(file) {
+			continue
+		}
+		if blob, _ := g.run(ctx, "hash-object", "--no-filters", "--", name); strings.HasSuffix(facts, " "+blob+" 0") {
+			encrypted.WriteString(name + "\x00")
+			err = cmp.Or(err, os.Chtimes(file, time.Time{}, time.Unix(1, 0))) // or Git finds it up to date
+		}
+	}
+	if err == nil && encrypted.Len() > 0 {
+		_, err = g.withInput(encrypted.String()).run(ctx, "checkout-index", "--force", "--index", "-z", "--stdin")
+	}
+	return err
+}
+
+func isEncrypted(path string) bool {
+	const header = "\x00GITCRYPT\x00"
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(header))))
+	return string(start) == header
 }

@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -112,4 +113,18 @@ func FoldersOf(index []IndexEntry) map[string]bool {
 		}
 	}
 	return folders
+}
+
+// TrackedLinks lists the symbolic links in the index at adminDir. It runs git only if that file has their mode somewhere.
+func (g Git) TrackedLinks(ctx context.Context, adminDir string) (links []string) {
+	if index, _ := os.ReadFile(filepath.Join(adminDir, "index")); !bytes.Contains(index, []byte{0, 0, 0xa0, 0}) {
+		return nil
+	}
+	entries, _ := g.Index(ctx) // the answer is only for a note
+	for _, entry := range entries {
+		if entry.Mode == "120000" {
+			links = append(links, entry.Path)
+		}
+	}
+	return links
 }

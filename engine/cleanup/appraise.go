@@ -11,7 +11,7 @@ import (
 // appraise records what only this entry has, and returns its build output. An
 // entry that was once said to stay does, even if copies have been made since.
 func (c *Cleaner) appraise(ctx context.Context, e *entry) (output []string, err error) {
-	_ = e.Workspace.FollowKeys(e.admin()) // Git fails if it needs one that is missing
+	_ = e.Workspace.FollowKeys(ctx, e.admin(), e.files()) // Git fails if it needs one that is missing
 	s := survey{w: e.Workspace, root: e.files(), adminDir: e.admin()}
 	if err := s.run(ctx); err != nil {
 		return nil, err

@@ -78,7 +78,7 @@ func (f *facts) lookAtPlace(ctx context.Context) error {
 		top, _ := w.Git().Top(ctx) // under core.bare there is none
 		f.place, f.elsewhere = astray, cmp.Or(top, location.AdminDir)
 	default:
-		_ = w.FollowKeys(w.AdminDir) // Git fails if it needs one that is missing
+		_ = w.FollowKeys(ctx, w.AdminDir, w.Path) // Git fails if it needs one that is missing
 		return repointModules(ctx, w)
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/spf13/viper"
+	"github.com/tailscale/hujson"
 
 	"multichat/engine/fault"
 	"multichat/engine/jsonc"
@@ -128,13 +129,18 @@ func (f *File) interpret(d *jsonc.Document) (Settings, error) {
 }
 
 func (k key) assign(value []byte) error {
-	err := errNotAllowed
-	if json.Unmarshal(value, k.field) == nil {
+	err := json.Unmarshal(value, k.field)
+	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
+	if err == nil {
 		err = k.check()
+	} else {
+		err = errNotAllowed
 	}
 	switch {
+	case isMismatch && value[0] == '[' && bytes.Contains(value, []byte("{")): // whose entries may hold secrets
+		return fmt.Errorf("%s has an entry in which %s cannot be a JSON %s; it must be %s", k.name, cmp.Or(mismatch.Field, "the whole"), mismatch.Value, k.allowed)
 	case errors.Is(err, errNotAllowed):
-		return fmt.Errorf("%s is %s, and must be %s", k.name, plain.Clip(string(value), 80), k.allowed)
+		return fmt.Errorf("%s is %s, and must be %s", k.name, plain.Clip(plain.Mask(string(value)), 80), k.allowed)
 	case err != nil:
 		return fmt.Errorf("%s: %w; it must be %s", k.name, err, k.allowed)
 	}
@@ -149,11 +155,31 @@ func (f *File) Ignored() (sentences []string) {
 		return nil
 	}
 	const enough = 20
-	known := settingsFields()
-	for _, m := range d.Object().Members {
-		typed := jsonc.Name(m)
-		if _, ok := known.find(typed); !ok && !isNote(typed) && len(sentences) < enough {
-			sentences = append(sentences, fmt.Sprintf("%q is no setting, and is ignored%s", plain.Clip(typed, 80), cmp.Or(known.suggestion(typed), ".")))
+	sentences = ignoredIn(d.Root, reflect.TypeFor[Settings](), "")
+	return sentences[:min(len(sentences), enough)]
+}
+
+func ignoredIn(v hujson.Value, t reflect.Type, where string) (sentences []string) {
+	if t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
+	switch value := v.Value.(type) {
+	case *hujson.Array:
+		for _, entry := range value.Elements {
+			sentences = append(sentences, ignoredIn(entry, t, where)...)
+		}
+	case *hujson.Object:
+		if t.Kind() != reflect.Struct || len(fieldsOf(t)) == 0 {
+			break
+		}
+		known := fieldsOf(t)
+		for _, m := range value.Members {
+			typed := jsonc.Name(m)
+			if f, ok := known.find(typed); ok {
+				sentences = append(sentences, ignoredIn(m.Value, f.kind, " in "+f.name)...)
+			} else if !isNote(typed) {
+				sentences = append(sentences, fmt.Sprintf("%q%s is no setting, and is ignored%s", plain.Clip(typed, 80), where, cmp.Or(known.suggestion(typed), ".")))
+			}
 		}
 	}
 	return sentences

@@ -59,7 +59,8 @@ func (s Settings) ProjectAt(dir, top string) Project {
 
 func (s *Settings) checkProjects() error {
 	for i, project := range s.Projects {
-		if err := project.Check(); err != nil {
+		s.Projects[i].Ports = SplitPorts(project.Ports)
+		if err := s.Projects[i].Check(); err != nil {
 			return fmt.Errorf("project %d: %w", i+1, err)
 		}
 	}

@@ -35,7 +35,7 @@ func (m Missing) Still() (python string, names []string) {
 // Adopt applies the moves to every variable. An active virtual environment that imports code from
 // a moved folder is moved too, to ownPython, wherever it lies.
 func (m *Mover) Adopt(inherited []string, ownPython string) (env []string, missing Missing) {
-	sources := m.followPython(inherited, ownPython)
+	shared, sources := m.followPython(inherited, ownPython)
 	for _, pair := range inherited {
 		name, value, _ := strings.Cut(pair, "=")
 		if name == "" { // Windows keeps each drive's folder in such a one
@@ -47,6 +47,9 @@ func (m *Mover) Adopt(inherited []string, ownPython string) (env []string, missi
 			continue // installers take a virtual environment's variable at its word
 		}
 		env = append(env, name+"="+moved)
+	}
+	if slices.Contains(shared, filepath.Clean(Get(env, "CONDA_PREFIX"))) { // or Poetry would point it at the workspace
+		env = Without(env, "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "CONDA_SHLVL")
 	}
 	if len(sources) > 0 {
 		env = With(env, "PYTHONPATH", strings.Join(append(filepath.SplitList(Get(env, "PYTHONPATH")), sources...), listSeparator))

@@ -104,7 +104,7 @@ func TestAPythonThatImportsTheCheckout(t *testing.T) {
 		"<R>/other/pyvenv.cfg", "<R>/other/"+packages+"/lib.pth=<R>/lib\n",
 		"<R>/conda/"+packages+"/easy-install.pth=<C>/plugin\r\n", "<C>/key.json")
 	env, missing := m.Adopt([]string{
-		spell("VIRTUAL_ENV=<R>/venv"), spell("KEY_FILE=<C>/key.json"), spell("OLDPWD=<C>/key.json"),
+		spell("VIRTUAL_ENV=<R>/venv"), spell("CONDA_PREFIX=<R>/conda"), "CONDA_SHLVL=1", spell("KEY_FILE=<C>/key.json"), spell("OLDPWD=<C>/key.json"),
 		spell("PATH=<R>/venv/" + bin + ":<R>/other/" + bin + ":<R>/conda/" + bin),
 	}, spell("<W>/.venv"))
 	want := []string{
@@ -116,6 +116,10 @@ func TestAPythonThatImportsTheCheckout(t *testing.T) {
 	}
 	if missing.Python != spell("<R>/venv") || missing.OwnPython != spell("<W>/.venv") || !slices.Equal(missing.Variables, []Moved{{"KEY_FILE", spell("<W>/key.json")}}) {
 		t.Errorf("missing: %+v", missing)
+	}
+	alone := NewMover(Move{spell("<C>"), spell("<W>")})
+	if env, _ = alone.Adopt([]string{spell("UV_PYTHON=<R>/venv/" + bin + "/python")}, spell("<W>/.venv")); env[0] != spell("UV_PYTHON=<W>/.venv/"+bin+"/python") {
+		t.Errorf("one that is not on the PATH gave %q", env)
 	}
 }
 

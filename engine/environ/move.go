@@ -80,7 +80,7 @@ func (m *Mover) Value(value string) string {
 
 // Path moves one path, by whatever name it reaches a folder: through a link, or in another letter case.
 func (m *Mover) Path(path string) string {
-	if !filepath.IsAbs(path) || len(filepath.VolumeName(path)) > len("C:") || strings.HasPrefix(path, "//") { // a server, or the rest of an address
+	if !isNear(path) {
 		return path
 	}
 	if moved, decided := m.byFolders(path); decided {
@@ -94,6 +94,11 @@ func (m *Mover) Path(path string) string {
 		}
 	}
 	return path
+}
+
+// isNear is true of a full path that is neither on a server, which may take minutes to answer, nor the rest of an address.
+func isNear(path string) bool {
+	return filepath.IsAbs(path) && len(filepath.VolumeName(path)) <= len("C:") && !strings.HasPrefix(path, "//")
 }
 
 func (m *Mover) byFolders(path string) (moved string, decided bool) {

@@ -23,38 +23,62 @@ func InVirtual(program string) (string, bool) {
 	return dir, isVirtual(dir)
 }
 
-// followPython looks at each Python on the PATH. A virtual one with sources in a moved folder gets a move
-// of its own. Any other cannot be done without, so its sources' new places are returned, to go before them.
-func (m *Mover) followPython(env []string, ownPython string) (sources []string) {
-	var seen []string
-	for _, dir := range filepath.SplitList(Get(env, "PATH")) {
-		prefix := filepath.Clean(dir)
-		if runtime.GOOS != "windows" || slices.Contains([]string{"scripts", "shims"}, strings.ToLower(filepath.Base(prefix))) {
-			prefix = filepath.Dir(prefix)
-		}
-		if !filepath.IsAbs(prefix) || m.Path(dir) != dir || slices.Contains(seen, prefix) {
-			continue
-		}
-		seen = append(seen, prefix)
+// followPython looks at each Python that the variables name. A virtual one with sources in a moved folder gets a move of
+// its own. Any other cannot be done without. Those are returned as shared, with their sources' new places, to go before them.
+func (m *Mover) followPython(env []string, ownPython string) (shared, sources []string) {
+	for _, prefix := range m.prefixes(env) {
 		for _, source := range editableSources(prefix) {
 			switch moved := m.Path(source); {
 			case moved == source:
 			case isVirtual(prefix):
 				m.add(Move{prefix, ownPython})
 			case !slices.Contains(sources, moved):
-				sources = append(sources, moved)
+				shared, sources = append(shared, prefix), append(sources, moved)
 			}
 		}
 	}
-	return sources
+	return shared, sources
 }
 
-// packageFolders are where a Python keeps its packages, from its prefix. The last of each is pyenv's.
+// prefixes lists where a Python may be: around each folder of the PATH, and in a virtual environment that any variable names.
+func (m *Mover) prefixes(env []string) (prefixes []string) {
+	add := func(path, prefix string) {
+		if !slices.Contains(prefixes, prefix) && m.Path(path) == path {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	for _, dir := range filepath.SplitList(Get(env, "PATH")) {
+		prefix := filepath.Clean(dir)
+		if runtime.GOOS != "windows" || slices.Contains([]string{"scripts", "shims"}, strings.ToLower(filepath.Base(prefix))) {
+			prefix = filepath.Dir(prefix)
+		}
+		if isNear(dir) {
+			add(dir, prefix)
+		}
+	}
+	for _, pair := range env {
+		if _, value, _ := strings.Cut(pair, "="); !isNear(value) || m.stat(value) == nil {
+			continue
+		} else if isVirtual(value) {
+			add(value, filepath.Clean(value))
+		} else if prefix, ok := InVirtual(value); ok {
+			add(value, prefix)
+		}
+	}
+	return prefixes
+}
+
+// packageFolders are where Pythons keep their packages, from a prefix: its own, and those
+// behind the shims and links of pyenv, asdf, mise, pipx and uv.
 func packageFolders() []string {
 	if runtime.GOOS == "windows" {
-		return []string{"Lib/site-packages", "site-packages", "versions/*/Lib/site-packages"}
+		return []string{"Lib/site-packages", "site-packages", "versions/*/Lib/site-packages", "installs/python/*/Lib/site-packages"}
 	}
-	return []string{"lib/python*/*-packages", "versions/*/lib/python*/site-packages"}
+	folders := []string{"lib/python*/*-packages"}
+	for _, pythons := range []string{"versions", "installs/python", "pipx/venvs", "share/pipx/venvs", "share/uv/tools"} {
+		folders = append(folders, pythons+"/*/lib/python*/site-packages")
+	}
+	return folders
 }
 
 // editableSources is the folders from which the Python at prefix imports, besides its own.

@@ -2,9 +2,11 @@ package host
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"multichat/engine/environ"
 	"multichat/engine/fault"
@@ -82,6 +84,10 @@ func (p Program) PastShims(env []string) (string, error) {
 	}
 	if own, found := session.RealToolOn(environ.Get(env, "PATH"), name); found {
 		return own, nil
+	}
+	if errors.Is(err, exec.ErrNotFound) && !strings.Contains(name, " ") {
+		err = fault.From(err).Next("A session has the PATH of whoever started it, and reads no start-up file such as .bashrc. " +
+			"Give the program's full path, or add its folder to PATH with multichat project set --env.")
 	}
 	return "", cmp.Or(err, onlyTheUsers(name, starters))
 }

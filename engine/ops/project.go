@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"strings"
-	"unicode"
 
 	"multichat/engine"
 	"multichat/engine/config"
@@ -86,14 +85,15 @@ var SetProject = Define(Spec{
 	if in.Dir == "" { // which a user types from anywhere in the project
 		dir = project.Folder()
 	}
-	if err := w.CheckInclude(in.Include); err != nil {
+	patterns, err := w.IncludeLines(in.Include)
+	if err != nil {
 		return saved, err
 	}
 	if in.Setup != nil || in.Teardown != nil || in.Ports != nil || len(in.Env)+len(in.UnsetEnv) > 0 {
 		project, err = e.Settings.EditProject(ctx, dir, cmp.Or(w.Checkout, w.Origin), in.apply)
 	}
 	if err == nil && len(in.Include) > 0 {
-		saved.IncludeFile, err = w.Include(in.Include)
+		saved.IncludeFile, err = w.Include(patterns)
 	}
 	saved.Project = ListedProject(project)
 	return saved, err
@@ -107,10 +107,7 @@ func (in ProjectRequest) apply(p *config.Project) error {
 		p.Teardown = strings.TrimSpace(*in.Teardown)
 	}
 	if in.Ports != nil {
-		p.Ports = nil
-		for _, name := range strings.FieldsFunc(strings.Join(in.Ports, ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
-			p.Ports = append(p.Ports, config.PortName(name))
-		}
+		p.Ports = config.SplitPorts(in.Ports)
 	}
 	for _, name := range in.UnsetEnv {
 		if !p.Env.Has(name) {

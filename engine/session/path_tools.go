@@ -12,8 +12,11 @@ import (
 )
 
 // shimmedTools have shims in the link folder, so that whatever calls them, the
-// device tools take their locks, and an agent stays in its session.
-var shimmedTools = []string{"adb", "fastboot", "scrcpy", "emulator", agent.Shimmed}
+// device tools take their locks, an agent stays in its session, and git-crypt spares the user's checkout.
+var shimmedTools = []string{"adb", "fastboot", "scrcpy", "emulator", agent.Shimmed, CryptTool}
+
+// CryptTool is git-crypt.
+const CryptTool = "git-crypt"
 
 // GitTool has a shim too, in a folder of its own, which guards the shared stash.
 const GitTool = "git"

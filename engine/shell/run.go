@@ -39,7 +39,7 @@ func (r *runner) run(ctx context.Context, t task) (result, error) {
 	if len(needs.Resources) > 0 {
 		r.releaseAfter(hold, needs.Resources, group, since)
 	}
-	if end.code != 0 && !end.interrupted {
+	if !end.interrupted {
 		for _, line := range r.startup.hint(ctx, r.owner, r.Shell, d.searchPath(), end.code, r.out.tail.String()) {
 			r.out.note("%s", line)
 		}

@@ -27,9 +27,9 @@ type startupPaths struct {
 
 type startupFolder struct{ dir, file string }
 
-// saysNotFound goes by the exit code where a shell has one for it. PowerShell has none.
+// saysNotFound goes by words too, since PowerShell has no exit code for it, and make and a pipe hide that.
 func saysNotFound(code int, output string) bool {
-	return code == 127 || code != 0 && slices.ContainsFunc([]string{"command not found", "is not recognized as", "CommandNotFoundException"},
+	return code == 127 || slices.ContainsFunc([]string{"command not found", "Error 127", "is not recognized as", "CommandNotFoundException"},
 		func(words string) bool { return strings.Contains(output, words) })
 }
 

@@ -16,6 +16,13 @@ import (
 // copyIn copies the included files of the user's checkout, and says what became of them.
 func (p *Plan) copyIn(ctx context.Context, files []string, m *meter, mark string) (notes []string) {
 	files, environments := withoutEnvironments(p.location.Top, files)
+	var clones []string // Git names one by its folder
+	files = slices.DeleteFunc(files, func(name string) bool {
+		if strings.HasSuffix(name, "/") {
+			clones = append(clones, name)
+		}
+		return strings.HasSuffix(name, "/")
+	})
 	result, err := p.transfer(mark).run(ctx, files, m)
 	if err != nil {
 		return []string{fmt.Sprintf("Nothing was copied for %s: %v", includeFile, err)}
@@ -31,6 +38,10 @@ func (p *Plan) copyIn(ctx context.Context, files []string, m *meter, mark string
 	}
 	if len(environments) > 0 {
 		notes = append(notes, p.leaveOut(environments))
+	}
+	if len(clones) > 0 {
+		notes = append(notes, fmt.Sprintf("Left out %s named by %s: a Git repository is not copied. Have the project's setup fetch that, or clone yours, as in: %s",
+			firstFew(clones), includeFile, plain.Typed("git", "clone", filepath.ToSlash(filepath.Join(p.location.Top, clones[0])), filepath.ToSlash(filepath.Join(p.Path, clones[0])))))
 	}
 	if len(result.exposed) > 0 {
 		notes = append(notes, fmt.Sprintf("Left out %s named by %s (%s): the base has no rule to ignore that, so it could be committed. "+

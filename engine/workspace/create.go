@@ -70,10 +70,12 @@ func (p *Plan) checkOut(ctx context.Context, spares Spares, holder, mark string)
 	}
 	isSlow := time.Since(began) > slowCheckout
 	p.Notes = append(p.Notes, p.fillSubmodules(ctx, mark)...) // before a hook that would clone them
-	locked := make(chan []string)
-	go func() { locked <- lockedNote(ctx, git, p.AdminDir, cmp.Or(p.Checkout, p.Origin)) }()
+	lacking := make(chan []string)
+	go func() {
+		lacking <- append(lockedNote(ctx, git, p.AdminDir, cmp.Or(p.Checkout, p.Origin)), p.trackedLinkNotes(ctx, git)...)
+	}()
 	err = git.AnnounceCheckout(ctx, p.Base.SHA, p.location.HooksDir)
-	if p.Notes = append(p.Notes, <-locked...); err != nil {
+	if p.Notes = append(p.Notes, <-lacking...); err != nil {
 		return err
 	}
 	spares.ask(p, taken || isSlow)

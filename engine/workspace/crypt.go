@@ -35,8 +35,24 @@ func (w Workspace) usersGitDirs() []string {
 	return []string{w.Repository}
 }
 
-// FollowKeys gives the worktree whose admin folder is now at adminDir the keys that the user has, and takes back those that they have locked away.
-func (w Workspace) FollowKeys(adminDir string) error { return w.keyring(adminDir).follow() }
+// FollowKeys gives the worktree, whose folders are now these, the keys that the user has, and takes back those that
+// they have locked away. A key comes only with its files decrypted.
+func (w Workspace) FollowKeys(ctx context.Context, adminDir, files string) error {
+	k := w.keyring(adminDir)
+	had := keysIn(adminDir)
+	err := k.follow()
+	added := slices.DeleteFunc(keysIn(adminDir), func(name string) bool { return slices.Contains(had, name) })
+	if len(added) == 0 {
+		return err
+	}
+	if failure := gitops.Linked(adminDir, files).Decrypt(ctx, added); failure != nil {
+		for _, name := range added {
+			err = errors.Join(err, state.Remove(k.file(name)))
+		}
+		return errors.Join(failure, err)
+	}
+	return err
+}
 
 // OwnKeys names the git-crypt keys in a Git folder of the worktree's that were made or unlocked there, and that the user has not.
 func (w Workspace) OwnKeys(gitDir string) []string {
@@ -112,5 +128,5 @@ func lockedNote(ctx context.Context, git gitops.Git, gitDir, theirs string) []st
 		return nil
 	}
 	return []string{fmt.Sprintf("git-crypt is locked (key: %s), so its files cannot be decrypted here, and a change to one could be committed in the clear. "+
-		"Run git-crypt unlock in %s, then start a new session.", firstFew(lacking), theirs)}
+		"Run git-crypt unlock in %s, then resume this session or start another.", firstFew(lacking), theirs)}
 }

@@ -91,6 +91,9 @@ func (w Workspace) lackedPackages() (lacks []Lack) {
 				lock, command = path.Join(filepath.Base(folder), lock), strings.ReplaceAll(in.elsewhere, "%s", filepath.Base(folder))
 			}
 			if command != "" && !w.has(filepath.Join(folder, in.installs)) {
+				if in.installs == ".venv" && in.lock != "uv.lock" {
+					command = outsideEnvironments(command)
+				}
 				lacks = append(lacks, Lack{What: "the packages of " + lock, Setup: command, Python: in.installs == ".venv"})
 			}
 		}
@@ -99,6 +102,17 @@ func (w Workspace) lackedPackages() (lacks []Lack) {
 		}
 	}
 	return lacks
+}
+
+// outsideEnvironments keeps an installer from taking the user's active Python environment, and pointing that at a workspace.
+func outsideEnvironments(command string) string {
+	switch {
+	case os.Getenv("VIRTUAL_ENV")+os.Getenv("CONDA_PREFIX") == "":
+		return command
+	case runtime.GOOS == "windows":
+		return "$env:VIRTUAL_ENV = $env:CONDA_PREFIX = $null; " + command
+	}
+	return "env -u VIRTUAL_ENV -u CONDA_PREFIX " + command
 }
 
 // isPlainName is true of a name that is only a name in every shell.

@@ -14,25 +14,35 @@ import (
 	"golang.org/x/text/transform"
 
 	"multichat/engine/fault"
+	"multichat/engine/state"
 )
 
-// CheckInclude refuses what Include cannot add.
-func (w Workspace) CheckInclude(patterns []string) error {
+// IncludeLines is patterns, or paths in the checkout, as the list has them. It refuses what Include cannot add.
+func (w Workspace) IncludeLines(patterns []string) (lines []string, _ error) {
 	list := filepath.Join(w.Checkout, includeFile)
 	for _, pattern := range patterns {
 		switch info, err := os.Lstat(list); {
 		case w.Checkout == "":
-			return fault.Invalid("USAGE", "%s is in no Git checkout, so its sessions have no worktree to copy files to", w.Origin).Next("Leave out --include.")
+			return nil, fault.Invalid("USAGE", "%s is in no Git checkout, so its sessions have no worktree to copy files to", w.Origin).Next("Leave out --include.")
 		case err == nil && !info.Mode().IsRegular(): // a commit could aim a link at any file of the user's
-			return fault.Invalid("USAGE", "%s is not a plain file", list).Next("Add the lines to it yourself.")
+			return nil, fault.Invalid("USAGE", "%s is not a plain file", list).Next("Add the lines to it yourself.")
 		case strings.TrimSpace(pattern) == "" || strings.ContainsAny(pattern, "\r\n\x00"):
-			return fault.Invalid("USAGE", "%q is not one line of %s", pattern, includeFile).Next("Give a pattern as in .gitignore, such as .env or certs/.")
+			return nil, fault.Invalid("USAGE", "%q is not one line of %s", pattern, includeFile).Next("Give a pattern as in .gitignore, such as .env or certs/.")
+		}
+		rest, inside := state.Within(w.Checkout, state.TypedPath(pattern))
+		switch line := strings.TrimPrefix(filepath.ToSlash(pattern), "./"); {
+		case inside && filepath.IsAbs(state.TypedPath(pattern)):
+			lines = append(lines, "/"+filepath.ToSlash(rest))
+		case strings.HasPrefix(line, "../") || filepath.VolumeName(pattern) != "":
+			return nil, fault.Invalid("USAGE", "%s leads outside the checkout", pattern).Next("Give a pattern from the root of %s.", w.Checkout)
+		default:
+			lines = append(lines, line)
 		}
 	}
-	return nil
+	return lines, nil
 }
 
-// Include adds checked patterns to the list at the root of the user's checkout, and returns its path.
+// Include adds such lines to the list at the root of the user's checkout, and returns its path.
 func (w Workspace) Include(patterns []string) (string, error) {
 	list := filepath.Join(w.Checkout, includeFile)
 	was, err := readList(list)
@@ -41,7 +51,7 @@ func (w Workspace) Include(patterns []string) (string, error) {
 	}
 	text := was
 	for _, pattern := range patterns {
-		if pattern = strings.TrimPrefix(filepath.ToSlash(pattern), "./"); !slices.Contains(strings.Split(text, "\n"), pattern) {
+		if !slices.Contains(strings.Split(text, "\n"), pattern) {
 			if text != "" && !strings.HasSuffix(text, "\n") {
 				text += "\n"
 			}

@@ -16,7 +16,7 @@ import (
 
 // settle makes Git, whoever runs it in the worktree, work on the worktree alone, and with git-crypt's keys.
 func (w Workspace) settle(ctx context.Context) error {
-	if err := w.FollowKeys(w.AdminDir); err != nil {
+	if err := w.FollowKeys(ctx, w.AdminDir, w.Path); err != nil {
 		return err
 	}
 	if len(keysIn(w.AdminDir)) > 0 {

@@ -168,7 +168,7 @@ func (i *Inspector) followSettings(ctx context.Context) {
 			i.settings = now
 		}
 	}
-	_ = w.FollowKeys(w.AdminDir) // each time, since git-crypt changes the settings and the key one after the other
+	_ = w.FollowKeys(ctx, w.AdminDir, w.Path) // each time, since git-crypt changes the settings and the key one after the other
 	_ = i.git.RenewWithheld(ctx, w.AdminDir)
 }
 

@@ -105,6 +105,8 @@ func TestALockedRepositorySaysWhatItLacks(t *testing.T) {
 	resumed.Exit().OK()
 	s.In(s.repo).Exec("git-crypt", "unlock", key).OK()
 	rig.Equal(t, "the file", s.Read(filepath.Join(s.finished().Workspace, "config/rate.secret")), "rate=2\n")
+	chat.Exit().OK()
+	rig.Equal(t, "one that was made locked", s.start("--resume", chat.ID).Do("git status --porcelain; cat config/rate.secret"), "rate=2")
 	rig.Equal(t, "the verdict on the earlier one", s.verdict(earlier.ID), "NO_OWN_COMMITS")
 }
 
@@ -112,7 +114,12 @@ func TestNothingInASessionDeletesTheUsersKey(t *testing.T) {
 	s := newStore(t)
 	s.encrypt(s.repo, ".")
 	s.Git(s.repo, "worktree", "remove", s.finished().Workspace)
-	s.start().Do("git-crypt lock")
+	chat := s.start()
+	for _, lock := range []string{"git-crypt lock", "git crypt lock --all"} {
+		rig.Contains(t, chat.Send(lock).Output, "CRYPT_SHARED")
+	}
+	rig.Contains(t, chat.Do("git-crypt status -e"), "rate.secret")
+	chat.Send(rig.Need(t, "git-crypt") + " lock")
 	s.hasNoSecondKey(s.at(cryptKey))
 	rig.Contains(t, s.finished().Banner, "git-crypt is locked") // it took the filters out of the shared settings
 	rig.Must(t, os.Remove(s.at("rate.secret")))

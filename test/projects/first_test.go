@@ -80,3 +80,32 @@ func TestSettingsAreSavedForTheProjectAndNotForAWorktree(t *testing.T) {
 	}
 	s.Exit()
 }
+
+func TestASuggestedSetupSparesTheActivePython(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	repo := w.Repo("shop")
+	w.Commit(repo, "poetry.lock", "")
+	s := w.With("CONDA_PREFIX="+w.Path("conda")).Session("--project", repo)
+	rig.Contains(t, mend(t, s.Banner), rig.OnWindows("$env:CONDA_PREFIX = $null; poetry install", "-u CONDA_PREFIX poetry install"))
+	s.Exit()
+}
+
+func TestAProjectAsPeopleTypeIt(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	repo := w.Repo("shop")
+	w.Run("project", "set", repo, "--ports", "3000").Exits(2, "a number")
+	w.Run("project", "set", repo, "--include", "../x").Exits(2, "outside")
+	w.Run("project", "set", repo, "--include", filepath.Join(repo, "certs", "a.pem")).OK()
+	rig.Equal(t, "the list", w.Read(filepath.Join(repo, ".worktreeinclude")), "/certs/a.pem\n")
+
+	w.Set("projects", []map[string]any{{"path": repo, "ports": "api, db", "environment": "x"}})
+	rig.Contains(t, w.Run("project", "set", repo).OK().Stdout, "api, db")
+	shown := w.Run("config", "show").OK()
+	rig.Contains(t, shown.Stdout+shown.Stderr, `"environment" in projects is no setting`)
+	for _, wrong := range []any{map[string]any{"path": repo, "env": map[string]string{"A": "hunter2"}, "ports": map[string]int{"api": 3001}}, "text"} {
+		w.Set("projects", []any{map[string]any{"path": repo, "env": map[string]string{"A": "hunter2"}}, wrong})
+		rig.Omits(t, w.Run("project", "list").Exits(2, "CONFIG_INVALID", "projects has an entry").Stderr, "hunter2")
+	}
+}

@@ -77,3 +77,20 @@ func TestAnIncludedPythonEnvironmentIsLeftOut(t *testing.T) {
 	s.Run("project", "set", s.repo, "--setup", "true").OK()
 	rig.Omits(t, s.start().Banner, "--setup")
 }
+
+func TestWhatCannotComeAlongIsNamed(t *testing.T) {
+	s := newStore(t)
+	s.Write("shared/file", "")
+	for link, target := range map[string]string{"back": s.at("README.md"), "beside": "../shared", "fine": "README.md"} {
+		rig.Must(t, os.Symlink(target, s.at(link)))
+	}
+	s.Write(s.at(".gitignore"), "deps/\n")
+	s.Write(s.at(".worktreeinclude"), "deps/\n")
+	s.commitAll(s.repo)
+	s.Git(s.repo, "clone", "-q", s.Repo("dep"), "deps/dep")
+	w := s.finished()
+	rig.Contains(t, w.Banner, "leads into your checkout (back)", "to nothing (beside)", "Left out deps/dep/")
+	rig.Equal(t, "an empty folder in its place", s.Exists(filepath.Join(w.Workspace, "deps/dep")), false)
+	s.Exec("sh", "-c", commandAfter(t, w.Banner, "clone yours, as in:")).OK()
+	rig.Equal(t, "the clone", s.Exists(filepath.Join(w.Workspace, "deps/dep/README.md")), true)
+}

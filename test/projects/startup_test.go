@@ -29,6 +29,8 @@ func TestAToolThatOnlyAStartUpFileFinds(t *testing.T) {
 			hint := s.Send("frob").Output
 			rig.Contains(t, hint, "frob is in "+w.User+"/my tools, which only your "+rc[2])
 			rig.Contains(t, s.Send("sh -c frob").Output, "frob is in")
+			rig.Contains(t, s.Send("frob | cat").Output, "frob is in")
+			w.Run("exec", s.ID, "--", "frob").Exits(2, "reads no start-up file")
 			s.Do(regexp.MustCompile(`here, run: (.*)`).FindStringSubmatch(hint)[1])
 			rig.Equal(t, "after the mend", s.Do("frob"), "frobbed")
 			s.Exit()
