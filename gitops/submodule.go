@@ -99,6 +99,19 @@ func (g Git) Receive(ctx context.Context, gitDir string, commit SHA) error {
 	return err
 }
 
+// Offer gives a replica a commit from the repository at gitDir, under a ref of its own, so that
+// git submodule update asks no remote for it. Any other repository is left alone.
+func (g Git) Offer(ctx context.Context, gitDir string, commit SHA) error {
+	if _, err := g.Exact(ctx, startRef); err != nil {
+		return nil //nolint:nilerr // it is not ours
+	}
+	err := g.Receive(ctx, gitDir, commit)
+	if err == nil {
+		_, err = g.run(ctx, "update-ref", "refs/multichat/merged/"+string(commit), string(commit))
+	}
+	return err
+}
+
 // Gitlinks is the commit that a commit or a tree pins for each of its submodules, by path.
 func (g Git) Gitlinks(ctx context.Context, tree SHA) (map[string]SHA, error) {
 	out, err := g.offline().run(ctx, "ls-tree", "-r", "-d", "-z", "--full-tree", string(tree))
@@ -139,10 +152,10 @@ func SubmoduleFiles(ctx context.Context, gitDir string) string {
 }
 
 // OwnWork names what the submodule's repository at gitDir has that neither its remotes nor
-// the user's copies of it have: "a stash", "a commit (ID)" or "a branch". It is empty if there is none.
+// the user's copies of it have: "a stash", "a commit (ID)" or "a branch (NAME)". It is empty if there is none.
 func OwnWork(ctx context.Context, gitDir string, copies func() []string) (string, error) {
 	git := Bare(gitDir).offline()
-	refs, err := git.run(ctx, "for-each-ref", "--format=%(refname) %(upstream)", "refs/stash", "refs/heads")
+	refs, err := git.run(ctx, "for-each-ref", "--format=%(refname) %(objectname) %(upstream)", "refs/stash", "refs/heads")
 	if err != nil {
 		return "", err
 	}
@@ -160,8 +173,12 @@ func OwnWork(ctx context.Context, gitDir string, copies func() []string) (string
 			return "a commit (" + commits[max(i, 0)].Short() + ")", nil
 		}
 	}
-	if strings.Contains(refs+"\n", " \n") {
-		return "a branch", nil
+	start, _ := git.Exact(ctx, startRef) // only a replica has one
+	for line := range strings.Lines(refs) {
+		// One that was made for commits has served, now that the user's copy has them.
+		if ref := strings.Fields(line); len(ref) == 2 && (SHA(ref[1]) == start || !slices.Contains(commits, SHA(ref[1]))) {
+			return "a branch (" + strings.TrimPrefix(ref[0], "refs/heads/") + ")", nil
+		}
 	}
 	return "", nil
 }

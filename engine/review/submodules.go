@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -129,6 +130,9 @@ func (f work) keepPins(ctx context.Context, pins []pin, into gitops.Branch, chec
 		if note := f.keepPin(ctx, p, into); note != "" {
 			notes = append(notes, note)
 		}
+		if err := f.offerPin(ctx, p); err != nil {
+			notes = append(notes, fmt.Sprintf("Not every other session got the submodule %s at %s: %v", p.path, p.commit.Short(), err))
+		}
 		isNested := slices.ContainsFunc(pins, func(other pin) bool {
 			_, inside := state.Within(other.path, p.path)
 			return inside && other.path != p.path
@@ -143,6 +147,21 @@ func (f work) keepPins(ctx context.Context, pins []pin, into gitops.Branch, chec
 		notes = append(notes, fmt.Sprintf("As after git merge, your submodules' files have not changed. To follow: %s", workspace.UpdateCommand(checkout, behind...)))
 	}
 	return notes
+}
+
+// offerPin gives the other sessions' copies a commit that no remote has, or they could not follow the branch.
+func (f work) offerPin(ctx context.Context, p pin) error {
+	rest, inside := state.Within(f.Workspace.AdminDir, p.ours)
+	if p.isPushed || p.isPast || !inside {
+		return nil
+	}
+	adminDirs, err := gitops.AdminDirs(f.Workspace.Repository)
+	for _, adminDir := range adminDirs {
+		if other := filepath.Join(adminDir, rest); gitops.IsBare(other) && !state.Same(other, p.ours) {
+			err = cmp.Or(err, gitops.Bare(other).Offer(ctx, p.ours, p.commit))
+		}
+	}
+	return err
 }
 
 func (f work) keepPin(ctx context.Context, p pin, into gitops.Branch) string {

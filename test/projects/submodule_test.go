@@ -244,3 +244,19 @@ func TestAMergeBringsWhatAnEarlierCommitPins(t *testing.T) {
 	}
 	rig.Equal(t, "what stays", s.onlyCopies(w.ID), "")
 }
+
+func TestOtherSessionsCanFollowAMergedSubmodule(t *testing.T) {
+	s := withSubmodules(t)
+	s.offline()
+	first, other := s.finished(), s.start()
+	ours := filepath.Join(first.Workspace, lib)
+	s.Git(ours, "checkout", "-q", "-b", "fix")
+	commit := s.Commit(ours, "fix.txt", "fixed\n")
+	s.commitAll(first.Workspace)
+	s.Run("merge", first.ID).OK()
+	rig.Equal(t, "the verdict", s.verdict(first.ID), "INTEGRATED")
+	other.Do("git merge -q main && git submodule update")
+	rig.Equal(t, "the other's commit", s.head(filepath.Join(other.Workspace, lib)), commit)
+	other.Exit().OK()
+	rig.Equal(t, "what stays of the other", s.onlyCopies(other.ID), "")
+}
