@@ -13,7 +13,6 @@ import (
 	"multichat/engine/proc"
 	"multichat/engine/resource"
 	"multichat/engine/session"
-	"multichat/engine/state"
 	"multichat/locks"
 )
 
@@ -36,7 +35,9 @@ func (e *Engine) Shim(ctx context.Context, argv []string) (int, error) {
 	var needs []locks.Resource
 	var err error
 	if argv[0] == session.CryptTool {
-		err = e.guardCrypt(argv[1:])
+		if done, err := e.guardCrypt(ctx, argv[1:]); done || err != nil {
+			return 0, err
+		}
 	} else if argv[0] != session.GitTool && argv[0] != agent.Shimmed {
 		needs, err = e.Broker.Including(ctx, nil, argv, os.Environ())
 	}
@@ -48,18 +49,4 @@ func (e *Engine) Shim(ctx context.Context, argv []string) (int, error) {
 	}
 	request := resource.Request{Session: e.Broker.Caller(), Resources: needs, Command: plain.Command(argv), Waiting: resource.Announce(os.Stderr)}
 	return e.Broker.Run(ctx, request, cmd)
-}
-
-// guardCrypt refuses git-crypt lock in a session's worktree. It takes the filters out of the settings
-// that all worktrees share, so the user's checkout would commit its secrets in the clear.
-func (e *Engine) guardCrypt(args []string) error {
-	if len(args) == 0 || args[0] != "lock" {
-		return nil
-	}
-	here, _ := os.Getwd()
-	if _, inside := state.Within(e.Home.Workspaces, here); !inside {
-		return nil
-	}
-	return fault.Refused("CRYPT_SHARED", "git-crypt lock here would stop encryption in every checkout of this repository").
-		Next("A session's commits are encrypted as it is. To lock the repository, run that in your own checkout.")
 }

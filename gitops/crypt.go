@@ -16,16 +16,16 @@ import (
 // CryptKeysIn is where git-crypt looks for a checkout's keys: in its own Git folder, and not in the one that worktrees share.
 func CryptKeysIn(gitDir string) string { return filepath.Join(gitDir, "git-crypt", "keys") }
 
-// LockedKeys names the git-crypt keys that the tracked .gitattributes files ask for, and that have no filter or no key. It runs
+// cryptFilters names the git-crypt filters that the tracked .gitattributes files ask for. It runs
 // git only if the index at adminDir may have such a file below the root.
-func (g Git) LockedKeys(ctx context.Context, adminDir string) []string {
+func (g Git) cryptFilters(ctx context.Context, adminDir string) []string {
 	const name = ".gitattributes"
 	files := []string{name}
 	if index, _ := os.ReadFile(filepath.Join(adminDir, "index")); bytes.Contains(index, []byte("/"+name)) {
 		out, _ := g.run(ctx, "ls-files", "-z", "--", ":(glob)*/**/"+name) // the answer is only for a note
 		files = append(files, splitNUL(out)...)
 	}
-	var filters, locked []string
+	var filters []string
 	for _, file := range files {
 		if text, _ := os.ReadFile(filepath.Join(g.dir, file)); bytes.Contains(text, []byte("filter=git-crypt")) {
 			for _, match := range regexp.MustCompile(`(?m)^[^#\n].*\sfilter=(git-crypt[\w-]*)`).FindAllSubmatch(text, -1) {
@@ -34,7 +34,12 @@ func (g Git) LockedKeys(ctx context.Context, adminDir string) []string {
 		}
 	}
 	slices.Sort(filters)
-	for _, filter := range slices.Compact(filters) {
+	return slices.Compact(filters)
+}
+
+// LockedKeys names the git-crypt keys that a checkout needs, and that have no filter or no key.
+func (g Git) LockedKeys(ctx context.Context, adminDir string) (locked []string) {
+	for _, filter := range g.cryptFilters(ctx, adminDir) {
 		key := cmp.Or(strings.TrimPrefix(strings.TrimPrefix(filter, "git-crypt"), "-"), "default")
 		_, noKey := os.Stat(filepath.Join(CryptKeysIn(adminDir), key))
 		if command, _ := g.run(ctx, "config", "--get", "filter."+filter+".smudge"); noKey != nil || command == "" {
@@ -87,8 +92,9 @@ func (g Git) Decrypt(ctx context.Context, keys []string) error {
 	return err
 }
 
+const cryptHeader = "\x00GITCRYPT\x00"
+
 func isEncrypted(path string) bool {
-	const header = "\x00GITCRYPT\x00"
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
@@ -97,6 +103,31 @@ func isEncrypted(path string) bool {
 		return false
 	}
 	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, int64(len(header))))
-	return string(start) == header
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(cryptHeader))))
+	return string(start) == cryptHeader
+}
+
+// UsesCrypt reports whether a checkout's attributes name a git-crypt filter.
+func (g Git) UsesCrypt(ctx context.Context, adminDir string) bool {
+	return len(g.cryptFilters(ctx, adminDir)) > 0
+}
+
+// InTheClear returns those of the entries that the checkout's attributes want encrypted, and that are not.
+func (g Git) InTheClear(ctx context.Context, entries []IndexEntry) (exposed []IndexEntry, err error) {
+	var paths strings.Builder
+	for _, entry := range entries {
+		paths.WriteString(entry.Path + "\x00")
+	}
+	out, err := g.withInput(paths.String()).run(ctx, "check-attr", "-z", "--stdin", "filter")
+	answers := strings.Split(out, "\x00") // the path, the attribute and its value, for each
+	for i, entry := range entries {
+		if err != nil || 3*i+2 >= len(answers) || !strings.HasPrefix(answers[3*i+2], "git-crypt") || !strings.HasPrefix(entry.Mode, "100") {
+			continue
+		}
+		var content string
+		if content, err = g.offline().run(ctx, "cat-file", "blob", string(entry.Object)); content != "" && !strings.HasPrefix(content, cryptHeader) {
+			exposed = append(exposed, entry)
+		}
+	}
+	return exposed, err
 }

@@ -2,6 +2,8 @@ package gitops
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,11 +94,32 @@ func (g Git) reaches(ctx context.Context, commits []SHA, refs ...string) bool {
 	return err == nil && len(missing) == 0
 }
 
-// Receive copies a commit, with its history, from the repository at gitDir. No ref changes.
+// Receive copies a commit, with its history and Git LFS's files, from the repository at gitDir. No ref changes.
 func (g Git) Receive(ctx context.Context, gitDir string, commit SHA) error {
-	_, err := g.WithEnv("GIT_ALLOW_PROTOCOL=file").with("protocol.version=2", trusting(gitDir)). // the older one gives only the tips of refs
-													run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", gitDir, string(commit))
-	return err
+	if !g.Has(ctx, commit) {
+		local := g.WithEnv("GIT_ALLOW_PROTOCOL=file").with("protocol.version=2", trusting(gitDir)) // the older one gives only the tips of refs
+		if _, err := local.run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", gitDir, string(commit)); err != nil {
+			return err
+		}
+	}
+	return bring(ctx, largeFiles(gitDir), largeFiles(g.dir), func(string) bool { return true }, shareFile)
+}
+
+func largeFiles(gitDir string) string { return filepath.Join(commonOf(gitDir), "lfs", "objects") }
+
+// hasLargeFilesOf reports whether the repository has each Git LFS file of the one at gitDir. A commit holds only their names.
+func (g Git) hasLargeFilesOf(gitDir string) bool {
+	from, to := largeFiles(gitDir), largeFiles(g.dir)
+	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil && path == from && errors.Is(err, fs.ErrNotExist) || err == nil && entry.IsDir() {
+			return nil
+		}
+		ours, ourErr := os.Stat(path)
+		if theirs, theirErr := os.Stat(to + path[len(from):]); ourErr != nil || theirErr != nil || ours.Size() != theirs.Size() {
+			return fs.ErrNotExist
+		}
+		return err
+	}) == nil
 }
 
 // Offer gives a replica a commit from the repository at gitDir, under a ref of its own, so that
@@ -120,23 +143,6 @@ func (g Git) Gitlinks(ctx context.Context, tree SHA) (map[string]SHA, error) {
 		facts, path, _ := strings.Cut(line, "\t")
 		if commit, ok := strings.CutPrefix(facts, "160000 commit "); ok {
 			links[path] = SHA(commit)
-		}
-	}
-	return links, err
-}
-
-// A Gitlink is a submodule's commit, as a commit of its superproject pins it.
-type Gitlink struct {
-	Path   string
-	Commit SHA
-}
-
-// PinnedSince lists what the commits after base have pinned, up to head, the newest first.
-func (g Git) PinnedSince(ctx context.Context, base, head SHA) (links []Gitlink, err error) {
-	out, err := g.offline().run(ctx, "log", "--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-show-signature", "--ignore-submodules=none", string(head), "^"+string(base), "--")
-	for change := range slices.Chunk(splitNUL(out), 2) {
-		if facts := strings.Fields(change[0]); len(change) == 2 && len(facts) == 5 && facts[1] == "160000" {
-			links = append(links, Gitlink{change[1], SHA(facts[3])})
 		}
 	}
 	return links, err
@@ -204,5 +210,5 @@ func (g Git) isCoveredBy(ctx context.Context, gitDir string, other Git, commits 
 			return false
 		}
 	}
-	return len(commits) == 0 || other.Keeps(ctx, commits...)
+	return len(commits) == 0 || other.Keeps(ctx, commits...) && other.hasLargeFilesOf(gitDir)
 }

@@ -68,7 +68,13 @@ func (s Settings) Reach(project Project) string {
 	if project.IsRemote() {
 		return "yes"
 	}
-	for _, folder := range s.RemoteFolders() {
+	folders := s.RemoteFolders()
+	for _, other := range s.Projects {
+		if other.IsRemote() {
+			folders = append(folders, other.Folder())
+		}
+	}
+	for _, folder := range folders {
 		if rest, err := filepath.Rel(folder, project.Folder()); err == nil && filepath.IsLocal(rest) {
 			return "by " + folder
 		}

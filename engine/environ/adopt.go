@@ -33,8 +33,8 @@ func (m Missing) Still() (python string, names []string) {
 }
 
 // Adopt applies the moves to every variable. An active virtual environment that imports code from
-// a moved folder is moved too, to ownPython, wherever it lies.
-func (m *Mover) Adopt(inherited []string, ownPython string) (env []string, missing Missing) {
+// a moved folder is moved too, to ownPython, wherever it lies. It may write Python modules in aliases.
+func (m *Mover) Adopt(inherited []string, ownPython, aliases string) (env []string, missing Missing, _ error) {
 	shared, sources := m.followPython(inherited, ownPython)
 	for _, pair := range inherited {
 		name, value, _ := strings.Cut(pair, "=")
@@ -51,10 +51,11 @@ func (m *Mover) Adopt(inherited []string, ownPython string) (env []string, missi
 	if slices.Contains(shared, filepath.Clean(Get(env, "CONDA_PREFIX"))) { // or Poetry would point it at the workspace
 		env = Without(env, "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "CONDA_SHLVL")
 	}
-	if len(sources) > 0 {
-		env = With(env, "PYTHONPATH", strings.Join(append(filepath.SplitList(Get(env, "PYTHONPATH")), sources...), listSeparator))
+	folders, err := pythonPath(sources, aliases)
+	if len(folders) > 0 {
+		env = With(env, "PYTHONPATH", strings.Join(append(filepath.SplitList(Get(env, "PYTHONPATH")), folders...), listSeparator))
 	}
-	return env, missing
+	return env, missing, err
 }
 
 // note enters what a variable has lost by its move, and reports whether all of it is a virtual environment.

@@ -103,10 +103,10 @@ func TestAPythonThatImportsTheCheckout(t *testing.T) {
 		"<R>/venv/pyvenv.cfg", "<R>/venv/"+bin+"/python", "<R>/venv/"+packages+"/shop.pth=import os\n<C>/src\n",
 		"<R>/other/pyvenv.cfg", "<R>/other/"+packages+"/lib.pth=<R>/lib\n",
 		"<R>/conda/"+packages+"/easy-install.pth=<C>/plugin\r\n", "<C>/key.json")
-	env, missing := m.Adopt([]string{
+	env, missing, _ := m.Adopt([]string{
 		spell("VIRTUAL_ENV=<R>/venv"), spell("CONDA_PREFIX=<R>/conda"), "CONDA_SHLVL=1", spell("KEY_FILE=<C>/key.json"), spell("OLDPWD=<C>/key.json"),
 		spell("PATH=<R>/venv/" + bin + ":<R>/other/" + bin + ":<R>/conda/" + bin),
-	}, spell("<W>/.venv"))
+	}, spell("<W>/.venv"), spell("<R>/aliases"))
 	want := []string{
 		spell("KEY_FILE=<W>/key.json"), spell("OLDPWD=<W>/key.json"),
 		spell("PATH=<W>/.venv/" + bin + ":<R>/other/" + bin + ":<R>/conda/" + bin), spell("PYTHONPATH=<W>/plugin"),
@@ -118,7 +118,7 @@ func TestAPythonThatImportsTheCheckout(t *testing.T) {
 		t.Errorf("missing: %+v", missing)
 	}
 	alone := NewMover(Move{spell("<C>"), spell("<W>")})
-	if env, _ = alone.Adopt([]string{spell("UV_PYTHON=<R>/venv/" + bin + "/python")}, spell("<W>/.venv")); env[0] != spell("UV_PYTHON=<W>/.venv/"+bin+"/python") {
+	if env, _, _ = alone.Adopt([]string{spell("UV_PYTHON=<R>/venv/" + bin + "/python")}, spell("<W>/.venv"), spell("<R>/aliases")); env[0] != spell("UV_PYTHON=<W>/.venv/"+bin+"/python") {
 		t.Errorf("one that is not on the PATH gave %q", env)
 	}
 }

@@ -23,13 +23,16 @@ func InVirtual(program string) (string, bool) {
 	return dir, isVirtual(dir)
 }
 
+// A source is where an editable install finds code: a folder of packages, or with a name that one package or module.
+type source struct{ name, path string }
+
 // followPython looks at each Python that the variables name. A virtual one with sources in a moved folder gets a move of
 // its own. Any other cannot be done without. Those are returned as shared, with their sources' new places, to go before them.
-func (m *Mover) followPython(env []string, ownPython string) (shared, sources []string) {
+func (m *Mover) followPython(env []string, ownPython string) (shared []string, sources []source) {
 	for _, prefix := range m.prefixes(env) {
-		for _, source := range editableSources(prefix) {
-			switch moved := m.Path(source); {
-			case moved == source:
+		for _, s := range editableSources(prefix) {
+			switch moved := (source{s.name, m.Path(s.path)}); {
+			case moved == s:
 			case isVirtual(prefix):
 				m.add(Move{prefix, ownPython})
 			case !slices.Contains(sources, moved):
@@ -82,7 +85,7 @@ func packageFolders() []string {
 }
 
 // editableSources is the folders from which the Python at prefix imports, besides its own.
-func editableSources(prefix string) (sources []string) {
+func editableSources(prefix string) (sources []source) {
 	root := os.DirFS(prefix)
 	for _, pattern := range packageFolders() {
 		folders, _ := fs.Glob(root, pattern)
@@ -101,15 +104,32 @@ func editableSources(prefix string) (sources []string) {
 	return sources
 }
 
-func sourcesIn(text string, isFinder bool) (sources []string) {
+func sourcesIn(text string, isFinder bool) (sources []source) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); !isFinder && filepath.IsAbs(line) {
-			sources = append(sources, line)
-		} else if isFinder && strings.HasPrefix(line, "MAPPING") {
-			// setuptools' table from each package to its folder
-			for _, match := range regexp.MustCompile(`['"]: (?:'([^']+)'|"([^"]+)")`).FindAllStringSubmatch(line, -1) {
-				sources = append(sources, filepath.Dir(strings.ReplaceAll(match[1]+match[2], `\\`, `\`)))
+		switch line = strings.TrimSpace(line); {
+		case isFinder && strings.HasPrefix(line, "MAPPING"): // setuptools' table from each package to its place
+			for _, match := range regexp.MustCompile(`'([\w.]+)': (?:'([^']+)'|"([^"]+)")`).FindAllStringSubmatch(line, -1) {
+				sources = append(sources, source{match[1], strings.ReplaceAll(match[2]+match[3], `\\`, `\`)})
 			}
+		case isFinder || !filepath.IsAbs(line):
+		case strings.HasPrefix(filepath.Base(line), "__editable__."):
+			sources = append(sources, linkedSources(line)...)
+		default:
+			sources = append(sources, source{path: line})
+		}
+	}
+	return sources
+}
+
+// linkedSources reads setuptools' strict form: a folder in the checkout, with a link to each file.
+func linkedSources(dir string) []source {
+	sources := []source{{path: dir}}
+	names, _ := state.List(dir)
+	for _, name := range names {
+		if file, err := os.Readlink(filepath.Join(dir, name, "__init__.py")); err == nil {
+			sources = append(sources, source{name, filepath.Dir(file)})
+		} else if file, err := os.Readlink(filepath.Join(dir, name)); err == nil && strings.HasSuffix(name, ".py") {
+			sources = append(sources, source{strings.TrimSuffix(name, ".py"), strings.TrimSuffix(file, ".py")})
 		}
 	}
 	return sources

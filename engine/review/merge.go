@@ -86,6 +86,11 @@ func (r *Reviewer) merge(ctx context.Context, turn *advance.Turn, f work, squash
 	if unusable != nil && tree != "" {
 		return result, unusable
 	}
+	if tree != "" {
+		if err := f.refuseClearSecrets(ctx, move.From, squash); err != nil {
+			return result, err
+		}
+	}
 	pins, err := f.sharePins(ctx, git, cmp.Or(tree, move.From), move.From, !squash)
 	if err != nil {
 		return result, err

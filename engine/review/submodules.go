@@ -40,7 +40,7 @@ func (f work) sharePins(ctx context.Context, git gitops.Git, merged, before gito
 		pins, err = f.withPastPins(ctx, git, pins)
 	}
 	for i, p := range pins {
-		if p.theirs != "" && !gitops.Bare(p.theirs).Has(ctx, p.commit) {
+		if p.theirs != "" {
 			pins[i].failure = gitops.Bare(p.theirs).Receive(ctx, p.ours, p.commit)
 		}
 	}
@@ -79,9 +79,12 @@ func (f work) pinsIn(ctx context.Context, top string, git gitops.Git, commit git
 
 // withPastPins adds what an earlier commit of the session's pins, and no later one leads to. A checkout of that commit needs it.
 func (f work) withPastPins(ctx context.Context, git gitops.Git, pins []pin) ([]pin, error) {
-	links, err := git.PinnedSince(ctx, f.Workspace.Base.SHA, f.head)
+	links, err := git.Written(ctx, f.head, f.Workspace.Base.SHA)
 	for _, link := range links {
-		p := pin{path: link.Path, commit: link.Commit, isPast: true}
+		if !link.IsSubmodule() {
+			continue
+		}
+		p := pin{path: link.Path, commit: link.Object, isPast: true}
 		isReached := slices.ContainsFunc(pins, func(later pin) bool {
 			if later.path != p.path {
 				return false
@@ -137,10 +140,16 @@ func (f work) keepPins(ctx context.Context, pins []pin, into gitops.Branch, chec
 			_, inside := state.Within(other.path, p.path)
 			return inside && other.path != p.path
 		})
-		if gitDir, ok := gitops.GitDirOf(filepath.Join(checkout, p.path)); ok && checkout != "" && !isNested && !p.isPast {
-			if head, _ := gitops.Bare(gitDir).Commit(ctx, "HEAD"); head != p.commit {
-				behind = append(behind, p.path)
-			}
+		if checkout == "" || isNested || p.isPast {
+			continue
+		}
+		var head gitops.SHA
+		gitDir, isFilled := gitops.GitDirOf(filepath.Join(checkout, p.path))
+		if isFilled {
+			head, _ = gitops.Bare(gitDir).Commit(ctx, "HEAD")
+		}
+		if head != p.commit && (isFilled || p.theirs != "") { // or it has moved to this path
+			behind = append(behind, p.path)
 		}
 	}
 	if len(behind) > 0 {

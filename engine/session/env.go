@@ -26,7 +26,10 @@ func (s *Store) Env(record Record) ([]string, error) {
 
 // environment also says what the starter's variables led to that the workspace does not have.
 func (s *Store) environment(record Record) ([]string, environ.Missing, error) {
-	env, missing := s.inherited(record.Workspace)
+	env, missing, err := s.inherited(record)
+	if err != nil {
+		return nil, missing, err
+	}
 	w, port := record.Workspace, strconv.Itoa(record.Port)
 	for _, variable := range []struct{ name, value string }{
 		{"SESSION_ID", string(record.ID)},

@@ -12,12 +12,13 @@ import (
 )
 
 // inherited is what a session takes from this process's environment.
-func (s *Store) inherited(w workspace.Workspace) ([]string, environ.Missing) {
+func (s *Store) inherited(record Record) ([]string, environ.Missing, error) {
+	w := record.Workspace
 	env := environ.WithoutTerminal(s.WithoutKeys(gitops.CleanEnv(environ.Starters())))
 	if !w.Worktree {
-		return env, environ.Missing{}
+		return env, environ.Missing{}, nil
 	}
-	return environ.NewMover(s.moves(w)...).Adopt(env, filepath.Join(w.Dir(), ".venv"))
+	return environ.NewMover(s.moves(w)...).Adopt(env, filepath.Join(w.Dir(), ".venv"), filepath.Join(s.Folder(record.ID), "python"))
 }
 
 // moves lead from each other checkout of the repository, the user's or a session's, to the workspace.

@@ -63,6 +63,18 @@ func (w Workspace) OwnKeys(gitDir string) []string {
 	})
 }
 
+// BorrowsKeys reports whether a Git folder has any key of the user's, and whether each of these key files is among those.
+func BorrowsKeys(gitDir string, files []string) (borrows, hasAll bool) {
+	k := keyring{gitDir: gitDir}
+	var sums []string
+	for _, name := range keysIn(gitDir) {
+		if k.isBorrowed(name) {
+			sums = append(sums, sumOf(k.file(name)))
+		}
+	}
+	return len(sums) > 0, !slices.Contains(sums, "") && !slices.ContainsFunc(files, func(file string) bool { return !slices.Contains(sums, sumOf(file)) })
+}
+
 func keysIn(gitDir string) []string {
 	names, _ := state.List(gitops.CryptKeysIn(gitDir)) // without a key, git-crypt says what is wrong
 	return names

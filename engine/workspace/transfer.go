@@ -96,6 +96,7 @@ func (t transfer) run(ctx context.Context, files []string, m *meter) (result tra
 	if result.copied, result.exposed, err = t.keepIgnored(ctx, root, copied); err != nil {
 		takeBack(root, copied)
 	}
+	result.dangling = slices.DeleteFunc(result.dangling, func(name string) bool { return !state.Exists(filepath.Join(t.to, name)) })
 	return result, err
 }
 

@@ -118,6 +118,10 @@ func TestNothingInASessionDeletesTheUsersKey(t *testing.T) {
 	for _, lock := range []string{"git-crypt lock", "git crypt lock --all"} {
 		rig.Contains(t, chat.Send(lock).Output, "CRYPT_SHARED")
 	}
+	key := s.Read(s.at(cryptKey))
+	rig.Contains(t, chat.Do("git-crypt unlock '"+s.at(cryptKey)+"'"), "unlocked already")
+	rig.Contains(t, chat.Send("git-crypt keygen ../other.key && git-crypt unlock ../other.key").Output, "CRYPT_SHARED")
+	rig.Equal(t, "the user's key", s.Read(s.at(cryptKey)), key)
 	rig.Contains(t, chat.Do("git-crypt status -e"), "rate.secret")
 	chat.Send(rig.Need(t, "git-crypt") + " lock")
 	s.hasNoSecondKey(s.at(cryptKey))
@@ -135,4 +139,22 @@ func TestAKeyThatASessionMadeStaysInTheTrash(t *testing.T) {
 	s.Git(s.repo, "checkout", "-q", "--detach")
 	s.Run("merge", w.ID).OK()
 	rig.Equal(t, "what stays", s.onlyCopies(w.ID), "[.git/git-crypt/keys/default]")
+}
+
+func TestASecretInTheClearIsNotMerged(t *testing.T) {
+	s := newStore(t)
+	s.encrypt(s.repo, ".")
+	key := s.Write("saved.key", s.Read(s.at(cryptKey)))
+	s.In(s.repo).Exec("git-crypt", "lock").OK()
+	w := s.finished()
+	s.Commit(w.Workspace, "new.secret", "hunter2\n")
+	s.Run("merge", w.ID, "--squash").Exits(1, "CRYPT_CLEAR", "new.secret")
+	s.In(s.repo).Exec("git-crypt", "unlock", key).OK()
+	chat := s.start("--resume", w.ID)
+	chat.Do("git add --renormalize new.secret && git commit -qm Encrypt")
+	chat.Exit().OK()
+	s.Run("merge", w.ID).Exits(1, "CRYPT_CLEAR")
+	s.Run("merge", w.ID, "--squash").OK()
+	rig.Equal(t, "the file", s.Read(s.at("new.secret")), "hunter2\n")
+	rig.Omits(t, s.Git(s.repo, "log", "-p", "--text", "--no-textconv", "main"), "hunter2")
 }

@@ -87,13 +87,26 @@ func TestAnEditableInstallNeverLeadsToTheUsersCode(t *testing.T) {
 
 func TestAPythonThatCannotBeLeftImportsTheWorkspace(t *testing.T) {
 	t.Parallel()
-	w := rig.New(t)
-	python, repo := systemPython(t, w), pythonProject(w, ".")
-	w = w.With("PATH=" + w.User + "/.local/bin:/usr/bin:" + os.Getenv("PATH")).In(repo)
-	w.With("PIP_BREAK_SYSTEM_PACKAGES=1").Exec("sh", "-c", python+" -m pip install --user"+offline+" -e .").OK()
-	rig.Contains(t, w.Exec("sh", "-c", pythonTest).Stderr, `"the user's" != `)
-	s := w.Session()
-	w.Write(filepath.Join(s.Workspace, "shop/__init__.py"), priced("the session's"))
-	rig.Contains(t, s.Do(pythonTest), "OK")
-	s.Exit()
+	const renamed = "[tool.setuptools]\npackages = ['shop']\npackage-dir = {shop = 'impl'}\n"
+	for name, c := range map[string]struct{ folder, settings, flags string }{
+		"flat": {folder: "shop"}, "renamed": {"impl", renamed, ""}, "strict": {"impl", renamed, " --config-settings editable_mode=strict"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := rig.New(t)
+			python, repo := systemPython(t, w), pythonProject(w, ".")
+			if c.settings != "" {
+				w.Git(repo, "mv", "shop", c.folder)
+				w.Commit(repo, "pyproject.toml", w.Read(filepath.Join(repo, "pyproject.toml"))+c.settings)
+			}
+			w = w.With("PATH=" + w.User + "/.local/bin:/usr/bin:" + os.Getenv("PATH")).In(repo)
+			w.With("PIP_BREAK_SYSTEM_PACKAGES=1").Exec("sh", "-c", python+" -m pip install --user"+offline+c.flags+" -e .").OK()
+			rig.Contains(t, w.Exec("sh", "-c", pythonTest).Stderr, `"the user's" != `)
+			s := w.Session()
+			w.Write(filepath.Join(s.Workspace, c.folder, "__init__.py"), "from .prices import price\n")
+			w.Write(filepath.Join(s.Workspace, c.folder, "prices.py"), priced("the session's"))
+			rig.Contains(t, s.Do(pythonTest), "OK")
+			s.Exit()
+		})
+	}
 }

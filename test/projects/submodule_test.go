@@ -154,7 +154,18 @@ func TestASubmodulesLargeFilesComeFromTheUsersCopy(t *testing.T) {
 	s.Git(s.repo, "submodule", "-q", "add", "file://"+origin, "lib")
 	s.commitAll(s.repo)
 	rig.Must(t, os.RemoveAll(origin))
-	rig.Equal(t, "the file", s.Read(filepath.Join(s.finished().Workspace, "lib/model.bin")), "weights\n")
+	w := s.finished()
+	rig.Equal(t, "the file", s.Read(filepath.Join(w.Workspace, "lib/model.bin")), "weights\n")
+
+	commit := s.Commit(filepath.Join(w.Workspace, "lib"), "new.bin", "more weights\n")
+	s.commitAll(w.Workspace)
+	s.Git(s.at("lib"), "fetch", "-q", filepath.Join(w.Workspace, "lib"), commit+":refs/heads/taken") // which brings only the file's name
+	s.Git(s.repo, "merge", "-q", w.Branch)
+	rig.Equal(t, "the verdict", s.verdict(w.ID), "SUBMODULE_WORK")
+	follow := commandAfter(t, s.Run("merge", w.ID).OK().Stdout, "To follow:")
+	rig.Equal(t, "what stays", s.onlyCopies(w.ID), "")
+	s.Exec("sh", "-c", follow).OK()
+	rig.Equal(t, "the merged file", s.Read(s.at("lib/new.bin")), "more weights\n")
 }
 
 func TestWorkInASubmoduleIsShownKeptAndMerged(t *testing.T) {

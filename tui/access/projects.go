@@ -41,7 +41,7 @@ func (p *projectsPage) Actions() []kit.Action {
 		kit.Bind("s", "set up", "Save a setup, teardown, ports and variables for a folder", func() tea.Cmd { return p.setUp(p.Folder, false) }),
 		kit.Bind("a n", "add", "Let a remote chat's file tools reach a folder", func() tea.Cmd { return p.add(project) }),
 		kit.Bind("c", "close", "Close it to a remote chat's file tools; its settings stay", func() tea.Cmd {
-			return p.take(project, commander.KeepSettings, "Closed "+project.Path+" to remote chats.")
+			return p.take(project, commander.KeepSettings, "Took "+project.Path+" off the folders for remote chats.")
 		}).When(found && project.IsRemote()),
 		kit.Bind("x delete", "remove", "Take it off the list, after asking", func() tea.Cmd { return p.remove(project) }).When(found),
 	}, p.table.Actions()...)

@@ -30,7 +30,7 @@ func (a *app) projectCommand() *cobra.Command {
 			} else if yes {
 				how = commander.DropSettings
 			}
-			return a.removeProject(ctx, h.Access, args[0], how)
+			return a.removeProject(ctx, h, args[0], how)
 		}),
 	}
 	remove.Flags().BoolVarP(&yes, "yes", "y", false, "drop its settings without asking")
@@ -60,7 +60,8 @@ func (a *app) addProject(ctx context.Context, h *remote.Home, args []string) err
 	})
 }
 
-func (a *app) removeProject(ctx context.Context, access *commander.Switch, dir string, how commander.Removal) error {
+func (a *app) removeProject(ctx context.Context, h *remote.Home, dir string, how commander.Removal) error {
+	access := h.Access
 	project, err := access.RemoveProject(ctx, dir, how)
 	if fault.Is(err, commander.CodeHasCommands) {
 		if err = a.confirm("Remove "+project.Folder()+"?", "Its settings go with it: "+project.Saved()+"."); err == nil {
@@ -71,7 +72,10 @@ func (a *app) removeProject(ctx context.Context, access *commander.Switch, dir s
 		return err
 	}
 	return a.projectChanged(ctx, access, project, func() {
-		if how == commander.KeepSettings {
+		if reach := h.Settings().Reach(project); how == commander.KeepSettings && strings.HasPrefix(reach, "by ") {
+			a.say("A remote chat's file tools still reach %s, %s. Its settings stay.", plain.Line(project.Folder()), plain.Line(reach))
+			return
+		} else if how == commander.KeepSettings {
 			a.say("Closed %s to a remote chat's file tools. Its settings stay.", plain.Line(project.Folder()))
 			return
 		}
