@@ -49,7 +49,7 @@ func (m *Mover) Adopt(inherited []string, ownPython, aliases string) (env []stri
 		env = append(env, name+"="+moved)
 	}
 	if slices.Contains(shared, filepath.Clean(Get(env, "CONDA_PREFIX"))) { // or Poetry would point it at the workspace
-		env = Without(env, "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "CONDA_SHLVL")
+		env = Without(env, condaMarks...)
 	}
 	folders, err := pythonPath(sources, aliases)
 	if len(folders) > 0 {

@@ -134,3 +134,17 @@ func linkedSources(dir string) []source {
 	}
 	return sources
 }
+
+// condaMarks say that a conda environment is active. conda fails if only some are set.
+var condaMarks = []string{"CONDA_PREFIX", "CONDA_DEFAULT_ENV", "CONDA_SHLVL"}
+
+// WithoutActivePython keeps installers from a Python environment outside workspace, if they would take it. It stays on the PATH.
+func WithoutActivePython(env []string, workspace string, wouldTake func() bool) []string {
+	for _, marks := range [][]string{{"VIRTUAL_ENV"}, condaMarks} {
+		active := Get(env, marks[0])
+		if _, isOwn := state.Within(workspace, active); active != "" && !isOwn && wouldTake() {
+			env = Without(env, marks...)
+		}
+	}
+	return env
+}

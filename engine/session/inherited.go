@@ -18,7 +18,8 @@ func (s *Store) inherited(record Record) ([]string, environ.Missing, error) {
 	if !w.Worktree {
 		return env, environ.Missing{}, nil
 	}
-	return environ.NewMover(s.moves(w)...).Adopt(env, filepath.Join(w.Dir(), ".venv"), filepath.Join(s.Folder(record.ID), "python"))
+	env, missing, err := environ.NewMover(s.moves(w)...).Adopt(env, filepath.Join(w.Dir(), ".venv"), filepath.Join(s.Folder(record.ID), "python"))
+	return environ.WithoutActivePython(env, w.Path, w.InstallsIntoActivePython), missing, err
 }
 
 // moves lead from each other checkout of the repository, the user's or a session's, to the workspace.

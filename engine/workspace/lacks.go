@@ -20,6 +20,7 @@ type Lack struct {
 	// Setup is the command that makes it, or Include the line of .worktreeinclude that copies it.
 	Setup, Include string
 	Python         bool // it is a virtual environment
+	takesActive    bool // its installer writes into whichever Python environment is active
 }
 
 // An installer is known by its lock file. Its command comes from here, and never from the project.
@@ -91,10 +92,7 @@ func (w Workspace) lackedPackages() (lacks []Lack) {
 				lock, command = path.Join(filepath.Base(folder), lock), strings.ReplaceAll(in.elsewhere, "%s", filepath.Base(folder))
 			}
 			if command != "" && !w.has(filepath.Join(folder, in.installs)) {
-				if in.installs == ".venv" && in.lock != "uv.lock" {
-					command = outsideEnvironments(command)
-				}
-				lacks = append(lacks, Lack{What: "the packages of " + lock, Setup: command, Python: in.installs == ".venv"})
+				lacks = append(lacks, Lack{What: "the packages of " + lock, Setup: command, Python: in.installs == ".venv", takesActive: in.installs == ".venv" && in.lock != "uv.lock"})
 			}
 		}
 		if i < above {
@@ -104,15 +102,10 @@ func (w Workspace) lackedPackages() (lacks []Lack) {
 	return lacks
 }
 
-// outsideEnvironments keeps an installer from taking the user's active Python environment, and pointing that at a workspace.
-func outsideEnvironments(command string) string {
-	switch {
-	case os.Getenv("VIRTUAL_ENV")+os.Getenv("CONDA_PREFIX") == "":
-		return command
-	case runtime.GOOS == "windows":
-		return "$env:VIRTUAL_ENV = $env:CONDA_PREFIX = $null; " + command
-	}
-	return "env -u VIRTUAL_ENV -u CONDA_PREFIX " + command
+// InstallsIntoActivePython reports whether the project's installer would point the user's active environment at a workspace.
+func (w Workspace) InstallsIntoActivePython() bool {
+	w.Worktree = false // so that nothing counts as there already
+	return slices.ContainsFunc(w.lackedPackages(), func(lack Lack) bool { return lack.takesActive })
 }
 
 // isPlainName is true of a name that is only a name in every shell.

@@ -81,14 +81,17 @@ func TestSettingsAreSavedForTheProjectAndNotForAWorktree(t *testing.T) {
 	s.Exit()
 }
 
-func TestASuggestedSetupSparesTheActivePython(t *testing.T) {
+func TestPoetryIsKeptFromTheActivePython(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
 	repo := w.Repo("shop")
-	w.Commit(repo, "poetry.lock", "")
-	s := w.With("CONDA_PREFIX="+w.Path("conda")).Session("--project", repo)
-	rig.Contains(t, mend(t, s.Banner), rig.OnWindows("$env:CONDA_PREFIX = $null; poetry install", "-u CONDA_PREFIX poetry install"))
-	s.Exit()
+	for _, want := range []string{w.Path("conda") + w.Path("venv"), ""} {
+		s := w.With("CONDA_PREFIX="+w.Path("conda"), "VIRTUAL_ENV="+w.Path("venv")).Session("--project", repo)
+		got := variablesOf(w, s.ID)
+		rig.Equal(t, "the active environments", got["CONDA_PREFIX"]+got["VIRTUAL_ENV"], want)
+		s.Exit()
+		w.Commit(repo, "poetry.lock", s.ID)
+	}
 }
 
 func TestAProjectAsPeopleTypeIt(t *testing.T) {
