@@ -30,7 +30,7 @@ func (e *Engine) Shim(ctx context.Context, argv []string) (int, error) {
 	cmd := proc.Command(path, agent.Apart(ctx, path, argv)[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if argv[0] == "adb" {
-		cmd.Env = adb.ForCall(argv[1:], os.Environ())
+		cmd.Env = e.adbEnv(ctx, argv[1:])
 	}
 	var needs []locks.Resource
 	var err error
@@ -49,4 +49,12 @@ func (e *Engine) Shim(ctx context.Context, argv []string) (int, error) {
 	}
 	request := resource.Request{Session: e.Broker.Caller(), Resources: needs, Command: plain.Command(argv), Waiting: resource.Announce(os.Stderr)}
 	return e.Broker.Run(ctx, request, cmd)
+}
+
+// adbEnv leads past a relay that has gone, or whose port may be anyone's by now. The shim has the lock in any case.
+func (e *Engine) adbEnv(ctx context.Context, args []string) []string {
+	if env := os.Environ(); e.Broker.Caller() != "" && adb.RouteIsOpen(ctx, env) {
+		return adb.ForCall(args, env)
+	}
+	return adb.Direct(os.Environ())
 }

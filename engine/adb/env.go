@@ -2,6 +2,7 @@ package adb
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,6 +86,16 @@ func ForCall(args, env []string) []string {
 		return Direct(env)
 	}
 	return env
+}
+
+// RouteIsOpen reports whether anything still listens where env's route leads.
+func RouteIsOpen(ctx context.Context, env []string) bool {
+	route, routed := ParseRoute(environ.Get(env, RouteVariable))
+	if !routed {
+		return false
+	}
+	conn, err := Server("tcp:" + strconv.Itoa(route.Port)).dial(ctx)
+	return err == nil && conn.Close() == nil
 }
 
 // leadingOptions is adb's own options, which end at its command.

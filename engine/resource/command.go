@@ -66,7 +66,7 @@ func roleOf(args []string) role {
 		return slices.ContainsFunc(args[1:], func(arg string) bool { return slices.Contains(words, strings.ToLower(arg)) })
 	}
 	operand := firstOperand(args[1:])
-	takesCommands := false
+	var takesCommands bool
 	switch {
 	case slices.Contains(agent.Programs(), name):
 		return anAgent

@@ -65,10 +65,6 @@ func (b *Broker) runLeased(ctx context.Context, request LeaseRequest, cmd *exec.
 	if cmd.Env, err = b.leasedEnv(taken); err != nil {
 		return 0, err
 	}
-	// The session's own relay ends with the session.
-	devices, relayErr := b.OpenRelay(taken.Session, cmd.Env)
-	defer devices.Close(ctx)
-	cmd.Env = devices.Env(session.ForProgram(cmd.Env, cmd.Path))
 	log, err := session.OpenLog(request.Log)
 	if err != nil {
 		return 0, err
@@ -83,9 +79,12 @@ func (b *Broker) runLeased(ctx context.Context, request LeaseRequest, cmd *exec.
 		return 0, err
 	}
 	cmd.Stdout, cmd.Stderr = stdout.File, stderr.File
-	if relayErr != nil {
-		fmt.Fprintln(stderr.File, "multichat: warning:", relayErr)
+	devices, err := b.OpenRelay(taken.Session, cmd.Env) // the session's own ends with the session
+	if err != nil {
+		fmt.Fprintln(stderr.File, "multichat: warning:", err)
 	}
+	defer devices.Close(ctx)
+	cmd.Env = devices.Env(session.ForProgram(cmd.Env, cmd.Path))
 
 	p, err := b.prepare(ctx, request.resources(), cmd, string(taken.ID))
 	if err != nil {

@@ -104,6 +104,12 @@ func (l *lab) port(chat *rig.Session) int {
 	return port
 }
 
+// awaitExit does not wait for the output's end, which under Wine a detached process keeps open.
+func awaitExit(t *testing.T, chat *rig.Session) {
+	t.Helper()
+	rig.Eventually(t, "the session's process to exit", func() bool { return !chat.Running() })
+}
+
 func TestNobodyComesBetweenAnInstallAndItsTest(t *testing.T) {
 	t.Parallel()
 	onBoth(t, func(t *testing.T, s *stage) {
@@ -197,7 +203,7 @@ func TestALeaseThatOutlivesItsSessionStillTakesLocks(t *testing.T) {
 		chat.Write("multichat lease run --owner nightly -- " + l.steps("getprop", "@ended", "install", "@gate", "test") + "\n")
 		rig.Eventually(t, "the lease", func() bool { return len(s.stateFiles("leases/*/record.json")) == 1 })
 		s.Run("close", chat.ID, "--yes")
-		chat.Wait()
+		awaitExit(t, chat)
 		s.holding(l.resource, "free")
 		s.open("ended")
 		l.awaitWaiters(1)
@@ -237,15 +243,14 @@ func TestADaemonWorksForTheSessionWhoseBuildItRuns(t *testing.T) {
 				first.Do(":release")
 				l.awaitUse("waited")
 				first.Write("exit\n")
-			} else {
-				first.Kill()
-			}
-			s.AwaitSessions(1)
-			if end == "exit" {
+				s.AwaitSessions(1)
 				s.try(l.resource).Exits(3, "CHAT-1")
 				s.open("ended")
 				rig.Contains(t, second.Do(":wait"), "ran went-on")
-				first.Wait().OK()
+				awaitExit(t, first)
+			} else {
+				first.Kill()
+				s.Spawn("status")
 			}
 			rig.Eventually(t, "an heir after "+end, func() bool { return rig.Listening(port) })
 			s.holding(l.resource, end)

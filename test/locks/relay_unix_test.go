@@ -91,6 +91,7 @@ func TestKillServerWaitsForEveryDeviceAndTheServerComesBack(t *testing.T) {
 	chat.Exit()
 	rig.Contains(t, l.Exec(l.adb.Path, "devices").OK().Stdout, l.serial)
 	l.Exec("bash", "-c", ". "+late+"; "+l.adb.Path+" devices").Exits(1, "cannot connect")
+	rig.Contains(t, l.Exec("bash", "-c", ". "+late+"; adb shell by-shim").OK().Stdout, "ran by-shim")
 	rig.Equal(t, "a server on the finished session's port", rig.Listening(port), false)
 }
 
