@@ -59,7 +59,8 @@ func (t *turn) goesOn() bool {
 	now := proc.Now()
 	t.users = slices.DeleteFunc(t.users, func(user proc.Identity) bool { return !user.Alive() })
 	if len(t.users) == 0 && t.prompt != nil {
-		t.users = restOfLine(*t.prompt, t.since)
+		all, _ := proc.All()
+		t.users = restOfLine(all, *t.prompt, t.since)
 	}
 	if len(t.users) > 0 {
 		t.lastSeen, t.since = time.Now(), now
@@ -68,11 +69,16 @@ func (t *turn) goesOn() bool {
 	return t.work.line != nil && !t.work.line.over || t.prompt != nil && time.Since(t.lastSeen) < lineGap && t.prompt.Alive()
 }
 
-// restOfLine is what a prompt has started since. An agent or another prompt is no part of a command.
-func restOfLine(shell proc.Process, since proc.Moment) (rest []proc.Identity) {
-	all, _ := proc.All()
+// restOfLine is what a prompt has started since. An agent is no part of a command,
+// and of a subshell, which looks like another prompt, only what it runs is.
+func restOfLine(all []proc.Process, shell proc.Process, since proc.Moment) (rest []proc.Identity) {
 	for _, p := range all {
-		if p.ChildOf(shell) && p.StartedAfter(since) && !slices.Contains([]role{anAgent, prompt}, roleOf(p.Args())) {
+		if !p.ChildOf(shell) || !p.StartedAfter(since) {
+			continue
+		}
+		if role := roleOf(p.Args()); role == prompt {
+			rest = append(rest, restOfLine(all, p, since)...)
+		} else if role != anAgent {
 			rest = append(rest, p.Identity)
 		}
 	}

@@ -20,6 +20,7 @@ func BenchmarkPush(b *testing.B) {
 		what            string
 		megabytes, rate int
 	}{
+		{"at USB 2's 40 MB/s", 1, 40e6},
 		{"at USB 2's 40 MB/s", 16, 40e6},
 		{"at USB 3's 200 MB/s", 128, 200e6},
 		{"with no limit", 256, 0},
@@ -27,7 +28,7 @@ func BenchmarkPush(b *testing.B) {
 		phone, data := &android.Phone{Rate: c.rate}, make([]byte, c.megabytes*1e6)
 		_, _ = rand.Read(data)
 		script := adb.Script("push", fmt.Sprint("exec ", adb.Path, " -s ", adb.Connect(phone), " push ", adb.Write("file", string(data)), " /data/file >/dev/null"))
-		const rounds = 11
+		const rounds = 21
 		took := medians(rounds, running(b, func() *exec.Cmd { return adb.Program(script) }), timed(func() { session.send(script) }))
 		rig.Equal(b, "pushes", len(phone.Log()), 2*(rounds+1))
 		compare(b, fmt.Sprintf("`adb push` of %d MB through a session, %s", c.megabytes, c.what), took[1], "the same outside", took[0], 1.2)

@@ -135,7 +135,7 @@ func TestAHostedProgramKeepsTheDeviceForOneCommand(t *testing.T) {
 	term := l.Terminal(200, 40, "session", "--no-worktree", "--", "bash", "--norc")
 	term.Await("bash-")
 	stillHeld := func() { l.Run(lock(l.resource+" --wait 1", l.witness, "0s")...).Exits(3, "CHAT-1") }
-	term.Enter(l.hidden("shell typed") + " && " + l.steps("@typed"))
+	term.Enter(l.hidden("shell typed") + " && (cd / && " + l.steps("@typed") + "; true)")
 	l.awaitUse("typed")
 	stillHeld()
 	l.open("typed")
