@@ -2,15 +2,15 @@ package adb
 
 import (
 	"context"
-	"io"
 	"net"
-	"runtime"
 	"sync"
 	"time"
 )
 
 // partingWait is how long a client may keep a connection that the server has closed.
 const partingWait = 10 * time.Second
+
+const maxBuffer = 512 << 10
 
 // pass sends the server a request, and then carries bytes both ways until the server is done.
 func (x *exchange) pass(ctx context.Context, upstream net.Conn, request string, usesDevice bool) {
@@ -45,12 +45,20 @@ func (x *exchange) pass(ctx context.Context, upstream net.Conn, request string, 
 	_ = x.conn.SetReadDeadline(time.Now().Add(partingWait))
 }
 
-// carry copies a stream, and passes its end on. On Linux the bytes stay in the kernel.
+// carry copies a stream until either side breaks off, and passes its end on. The buffer
+// grows with the traffic: large reads measured faster than io.Copy, also where that splices.
 func carry(to, from net.Conn) {
-	if runtime.GOOS == "linux" {
-		_, _ = io.Copy(to, from) // either side may break off
-	} else { // the usual buffer holds only half of what adb writes at once
-		_, _ = io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{from}, make([]byte, 128<<10))
+	for buffer := make([]byte, 8<<10); ; {
+		n, err := from.Read(buffer)
+		if n > 0 {
+			_, err = to.Write(buffer[:n])
+		}
+		if err != nil {
+			break
+		}
+		if n == len(buffer) && n < maxBuffer {
+			buffer = make([]byte, 4*n)
+		}
 	}
 	if half, ok := to.(interface{ CloseWrite() error }); ok {
 		_ = half.CloseWrite()
