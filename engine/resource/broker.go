@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"multichat/engine/adb"
 	"multichat/engine/fault"
 	"multichat/engine/lease"
 	"multichat/engine/plain"
@@ -87,6 +88,7 @@ type Request struct {
 	Track func(proc.Group) error
 
 	relayed bool
+	top     proc.Identity
 }
 
 // note is what a ticket says of its holder.
@@ -101,6 +103,8 @@ type note struct {
 	Lingering bool `json:"lingering,omitempty"`
 	// Relayed says that a relay asked, for a connection to adb's server.
 	Relayed bool `json:"relayed,omitempty"`
+	// Top is the process whose descendants a relay holds for, outside a session. They have no token of it.
+	Top proc.Identity `json:"top,omitzero"`
 }
 
 func (n note) encode() json.RawMessage {
@@ -138,13 +142,17 @@ func (b *Broker) acquire(ctx context.Context, request Request, ticket locks.Tick
 			Next("Let one name stand for the whole set.")
 	}
 	request.Resources, ticket.Within = b.Names(ctx, request.Resources), b.within
+	if request.Session == "" && os.Getenv(adb.RouteVariable) != "" {
+		ticket.Within = slices.Concat(b.within, b.heldAbove(ctx))
+	}
 	return b.take(ctx, request, ticket)
 }
 
 // take is acquire for exactly these resources, under the holds that the ticket names.
 func (b *Broker) take(ctx context.Context, request Request, ticket locks.Ticket) (*Hold, error) {
 	hold := &Hold{token: ticket.Token, note: note{
-		Process: proc.Self(), Command: clip(request.Command), Program: clip(request.Program), Lasting: request.Lasting, Group: request.Group, Relayed: request.relayed,
+		Process: proc.Self(), Command: clip(request.Command), Program: clip(request.Program), Lasting: request.Lasting, Group: request.Group,
+		Relayed: request.relayed, Top: request.top,
 	}}
 	ticket.Resources, ticket.Owner, ticket.Note = request.Resources, string(request.Session), hold.note.encode()
 	patience := locks.Patience{Deadline: request.Deadline}

@@ -2,7 +2,9 @@ package resource
 
 import (
 	"cmp"
+	"context"
 	"net"
+	"os"
 	"slices"
 	"strings"
 
@@ -86,9 +88,20 @@ func (c *caller) place(lineage []proc.Process) {
 			}
 		}
 	}
-	// Outside a session a shim would wait for its own script's hold, so there it is the client's alone.
-	if c.session = c.relay.broker.partyNamed(named); c.session == "" {
+	if c.session = c.relay.broker.partyNamed(named); named == "" { // nothing says where its command ends
 		top = 0
 	}
 	c.lineage = lineage[:top+1]
+}
+
+// heldAbove is what relays hold for the command that this process is a part of, after its session has ended.
+func (b *Broker) heldAbove(ctx context.Context) (tokens []locks.Token) {
+	all, _ := b.table.List(ctx) // without them it waits, until the relay lets go
+	lineage, _ := proc.LineageOf(os.Getpid())
+	for _, ticket := range all {
+		if top := noteOf(ticket).Top; slices.ContainsFunc(lineage, func(p proc.Process) bool { return p.Identity == top }) {
+			tokens = append(tokens, ticket.Token)
+		}
+	}
+	return tokens
 }

@@ -110,13 +110,14 @@ func (c *caller) join(resource locks.Resource) (*turn, Request) {
 	switch l := lineOf(lines, c.lineage, roles); {
 	case c.idle:
 		t.pause, request.Deadline = 0, time.Now().Add(idleDaemonWait)
-	case c.session == "":
-		t.pause = guessPause
-	case l != nil:
+	case l != nil && c.session != "":
 		t.work, t.pause, request.Command = work{line: l, session: c.session}, commandPause, l.text
 	case found.typed:
 		t.prompt = &c.lineage[found.top+1]
 		t.work.top = t.prompt.Identity
+	}
+	if c.session == "" && !c.idle {
+		t.pause, request.top = guessPause, t.work.top
 	}
 	r.locked(func() {
 		if i := slices.IndexFunc(r.turns, func(other *turn) bool { return other.work == t.work && other.resource == resource }); i >= 0 {

@@ -189,6 +189,15 @@ func TestATmuxServerThatOutlivesItsSessionStillTakesLocks(t *testing.T) {
 	l.open("gate")
 	rig.Eventually(t, "both panes to have had the phone", func() bool { return len(l.phone.Log()) == 4 })
 	l.awaitNoLocks()
+
+	pause := "until [ -e " + l.Path("go-on") + " ]; do sleep 0.05; done"
+	l.Exec(tmux[0], append(tmux[1:], "new-window", l.hidden("shell install")+"; "+pause+"; adb shell test")...).OK()
+	l.awaitUse("install")
+	l.chat().Write(l.hidden("shell other") + "\n")
+	l.awaitWaiters(1)
+	l.Write("go-on", "")
+	l.awaitUse("other")
+	rig.Equal(t, "the order", strings.Join(l.phone.Log()[4:], " "), "install test other")
 	l.Exec(tmux[0], append(tmux[1:], "kill-server")...).OK()
 	rig.Eventually(t, "the heir to go", func() bool { return !rig.Listening(port) })
 }
