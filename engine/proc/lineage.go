@@ -2,6 +2,7 @@ package proc
 
 import (
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -12,15 +13,26 @@ func Lineage() ([]Process, error) { return LineageOf(os.Getpid()) }
 
 // LineageOf is Lineage for any process.
 func LineageOf(pid int) ([]Process, error) {
-	all, err := list()
+	find := lookup
+	var err error
+	if runtime.GOOS == "windows" { // where only the whole table has the parents
+		var all []Process
+		all, err = list()
+		find = func(pid int) (Process, bool) {
+			if i := slices.IndexFunc(all, func(p Process) bool { return p.PID == pid }); i >= 0 {
+				return all[i], true
+			}
+			return Process{}, false
+		}
+	}
 	var line []Process
 	for {
-		i := slices.IndexFunc(all, func(p Process) bool { return p.PID == pid })
+		p, found := find(pid)
 		// On Windows an orphan keeps the number of its dead parent.
-		if i < 0 || slices.Contains(line, all[i]) || len(line) > 0 && all[i].Start > line[len(line)-1].Start {
+		if !found || slices.Contains(line, p) || len(line) > 0 && p.Start > line[len(line)-1].Start {
 			return line, err
 		}
-		line, pid = append(line, all[i]), all[i].parent
+		line, pid = append(line, p), p.parent
 	}
 }
 

@@ -55,11 +55,11 @@ func Holders(sockets []Socket) (map[Socket][]Process, error) {
 	if len(sockets) == 0 {
 		return nil, nil
 	}
-	return findHolders(sockets)
+	return findHolders(sockets, false)
 }
 
-// Peer finds the processes at the other end of a connection within this machine.
-// There are none once that end is closed, or if it is another user's.
+// Peer finds a process at the other end of a connection within this machine.
+// There is none once that end is closed, or if it is another user's.
 func Peer(conn net.Conn) ([]Process, error) {
 	here, isTCP := conn.LocalAddr().(*net.TCPAddr)
 	there, _ := conn.RemoteAddr().(*net.TCPAddr)
@@ -72,7 +72,7 @@ func Peer(conn net.Conn) ([]Process, error) {
 	if i < 0 {
 		return nil, err
 	}
-	holders, err := Holders(sockets[i : i+1])
+	holders, err := findHolders(sockets[i:i+1], true)
 	return holders[sockets[i]], err
 }
 

@@ -47,7 +47,7 @@ func listSockets(state socketState) (sockets []Socket, err error) {
 
 // findHolders takes the process that last used each. If that has gone, as the
 // parent of a daemon has, it asks lsof, which is slow.
-func findHolders(sockets []Socket) (map[Socket][]Process, error) {
+func findHolders(sockets []Socket, _ bool) (map[Socket][]Process, error) {
 	holders := map[Socket][]Process{}
 	var inherited []Socket
 	for _, socket := range sockets {

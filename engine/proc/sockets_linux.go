@@ -3,6 +3,7 @@ package proc
 import (
 	"encoding/binary"
 	"os"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -82,21 +83,29 @@ func fromDiag(state socketState, data []byte) Socket {
 	return newSocket(state, local, remote, uint64(binary.NativeEndian.Uint32(data[inode:])))
 }
 
-func findHolders(sockets []Socket) (map[Socket][]Process, error) {
+// findHolders stops at the first if one will do. The highest number is usually the youngest process, such as a client.
+func findHolders(sockets []Socket, oneWillDo bool) (map[Socket][]Process, error) {
 	wanted := map[string]Socket{}
 	for _, socket := range sockets {
 		wanted["socket:["+strconv.FormatUint(socket.Handle, 10)+"]"] = socket
 	}
-	entries, err := os.ReadDir("/proc")
+	folder, err := os.Open("/proc")
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	names, err := folder.Readdirnames(0) // which the kernel gives by rising number
 	holders := map[Socket][]Process{}
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
+	for _, name := range slices.Backward(names) {
+		pid, err := strconv.Atoi(name)
+		if oneWillDo && len(holders) > 0 {
+			break
+		} else if err != nil {
 			continue
 		}
 		for socket := range socketsOf(pid, wanted) {
 			if p, ok := lookup(pid); ok {
-				holders[socket] = append(holders[socket], p)
+				holders[socket] = slices.Insert(holders[socket], 0, p)
 			}
 		}
 	}

@@ -62,7 +62,7 @@ func tcpTable(family, class uintptr) ([]byte, error) {
 }
 
 // findHolders knows only the process that bound or connected each.
-func findHolders(sockets []Socket) (map[Socket][]Process, error) {
+func findHolders(sockets []Socket, _ bool) (map[Socket][]Process, error) {
 	all, err := list()
 	holders := map[Socket][]Process{}
 	for _, socket := range sockets {
