@@ -57,7 +57,7 @@ func (w Workspace) Lacks(ctx context.Context, python string) []Lack {
 	}
 	lacks := w.lackedPackages()
 	if !slices.ContainsFunc(lacks, func(l Lack) bool { return l.Python }) {
-		lacks = append(lacks, w.lackedPython(python)...)
+		lacks = append(lacks, w.lackedPython(ctx, python)...)
 	}
 	return append(lacks, w.lackedFiles(ctx)...)
 }
@@ -115,7 +115,7 @@ func isPlainName(name string) bool {
 	return strings.Trim(name, letters+"._-") == "" && strings.IndexAny(name, letters) == 0
 }
 
-func (w Workspace) lackedPython(own string) []Lack {
+func (w Workspace) lackedPython(ctx context.Context, own string) []Lack {
 	dir := w.Dir()
 	for _, name := range []string{".venv", "venv"} {
 		if own == "" && state.Exists(filepath.Join(w.Origin, name, "pyvenv.cfg")) {
@@ -134,11 +134,15 @@ func (w Workspace) lackedPython(own string) []Lack {
 	if isConda(filepath.Join(w.Origin, place)) {
 		return []Lack{{What: "a conda environment of its own", Setup: "conda env create --file environment.yml --prefix ./" + filepath.ToSlash(place), Python: true}}
 	}
-	program, inside := "python3", filepath.Join(place, "bin", "python")
+	rules := filepath.Join(place, ".gitignore")
+	program, inside, ignoring := "python3", filepath.Join(place, "bin", "python"), "echo '*' >"+rules
 	if runtime.GOOS == "windows" {
-		program, inside = "python", `.\`+filepath.Join(place, "Scripts", "python")
+		program, inside, ignoring = "python", `.\`+filepath.Join(place, "Scripts", "python"), "Set-Content "+rules+" '*'"
 	}
 	steps := []string{fmt.Sprintf("%s -m venv %s", program, place)}
+	if ignored, _ := gitops.Ours(dir).Ignored(ctx, []string{filepath.ToSlash(rules)}); len(ignored) == 0 { // or git add -A would commit it
+		steps = append(steps, ignoring)
+	}
 	home := filepath.Dir(place) // of the package, in a repository of several
 	if state.Exists(filepath.Join(dir, home, "requirements.txt")) {
 		steps = append(steps, inside+" -m pip install -r "+filepath.Join(home, "requirements.txt"))

@@ -110,3 +110,16 @@ func TestAPythonThatCannotBeLeftImportsTheWorkspace(t *testing.T) {
 		})
 	}
 }
+
+func TestASuggestedEnvironmentIsNotCommitted(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	python, repo := systemPython(t, w), w.Repo("shop")
+	w.In(repo).Exec(python, "-m", "venv", "--without-pip", ".venv").OK()
+	s := activated(w, filepath.Join(repo, ".venv")).Session("--project", repo)
+	_, advice, _ := strings.Cut(s.Banner, "To install here, run: ")
+	command, _, _ := strings.Cut(advice, "\n")
+	s.Do(strings.Replace(command, "-m venv", "-m venv --without-pip", 1))
+	rig.Equal(t, "its Python", s.Do("hash -r; command -v python3; git status --porcelain"), filepath.Join(s.Workspace, ".venv/bin/python3"))
+	s.Exit()
+}
