@@ -169,7 +169,7 @@ func ignoredIn(v hujson.Value, t reflect.Type, where string) (sentences []string
 			sentences = append(sentences, ignoredIn(entry, t, where)...)
 		}
 	case *hujson.Object:
-		if t.Kind() != reflect.Struct || len(fieldsOf(t)) == 0 {
+		if t != reflect.TypeFor[Settings]() && t != reflect.TypeFor[Project]() {
 			break
 		}
 		known := fieldsOf(t)

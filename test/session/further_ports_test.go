@@ -118,7 +118,7 @@ func TestPortsThatCannotBeHadLeaveNothingBehind(t *testing.T) {
 	rig.Equal(t, "its ports", portsOf(w, s.ID), "+0 api+1 db+2")
 	w.Set("portRangeCount", rig.PortCount)
 	for i := range 14 {
-		reserve(w, s.ID, strconv.Itoa(i))
+		reserve(w, s.ID, "p"+strconv.Itoa(i))
 	}
 	w.Run("port", "web", "--session", s.ID).Exits(2, "TOO_MANY_PORTS")
 	rig.Equal(t, "a port that it has", reserve(w, s.ID, "db"), w.FirstPort+2)

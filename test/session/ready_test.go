@@ -123,5 +123,5 @@ func TestASubfoldersListIsReadFromThatFolder(t *testing.T) {
 	w.Repo("web/vendor/library")
 	s := w.Session("--project", "web")
 	rig.Equal(t, "the copies", w.Git(s.Workspace, "ls-files", "--others"), "web/config/b.key")
-	rig.Contains(t, s.Banner, "Could not copy 1 file", "web/vendor/library")
+	rig.Contains(t, s.Banner, "Left out web/vendor/library/", "a Git repository is not copied")
 }
