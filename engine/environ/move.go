@@ -173,7 +173,7 @@ func (m *Mover) namesAt(text string, at int, folder string) bool {
 	}
 	// "/src/shop 2" and "/src/shop - Copy" are neighbours, unless an option stands before them, or after the space.
 	longer := rest[:strings.IndexAny(rest+"/", `/\`+listSeparator)]
-	if next := strings.TrimLeft(longer, " "); rest[0] == ' ' && (at == 0 || text[at-1] == os.PathListSeparator) && len(next) > 1 && (next[0] != '-' || next[1] == ' ') {
+	if next := strings.TrimLeft(longer, " "); rest[0] == ' ' && (at == 0 || text[at-1] == os.PathListSeparator) && len(next) > 1 && filepath.VolumeName(next) == "" && (next[0] != '-' || next[1] == ' ') {
 		return false
 	}
 	return strings.Contains(delimiters, rest[:1]) && (longer == "" || m.stat(folder+longer) == nil)
