@@ -51,7 +51,7 @@ func Open(dir string, defaults []byte) (*Engine, error) {
 	e.Sessions.Leases = e.Leases.StateOf
 	e.Broker = resource.New(e.Sessions, e.Leases)
 	e.Cleanup = cleanup.New(e.Sessions)
-	e.Review = review.New(home, e.Cleanup)
+	e.Review = review.New(e.Sessions, e.Cleanup)
 	e.Rooms = room.NewStore(home, e.Settings, e.detachRunner)
 	e.join()
 	return e, nil

@@ -3,9 +3,7 @@ package gitops
 import (
 	"context"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // DiffForm is how a comparison is written.
@@ -34,28 +32,11 @@ type Diff struct {
 // repository, and being plumbing it runs no diff driver and heeds no taste in
 // the user's settings.
 func (g Git) Diff(ctx context.Context, out io.Writer, d Diff) error {
-	index, err := g.Index(ctx)
-	if err != nil {
-		return err
-	}
-	s, err := g.Scratch(d.CommonDir)
+	s, err := g.staged(ctx, d)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	s.Git = s.with("lfs.storage=" + filepath.Join(s.folder, "lfs")) // Git LFS stores each file that it is shown
-	if err := s.copyIndex(d.AdminDir); err != nil {
-		return err
-	}
-	if err := s.reveal(ctx, g.hidden(ctx, index)); err != nil {
-		return err
-	}
-	if err := s.updateIndex(ctx, d.Unread, "--skip-worktree"); err != nil {
-		return err
-	}
-	if err := s.addAll(ctx, d.Withheld); err != nil {
-		return err
-	}
 	format := [...][]string{ExactPatch: {"--patch", "--binary"}, ReadablePatch: {"--patch"}, DiffStat: {"--stat", "--summary"}}[d.Form]
 	renames := "--find-renames"
 	if d.prefix != "" { // the lines of a rename take no prefix
@@ -69,24 +50,4 @@ func (g Git) Diff(ctx context.Context, out io.Writer, d Diff) error {
 		return err
 	}
 	return g.diffSubmodules(ctx, out, d)
-}
-
-func (s Scratch) addAll(ctx context.Context, withheld Withheld) error {
-	if _, err := s.edit(ctx, "", "add", "--update", "--sparse"); err != nil {
-		return err
-	}
-	out, err := s.edit(ctx, "", "ls-files", "-z", "--others", "--exclude-standard")
-	if err != nil {
-		return err
-	}
-	var files []string
-	for _, path := range splitNUL(out) {
-		if repository, nested := strings.CutSuffix(path, "/"); nested {
-			_ = s.updateIndex(ctx, []string{repository}, "--add") // a patch cannot name one that has no commit
-		} else if !withheld.Has(path) {
-			files = append(files, path)
-		}
-	}
-	// --remove, because a live session may delete a file at any moment.
-	return s.updateIndex(ctx, files, "--add", "--remove", "--replace")
 }

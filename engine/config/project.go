@@ -16,6 +16,7 @@ type Project struct {
 	Path     string     `json:"path"`
 	Setup    string     `json:"setup,omitempty"`
 	Teardown string     `json:"teardown,omitempty"`
+	Check    string     `json:"check,omitempty"`
 	Env      Variables  `json:"env,omitempty"`
 	Ports    []PortName `json:"ports,omitempty"`
 	// Remote is false where a remote chat's file tools must not reach the folder. Left out, they may.
@@ -25,8 +26,8 @@ type Project struct {
 // Folder is the project's path with a leading ~ spelled out.
 func (p Project) Folder() string { return filepath.Clean(state.TypedPath(p.Path)) }
 
-// Check refuses an entry that no session could start with.
-func (p Project) Check() error {
+// Validate refuses an entry that no session could start with.
+func (p Project) Validate() error {
 	return cmp.Or(p.checkPath(), checkPorts(p.Ports), p.Env.check(p.Ports))
 }
 
@@ -60,7 +61,7 @@ func (s Settings) ProjectAt(dir, top string) Project {
 func (s *Settings) checkProjects() error {
 	for i, project := range s.Projects {
 		s.Projects[i].Ports = SplitPorts(project.Ports)
-		if err := s.Projects[i].Check(); err != nil {
+		if err := s.Projects[i].Validate(); err != nil {
 			return fmt.Errorf("project %d: %w", i+1, err)
 		}
 	}

@@ -117,7 +117,7 @@ func (in ProjectRequest) apply(p *config.Project) error {
 	}
 	err := p.Env.Set(in.Env...)
 	if err == nil {
-		err = p.Check()
+		err = p.Validate()
 	}
 	if err != nil {
 		return fault.Invalid("USAGE", "%w", err).Next("Mend that and save again. Nothing was changed.")

@@ -15,11 +15,14 @@ import (
 // Reviewer works on the sessions of one home.
 type Reviewer struct {
 	home      state.Home
+	sessions  *session.Store
 	worktrees *cleanup.Cleaner // which knows where each is, and whether it is sound
 }
 
 // New is the reviewer of these worktrees.
-func New(home state.Home, worktrees *cleanup.Cleaner) *Reviewer { return &Reviewer{home, worktrees} }
+func New(sessions *session.Store, worktrees *cleanup.Cleaner) *Reviewer {
+	return &Reviewer{sessions.Home, sessions, worktrees}
+}
 
 // Diff writes all that a session has changed since its base. The session may be live, finished or in the trash.
 func (r *Reviewer) Diff(ctx context.Context, id session.ID, out io.Writer, form gitops.DiffForm) error {

@@ -7,6 +7,12 @@ import (
 	"strings"
 )
 
+// A Conflict is what a merge of a session's present work would stop at.
+type Conflict struct {
+	With  string   `json:"with"` // a session's ID, or the canonical ref
+	Files []string `json:"files"`
+}
+
 // warnOfCollisions adds a warning to sessions that are in each other's way.
 func (s *Store) warnOfCollisions(views []View) {
 	changers := map[repositoryFile][]int{}

@@ -83,6 +83,8 @@ type Record struct {
 	TeardownDue bool          `json:"teardownDue,omitempty"`
 	TearingDown proc.Identity `json:"tearingDown,omitzero"` // the shell that runs the teardown command
 
+	Check *Check `json:"check,omitempty"` // as it ended: see Check.At
+
 	// Removed is when cleanup took the worktree away, and is zero while it is there.
 	Removed  time.Time `json:"removed,omitzero"`
 	Restored time.Time `json:"restored,omitzero"`

@@ -91,6 +91,10 @@ type View struct {
 	NeedsUser bool              `json:"needsUser"`
 	Agent     *agent.Status     `json:"agent"`
 	Git       workspace.Summary `json:"git"`
+	Conflicts []Conflict        `json:"conflicts"`
+	Merged    bool              `json:"merged"` // the canonical ref has all of its work, and it has some
+	Check     *Check            `json:"check"`
+	Landing   *Landing          `json:"landing"`
 
 	place workspace.Workspace
 	files int
@@ -146,6 +150,7 @@ func (s *Store) view(c claim, owned bool, settings config.Settings) View {
 	view := View{
 		Facts: now.Record.Facts(), Activity: classify.Ready, Since: now.Since, Git: now.Git, Lease: s.Leases(c.id),
 		Ports: now.Record.portViews(), Jobs: []string{}, Resources: []locks.Resource{}, Warnings: append([]string{}, warnings...),
+		Conflicts: []Conflict{}, Check: now.Record.Check.At(now.Git.Tree),
 		place: now.Record.Workspace, files: now.Files, early: early,
 	}
 	if owned {

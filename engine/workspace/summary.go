@@ -25,6 +25,7 @@ type Summary struct {
 	Behind    int           `json:"behind"` // the canonical ref's commits, which it lacks
 	Branch    gitops.Branch `json:"branch"` // as checked out now
 	Head      gitops.SHA    `json:"head"`
+	Tree      gitops.SHA    `json:"tree,omitempty"` // of its files as they are; the repository may lack it
 	Error     string        `json:"error,omitempty"`
 }
 
