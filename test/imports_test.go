@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"engine/config"},
 	{"engine/proc"},
 	{"engine/adb", "engine/agent", "engine/classify", "engine/review/advance", "engine/review/intake"},
-	{"engine/workspace"},
+	{"engine/workspace", "engine/propose"},
 	{"engine/session"},
 	{"engine/lease"},
 	{"engine/resource"},

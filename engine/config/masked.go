@@ -10,7 +10,7 @@ func (s Settings) Masked() Settings {
 
 // Masked is the project for a listing.
 func (p Project) Masked() Project {
-	p.Setup, p.Teardown, p.Env = plain.Mask(p.Setup), plain.Mask(p.Teardown), p.Env.masked()
+	p.Setup, p.Teardown, p.Check, p.Env = plain.Mask(p.Setup), plain.Mask(p.Teardown), plain.Mask(p.Check), p.Env.masked()
 	return p
 }
 

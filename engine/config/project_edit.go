@@ -24,7 +24,7 @@ func (p Project) Saved() string {
 	p = p.Masked()
 	var named []string
 	for _, part := range [][2]string{
-		{"setup", p.Setup}, {"teardown", p.Teardown}, {"env", strings.Join(p.Env.Pairs(), " ")}, {"ports", p.PortList()},
+		{"setup", p.Setup}, {"teardown", p.Teardown}, {"check", p.Check}, {"env", strings.Join(p.Env.Pairs(), " ")}, {"ports", p.PortList()},
 	} {
 		if part[1] != "" {
 			named = append(named, part[0]+" `"+part[1]+"`")

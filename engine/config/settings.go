@@ -113,7 +113,7 @@ func (s *Settings) keys() []key {
 		toggle("autoCleanSafeWorktrees", &s.AutoClean),
 		choice("spareWorktrees", &s.Spares, SparesAuto, SparesOn, SparesOff),
 		number("trashDays", &s.Trash, 0, 3650),
-		{"projects", &s.Projects, `a list of {"path": FOLDER, "setup": COMMAND, "teardown": COMMAND, "env": {NAME: VALUE}, "ports": [NAME]}`, s.checkProjects},
+		{"projects", &s.Projects, `a list of {"path": FOLDER, "setup": COMMAND, "teardown": COMMAND, "check": COMMAND, "env": {NAME: VALUE}, "ports": [NAME]}`, s.checkProjects},
 		{"agents", &s.Agents, `a list of {"name": NAME, "command": COMMAND}`, s.checkAgents},
 		{"backends", &s.Backends, `a list of {"name": NAME, "kind": KIND, "url": URL}`, s.checkBackends},
 		choice("modelSelection", &s.ModelSelection, SelectExplicit, SelectFirst),

@@ -13,6 +13,7 @@ import (
 	"multichat/engine/environ"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
+	"multichat/engine/propose"
 	"multichat/engine/workspace"
 )
 
@@ -21,6 +22,7 @@ type ProjectRequest struct {
 	Dir      string   `json:"project" flag:"dir" jsonschema:"The project's folder."`
 	Setup    *string  `json:"setup,omitempty" jsonschema:"The command to run in each new worktree. An empty one removes it." help:"the <COMMAND> to run in each new worktree; '' removes it"`
 	Teardown *string  `json:"teardown,omitempty" jsonschema:"The command to run when a session ends. An empty one removes it." help:"the <COMMAND> to run when a session ends; '' removes it"`
+	Check    *string  `json:"check,omitempty" jsonschema:"The command that says whether a commit is good. An empty one removes it." help:"the <COMMAND> that says whether a commit is good, for check and land; '' removes it"`
 	Env      []string `json:"env,omitempty" jsonschema:"Variables to add or change, each as NAME=VALUE. A value may name others: ${PORT}." help:"give its sessions a variable, as <NAME=VALUE>; a value may name others, as ${PORT}; may repeat"`
 	UnsetEnv []string `json:"unsetEnv,omitempty" jsonschema:"The names of variables to take off the list." help:"take the variable <NAME> off the list; may repeat"`
 	Ports    []string `json:"ports,omitempty" jsonschema:"The names of all its further ports. An empty list removes them." help:"the <NAMES> of all its further ports, such as api,db; '' removes them"`
@@ -32,6 +34,7 @@ type Project struct {
 	Path     string            `json:"path"`
 	Setup    string            `json:"setup"`
 	Teardown string            `json:"teardown"`
+	Check    string            `json:"check"`
 	Env      map[string]string `json:"env"`
 	Ports    []config.PortName `json:"ports"`
 	Remote   bool              `json:"remote"` // a remote chat's file tools may reach it
@@ -42,7 +45,7 @@ type Project struct {
 func ListedProject(p config.Project) Project {
 	p = p.Masked()
 	info, err := os.Stat(p.Folder())
-	listed := Project{p.Folder(), p.Setup, p.Teardown, map[string]string{}, append([]config.PortName{}, p.Ports...), p.IsRemote(), err == nil && info.IsDir()}
+	listed := Project{p.Folder(), p.Setup, p.Teardown, p.Check, map[string]string{}, append([]config.PortName{}, p.Ports...), p.IsRemote(), err == nil && info.IsDir()}
 	maps.Copy(listed.Env, p.Env)
 	return listed
 }
@@ -56,7 +59,7 @@ type SavedProject struct {
 func (p SavedProject) String() string {
 	lines := []string{"New sessions of " + p.Path + " get:"}
 	for _, row := range [][2]string{
-		{"setup", p.Setup}, {"teardown", p.Teardown}, {"ports", config.Project{Ports: p.Ports}.PortList()},
+		{"setup", p.Setup}, {"teardown", p.Teardown}, {"check", p.Check}, {"ports", config.Project{Ports: p.Ports}.PortList()},
 		{"env", strings.Join(config.Variables(p.Env).Pairs(), "\n")}, {"files of", p.IncludeFile},
 	} {
 		for line := range strings.Lines(row[1]) {
@@ -64,7 +67,7 @@ func (p SavedProject) String() string {
 		}
 	}
 	if len(lines) == 1 {
-		lines[0] = "New sessions of " + p.Path + " get no setup, teardown, env or ports."
+		lines[0] = "New sessions of " + p.Path + " get no setup, teardown, check, env or ports."
 	}
 	lines[0] = plain.Line(lines[0])
 	return strings.Join(lines, "\n")
@@ -73,7 +76,7 @@ func (p SavedProject) String() string {
 // SetProject never changes what a remote chat's file tools may reach.
 var SetProject = Define(Spec{
 	Name: "set_project", Route: "POST /api/projects", Effect: Executes,
-	Summary: "Save a project's setup, teardown, variables and ports, for its new sessions. It does not open the folder to a remote chat's file tools.",
+	Summary: "Save a project's setup, teardown, check, variables and ports, for its new sessions. It does not open the folder to a remote chat's file tools.",
 }, func(ctx context.Context, e *engine.Engine, in ProjectRequest) (saved SavedProject, err error) {
 	w, err := e.Sessions.Locate(ctx, in.Dir)
 	if fault.Is(err, "PROJECT_NOT_FOUND") {
@@ -89,7 +92,7 @@ var SetProject = Define(Spec{
 	if err != nil {
 		return saved, err
 	}
-	if in.Setup != nil || in.Teardown != nil || in.Ports != nil || len(in.Env)+len(in.UnsetEnv) > 0 {
+	if in.Setup != nil || in.Teardown != nil || in.Check != nil || in.Ports != nil || len(in.Env)+len(in.UnsetEnv) > 0 {
 		project, err = e.Settings.EditProject(ctx, dir, cmp.Or(w.Checkout, w.Origin), in.apply)
 	}
 	if err == nil && len(in.Include) > 0 {
@@ -105,6 +108,9 @@ func (in ProjectRequest) apply(p *config.Project) error {
 	}
 	if in.Teardown != nil {
 		p.Teardown = strings.TrimSpace(*in.Teardown)
+	}
+	if in.Check != nil {
+		p.Check = strings.TrimSpace(*in.Check)
 	}
 	if in.Ports != nil {
 		p.Ports = config.SplitPorts(in.Ports)
@@ -125,13 +131,19 @@ func (in ProjectRequest) apply(p *config.Project) error {
 	return nil
 }
 
-// ProjectFor is the entry that holds in a folder, and the setup that the project's lock files call for.
-func (h *Home) ProjectFor(ctx context.Context, dir string) (project config.Project, setup string) {
+// Suggestions are what a project's files call for.
+type Suggestions struct {
+	Setup  string
+	Checks []propose.Check
+}
+
+// ProjectFor is the entry that holds in a folder, and what might be saved in it.
+func (h *Home) ProjectFor(ctx context.Context, dir string) (config.Project, Suggestions) {
 	w, err := h.e.Sessions.Locate(ctx, dir)
 	if err != nil { // saving reports it
-		return config.Project{Path: dir}, ""
+		return config.Project{Path: dir}, Suggestions{}
 	}
-	return projectOf(h.e, w), workspace.Setup(w.Lacks(ctx, ""))
+	return projectOf(h.e, w), Suggestions{workspace.Setup(w.Lacks(ctx, "")), proposeChecks(w)}
 }
 
 // projectOf is the entry that holds for a workspace, or else an empty one for its whole checkout.

@@ -127,7 +127,7 @@ func (s *Switch) RemoveProject(ctx context.Context, dir string, how Removal) (re
 		case how == KeepSettings:
 			return projects, nil
 		case removed.Saved() != "" && how == AskFirst:
-			return nil, fault.Invalid(CodeHasCommands, "%s has a setup, teardown, env or ports, which would go with it", path).
+			return nil, fault.Invalid(CodeHasCommands, "%s has a setup, teardown, check, env or ports, which would go with it", path).
 				Next("Pass --yes to go ahead, or --keep to only close it to remote chats.")
 		}
 		return slices.DeleteFunc(projects, isAt(path)), nil

@@ -112,3 +112,20 @@ func TestAProjectAsPeopleTypeIt(t *testing.T) {
 		rig.Omits(t, w.Run("project", "list").Exits(2, "CONFIG_INVALID", "projects has an entry").Stderr, "hunter2")
 	}
 }
+
+func TestACheckIsSetShownAndCleared(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	repo := w.Repo("shop")
+	w.Commit(repo, "go.mod", "module shop\n")
+	w = w.In(repo)
+	rig.Contains(t, w.Run("project", "set").OK().Stdout, "no setup, teardown, check")
+	rig.Contains(t, w.Run("project", "set", "--check", " API_TOKEN=hunter2 make test ").OK().Stdout, "check     API_TOKEN=*** make test")
+	rig.Contains(t, w.Read(w.SettingsFile()), `"API_TOKEN=hunter2 make test"`)
+	for _, listing := range [][]string{{"project", "list"}, {"project", "list", "--json"}, {"config", "show"}} {
+		rig.Contains(t, w.Run(listing...).OK().Stdout, "API_TOKEN=*** make test")
+	}
+	w.Run("project", "remove", repo).Exits(2, "check")
+	w.Run("project", "set", "--check", "").OK()
+	rig.Omits(t, w.Read(w.SettingsFile()), "make test")
+}

@@ -13,7 +13,7 @@ import (
 	"multichat/tui/kit"
 )
 
-// setUp opens the form for the project that a folder is in, with the setup that its lock files call for on offer.
+// setUp opens the form for the project that a folder is in, with the setup and the checks that its files call for on offer.
 func (p *projectsPage) setUp(dir string, isListed bool) tea.Cmd {
 	return p.WorkThen("Reading "+dir, func(ctx context.Context) kit.Result {
 		project, suggested := p.Home.ProjectFor(ctx, dir)
@@ -22,16 +22,21 @@ func (p *projectsPage) setUp(dir string, isListed bool) tea.Cmd {
 }
 
 // settingsForm sends only what was changed, so a secret that it shows masked stays as it is.
-func (p *projectsPage) settingsForm(was config.Project, suggested string, isListed bool) *kit.Form {
+func (p *projectsPage) settingsForm(was config.Project, suggested ops.Suggestions, isListed bool) *kit.Form {
 	folder := kit.Filled(was.Folder(), kit.Field{Label: "Folder", Help: "Saving does not open it to remote chats"})
 	setup := kit.Filled(was.Setup, kit.Field{Label: "Setup", Help: "Runs in each new worktree", Empty: "none"})
 	teardown := kit.Filled(was.Teardown, kit.Field{Label: "Teardown", Help: "Runs when a session ends", Empty: "none"})
 	ports := kit.Filled(was.PortList(), kit.Field{Label: "Ports", Help: "Names of further ports: api gives PORT_API", Empty: "only PORT"})
 	env := kit.Filled(strings.Join(was.Env.Pairs(), "\n"), kit.Field{Label: "Env", Help: "NAME=value, one to a line. ${PORT} is filled in", Rows: 4})
-	if suggested != "" {
-		setup.Choices = []kit.Choice{{Name: "none"}, {Name: suggested, Value: suggested}}
+	check := kit.Filled(was.Check, kit.Field{Label: "Check", Help: "Says whether a commit is good, before it lands", Empty: "none"})
+	if suggested.Setup != "" {
+		setup.Choices = []kit.Choice{{Name: "none"}, {Name: suggested.Setup, Value: suggested.Setup}}
 	}
-	title, fields := "Set a project up", []*kit.Field{folder, setup, teardown, ports, env}
+	check.Choices = []kit.Choice{{Name: "none"}}
+	for _, proposed := range suggested.Checks {
+		check.Choices = append(check.Choices, kit.Choice{Name: proposed.Command, Value: proposed.Command})
+	}
+	title, fields := "Set a project up", []*kit.Field{folder, setup, teardown, check, ports, env}
 	if isListed {
 		title, fields = "Set up "+was.Path, fields[1:]
 	}
@@ -48,6 +53,9 @@ func (p *projectsPage) settingsForm(was config.Project, suggested string, isList
 		}
 		if teardown.String() != before.Teardown {
 			request.Teardown, changed = new(teardown.String()), append(changed, teardown.String())
+		}
+		if check.String() != before.Check {
+			request.Check, changed = new(check.String()), append(changed, check.String())
 		}
 		if ports.String() != before.PortList() {
 			request.Ports = []string{ports.String()}

@@ -27,6 +27,7 @@ func newProjectsPage(r *Item) *projectsPage {
 	return &projectsPage{Context: r.Context, control: r.control, table: kit.Table[row]{Key: func(p row) string { return p.Folder() }, Columns: []kit.Column[row]{
 		{Title: "Project", Least: 20, Share: 3, Cell: func(p row) kit.Line { return kit.Strong.Of(p.Path) }},
 		{Title: "Setup", Share: 1, Cell: func(p row) kit.Line { return kit.Muted.Of(p.Masked().Setup) }},
+		{Title: "Check", Share: 1, Cell: func(p row) kit.Line { return kit.Muted.Of(p.Masked().Check) }},
 		{Title: "Teardown", Share: 1, GivesWay: 1, Cell: func(p row) kit.Line { return kit.Muted.Of(p.Masked().Teardown) }},
 		{Title: "Ports", Share: 1, GivesWay: 2, Cell: func(p row) kit.Line { return kit.Muted.Of(p.PortList()) }},
 		{Title: "Env", Share: 1, GivesWay: 3, Cell: func(p row) kit.Line { return kit.Muted.Of(strings.Join(slices.Sorted(maps.Keys(p.Env)), ", ")) }},
@@ -37,8 +38,8 @@ func newProjectsPage(r *Item) *projectsPage {
 func (p *projectsPage) Actions() []kit.Action {
 	project, found := p.table.Selected()
 	return append([]kit.Action{
-		kit.Bind("e enter", "edit", "Change its setup, teardown, ports and variables", func() tea.Cmd { return p.setUp(project.Folder(), true) }).When(found),
-		kit.Bind("s", "set up", "Save a setup, teardown, ports and variables for a folder", func() tea.Cmd { return p.setUp(p.Folder, false) }),
+		kit.Bind("e enter", "edit", "Change its setup, teardown, check, ports and variables", func() tea.Cmd { return p.setUp(project.Folder(), true) }).When(found),
+		kit.Bind("s", "set up", "Save a setup, teardown, check, ports and variables for a folder", func() tea.Cmd { return p.setUp(p.Folder, false) }),
 		kit.Bind("a n", "add", "Let a remote chat's file tools reach a folder", func() tea.Cmd { return p.add(project) }),
 		kit.Bind("c", "close", "Close it to a remote chat's file tools; its settings stay", func() tea.Cmd {
 			return p.take(project, commander.KeepSettings, "Took "+project.Path+" off the folders for remote chats.")
@@ -55,7 +56,7 @@ func (p *projectsPage) Draw(width, height int) []kit.Line {
 	}
 	if len(p.table.Rows) == 0 {
 		return kit.Centre(width, height, kit.WrapAll(min(width-4, 72), []kit.Line{
-			kit.Strong.Of("No project is registered"), nil, kit.Muted.Of("Press s to give one a setup command, variables and ports."), nil,
+			kit.Strong.Of("No project is registered"), nil, kit.Muted.Of("Press s to give one a setup command, a check, variables and ports."), nil,
 			kit.Muted.Of("A remote chat's file tools may reach " + strings.TrimPrefix(reach, "and ") + "."), kit.Muted.Of("Press a to let them reach a project too."),
 		}))
 	}

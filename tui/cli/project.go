@@ -35,9 +35,9 @@ func (a *app) projectCommand() *cobra.Command {
 	}
 	remove.Flags().BoolVarP(&yes, "yes", "y", false, "drop its settings without asking")
 	remove.Flags().BoolVar(&keep, "keep", false, "keep its settings, and only close it to a remote chat's file tools")
-	set := offer(a, ops.SetProject, "set [DIR]", "Save its setup, teardown, variables and ports", func(saved ops.SavedProject) { a.say("%s", saved) })
+	set := offer(a, ops.SetProject, "set [DIR]", "Save its setup, teardown, check, variables and ports", func(saved ops.SavedProject) { a.say("%s", saved) })
 	set.ValidArgsFunction = folders
-	set.Example = `  multichat project set --setup "npm ci" --include .env
+	set.Example = `  multichat project set --setup "npm ci" --check "npm test" --include .env
   multichat project set ~/src/shop --ports api,db --env 'API_URL=http://localhost:${PORT_API}'`
 	return parent("project", "Set a project up for its sessions, or open it to remote chats", set,
 		a.reports(&cobra.Command{Use: "add DIR", Short: "Let a remote chat's file tools reach a project", Args: cobra.ExactArgs(1), ValidArgsFunction: folders, RunE: a.run(a.addProject)}),
@@ -94,14 +94,14 @@ func (a *app) projectChanged(ctx context.Context, access *commander.Switch, proj
 }
 
 func (a *app) listProjects(_ context.Context, h *remote.Home, _ []string) error {
-	projects, rows := []ops.Project{}, [][]string{{"PROJECT", "SETUP", "TEARDOWN", "ENV", "PORTS", "REMOTE"}}
+	projects, rows := []ops.Project{}, [][]string{{"PROJECT", "SETUP", "TEARDOWN", "CHECK", "ENV", "PORTS", "REMOTE"}}
 	for _, entry := range h.Settings().Projects {
 		project := ops.ListedProject(entry)
 		projects = append(projects, project)
 		if !project.Exists {
 			project.Path += " (missing)"
 		}
-		rows = append(rows, []string{project.Path, project.Setup, project.Teardown,
+		rows = append(rows, []string{project.Path, project.Setup, project.Teardown, project.Check,
 			strings.Join(slices.Sorted(maps.Keys(project.Env)), ", "), entry.PortList(), h.Settings().Reach(entry)})
 	}
 	return a.report(projects, func() {
