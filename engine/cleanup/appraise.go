@@ -56,6 +56,11 @@ func (c *Cleaner) onlyRefs(ctx context.Context, e *entry) ([]gitops.Ref, error) 
 	if err != nil {
 		return nil, err
 	}
+	if left, err := isLeftBehind(ctx, record, e.admin(), e.Tip, e.Head); err != nil {
+		return nil, err
+	} else if left {
+		refs = append(refs, gitops.Ref(e.rescue().Prefix()+"branch"))
+	}
 	held, err := isHeld(e.Head)
 	if !held {
 		refs = append(refs, gitops.Ref(e.rescue().Prefix()+"head"))
@@ -67,8 +72,8 @@ func (c *Cleaner) onlyRefs(ctx context.Context, e *entry) ([]gitops.Ref, error) 
 // removed worktree, or has taken its work in.
 func isElsewhere(ctx context.Context, record session.Record, commit gitops.SHA) (bool, error) {
 	f := facts{Record: record, head: commit}
-	f.Workspace.Path = f.Workspace.Repository
-	if holder, err := f.holder(ctx); holder != "" || err != nil {
+	f.Workspace.Path, f.Workspace.Branch = f.Workspace.Repository, f.Workspace.FirstBranch // one that it went on to stays
+	if holder, err := f.holder(ctx, commit); holder != "" || err != nil {
 		return err == nil, err
 	}
 	err := f.lookAtCommits(ctx)

@@ -141,7 +141,7 @@ func (c *Cleaner) consider(ctx context.Context, record session.Record, settings 
 func signs(record session.Record, targets []gitops.Ref) uint64 {
 	w := record.Workspace
 	paths := []string{w.Path, filepath.Join(w.AdminDir, "HEAD"), filepath.Join(w.AdminDir, "index"), filepath.Join(w.AdminDir, "locked")}
-	for _, name := range append([]gitops.Ref{"packed-refs", "reftable/tables.list", w.Branch.Ref()}, targets...) {
+	for _, name := range append([]gitops.Ref{"packed-refs", "reftable/tables.list", w.Branch.Ref(), w.FirstBranch.Ref()}, targets...) {
 		paths = append(paths, filepath.Join(w.Repository, string(name)))
 	}
 	sum := fnv.New64a()

@@ -50,6 +50,11 @@ func (f *facts) findProof(ctx context.Context) error {
 		return err
 	}
 	grows, err := git.IsAncestor(ctx, w.Base.SHA, f.head)
+	if !grows && err == nil && w.Switched() { // a branch that began elsewhere has dropped nothing, as long as the base is safe
+		var holder gitops.Ref
+		holder, err = f.holder(ctx, w.Base.SHA)
+		grows = holder != "" && err == nil
+	}
 	if f.baseNotAncestor = !grows; f.baseNotAncestor {
 		return err
 	}

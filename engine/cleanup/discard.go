@@ -63,7 +63,7 @@ func (c *Cleaner) planDiscard(ctx context.Context, record session.Record) (*entr
 		return e, nil
 	}
 	var err error
-	if e.Tip, err = gitops.OrNone(gitops.Bare(w.Repository).Exact(ctx, w.Branch.Ref())); err != nil || !e.Admin {
+	if e.Tip, err = gitops.OrNone(gitops.Bare(w.Repository).Exact(ctx, w.FirstBranch.Ref())); err != nil || !e.Admin {
 		return e, err
 	}
 	if e.HeadRef, err = gitops.Bare(w.AdminDir).Head(ctx); err == nil {

@@ -43,7 +43,7 @@ type entry struct {
 	// A discard may find that only some of the three parts are left to take.
 	Files bool       `json:"files"`
 	Admin bool       `json:"admin"`
-	Tip   gitops.SHA `json:"tip,omitempty"` // of the session's branch
+	Tip   gitops.SHA `json:"tip,omitempty"` // of the branch that MultiChat made
 
 	Head    gitops.SHA `json:"head,omitempty"`
 	HeadRef gitops.Ref `json:"headRef,omitempty"`

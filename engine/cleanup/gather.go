@@ -22,8 +22,35 @@ type look func(*facts, context.Context) error
 
 // inspect gathers what a verdict needs.
 func (c *Cleaner) inspect(ctx context.Context, record session.Record) facts {
-	return gather(ctx, record, c.lookAtClaims, (*facts).lookAtPlace, (*facts).lookAtGuards, (*facts).lookAtHead,
-		(*facts).lookAtFiles, (*facts).lookAtSubmodules, (*facts).lookAtCommits, (*facts).lookAtRepositories, (*facts).lookAtUsers)
+	return gather(ctx, record, allLooks(c.lookAtClaims, (*facts).lookAtUsers)...)
+}
+
+// allLooks are those of a verdict, given the two that depend on whether the session has ended.
+func allLooks(atClaims, atUsers look) []look {
+	return []look{
+		atClaims, (*facts).lookAtPlace, (*facts).lookAtGuards, (*facts).lookAtHead, (*facts).lookAtFiles,
+		(*facts).lookAtSubmodules, (*facts).lookAtCommits, (*facts).lookAtFirstBranch, (*facts).lookAtRepositories, atUsers,
+	}
+}
+
+// WouldKeep is the cause for which a session's worktree would be KEEP once the session
+// had ended, and is empty if it would be SAFE. It takes no lock, and nothing is removed on its word.
+func (c *Cleaner) WouldKeep(ctx context.Context, id session.ID) (why string, err error) {
+	record, err := c.sessions.Read(id)
+	if err != nil {
+		return "", err
+	}
+	if !record.HasWorktree() {
+		return "", c.NoWorktree(record)
+	}
+	atLeases := func(f *facts, _ context.Context) error {
+		f.lease = c.sessions.Leases(id)
+		return nil
+	}
+	if verdict := judge(gatherWork(ctx, record, allLooks(atLeases, (*facts).lookAtStrangers)...)); verdict.verdict() != Safe {
+		why = verdict.cause
+	}
+	return why, context.Cause(ctx)
 }
 
 // gather stops at the first objection, so the costly looks come last.
@@ -100,34 +127,33 @@ func (f *facts) lookAtGuards(context.Context) error {
 	return err
 }
 
-func (f *facts) lookAtHead(ctx context.Context) (err error) {
-	if f.operation, err = f.git().Operation(ctx, f.Workspace.AdminDir); err != nil {
-		return err
-	}
-	ref, err := f.git().Head(ctx)
-	switch {
-	case err != nil:
-		return err
-	case ref != f.Workspace.Branch.Ref():
-		f.foreign = cmp.Or(ref.Short(), "a detached HEAD")
-		return nil
-	}
-	if f.head, err = f.git().Exact(ctx, ref); errors.Is(err, gitops.ErrUnknownRevision) {
-		f.foreign = "a branch that has been deleted"
-		return nil
-	}
-	return err
-}
-
 func (f *facts) lookAtFiles(ctx context.Context) (err error) {
 	f.changed, f.modules, err = uncommitted(ctx, f.Workspace.Path, f.Workspace.AdminDir)
 	return err
 }
 
 func (f *facts) lookAtUsers(context.Context) error {
+	return f.findUsers(func() ([]proc.Process, error) { return proc.WorkingIn(f.Workspace.Path) })
+}
+
+// lookAtStrangers leaves out the processes that end with the session.
+func (f *facts) lookAtStrangers(context.Context) error {
+	return f.findUsers(func() ([]proc.Process, error) {
+		users, err := proc.WorkingIn(f.Workspace.Path)
+		if len(users) == 0 || err != nil {
+			return nil, err
+		}
+		own, err := proc.Members(append(slices.Clip(f.Groups), proc.Marked(f.ID.Key())))
+		return slices.DeleteFunc(users, func(p proc.Process) bool {
+			return p.Identity == f.Owner || slices.ContainsFunc(own, func(member proc.Process) bool { return member.Identity == p.Identity })
+		}), err
+	})
+}
+
+func (f *facts) findUsers(find proc.Finder) error {
 	isNotGit := func(p proc.Process) bool { return !strings.HasPrefix(p.Name, "git") }
 	for pause := 20 * time.Millisecond; ; pause *= 2 {
-		users, err := proc.WorkingIn(f.Workspace.Path)
+		users, err := find()
 		// A git may be no more than another scan passing through.
 		if len(users) == 0 || err != nil || slices.ContainsFunc(users, isNotGit) || pause > time.Second {
 			f.users = proc.Describe(users)

@@ -46,9 +46,9 @@ func (c *Cleaner) Glances(ctx context.Context, records []session.Record) []Glanc
 
 func glance(ctx context.Context, record session.Record) Glance {
 	git := record.Workspace.Summarise(ctx)
-	if !git.Clean() || git.Ahead == 0 || !record.Workspace.Worktree {
+	if w := record.Workspace; !git.Clean() || git.Ahead == 0 && !w.Switched() || !w.Worktree {
 		return Glance{git, !git.Clean()}
 	}
 	// Commits that were squashed or picked into the canonical branch still count as ahead.
-	return Glance{git, judge(gather(ctx, record, (*facts).lookAtHead, (*facts).lookAtCommits)).verdict() != Safe}
+	return Glance{git, judge(gather(ctx, record, (*facts).lookAtHead, (*facts).lookAtCommits, (*facts).lookAtFirstBranch)).verdict() != Safe}
 }

@@ -2,24 +2,25 @@ package cleanup
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
+	"multichat/engine/workspace"
 	"multichat/gitops"
 )
 
-// sessionBranch is the form of the names that a start or a restore gives.
-var sessionBranch = regexp.MustCompile(`^refs/heads/(multi)?chat[/-]\d+[/-].*-[0-9a-f]{6}$`)
-
 // isSessions reports whether a ref is a session's branch. That may go to the trash, so
 // it vouches for nothing: two sessions could each be removed on the other's word.
-// It goes by the name, because the branch may be another home's.
-func isSessions(ref gitops.Ref) bool { return sessionBranch.MatchString(string(ref)) }
+func isSessions(ref gitops.Ref) bool { return workspace.IsSessionBranch(ref) }
 
-// holder is a lasting ref that has the head; empty if there is none.
-func (f *facts) holder(ctx context.Context) (gitops.Ref, error) {
-	refs, err := f.git().Holders(ctx, f.head)
-	if i := slices.IndexFunc(refs, func(ref gitops.Ref) bool { return !isSessions(ref) && ref != f.Workspace.Branch.Ref() }); i >= 0 {
+// holder is a lasting ref that has a commit; empty if there is none. The branch that the session is on
+// does not vouch for it under any name, except for the base that it started from there.
+func (f *facts) holder(ctx context.Context, commit gitops.SHA) (gitops.Ref, error) {
+	w := f.Workspace
+	refs, err := f.git().Holders(ctx, commit)
+	lasts := func(ref gitops.Ref) bool {
+		return !isSessions(ref) && ref != w.FirstBranch.Ref() && (ref != w.Branch.Ref() || ref == w.Base.Ref && commit == w.Base.SHA)
+	}
+	if i := slices.IndexFunc(refs, lasts); i >= 0 {
 		return refs[i], err
 	}
 	return "", err
@@ -34,7 +35,7 @@ func (f *facts) lookAtBase(ctx context.Context) error {
 	}
 	held := slices.ContainsFunc(tips, func(tip gitops.Revision) bool { return tip.SHA == f.head && !isSessions(tip.Ref) })
 	if !held {
-		holder, err := f.holder(ctx)
+		holder, err := f.holder(ctx, f.head)
 		if held = holder != ""; err != nil {
 			return err
 		}
@@ -54,7 +55,7 @@ func (f *facts) lookAtBase(ctx context.Context) error {
 // lookBeyond follows commits that went into another session's branch on to a lasting
 // one: any that has them, or the repository's own branch by a squash.
 func (f *facts) lookBeyond(ctx context.Context) error {
-	holder, err := f.holder(ctx)
+	holder, err := f.holder(ctx, f.head)
 	if err != nil {
 		return err
 	}

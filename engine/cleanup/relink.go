@@ -38,8 +38,8 @@ func (e *entry) relink() error {
 	// A rebase that is under way must not end by moving what now has the old name.
 	for _, file := range gitops.RebaseFiles(e.admin()) {
 		err = errors.Join(err, rewrite(file, func(text string) string {
-			if gitops.Ref(strings.TrimSpace(text)) == e.Workspace.Branch.Ref() {
-				return string(e.Target.Branch.Ref()) + "\n"
+			if gitops.Ref(strings.TrimSpace(text)) == e.Workspace.FirstBranch.Ref() {
+				return string(e.Target.FirstBranch.Ref()) + "\n"
 			}
 			return text
 		}))

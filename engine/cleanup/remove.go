@@ -59,7 +59,7 @@ func (c *Cleaner) removeIfSafe(ctx context.Context, f facts) (Item, error) {
 		return item, nil
 	}
 	days := c.sessions.Settings.Current().Trash
-	e := &entry{Code: verdict.code, Days: &days, Files: true, Admin: true, Tip: f.head, Head: f.head, HeadRef: f.Workspace.Branch.Ref()}
+	e := &entry{Code: verdict.code, Days: &days, Files: true, Admin: true, Tip: f.firstTip, Head: f.head, HeadRef: f.Workspace.Branch.Ref()}
 	err := c.remove(ctx, f.Record, e)
 	if fault.Is(err, inUse) {
 		item = newItem(f.Record, finding{inUse, err.Error(), fault.From(err).Hint})
@@ -152,10 +152,10 @@ func (c *Cleaner) cancelRemoval(ctx context.Context, e *entry) error {
 	return state.Remove(c.entryPath(e.Session))
 }
 
-// unregister pins what the worktree knew, and then takes its admin folder and its branch.
+// unregister pins what the worktree knew, and then takes its admin folder and the branch that MultiChat made.
 func (c *Cleaner) unregister(ctx context.Context, e *entry) error {
 	w, git := e.Workspace, e.repository()
-	tip, err := gitops.OrNone(git.Exact(ctx, w.Branch.Ref()))
+	tip, err := gitops.OrNone(git.Exact(ctx, w.FirstBranch.Ref()))
 	if err != nil {
 		return err
 	}
@@ -175,11 +175,11 @@ func (c *Cleaner) unregister(ctx context.Context, e *entry) error {
 		}
 	}
 	// A branch that has moved, is in use or cannot be deleted stays, and loses nothing by that.
-	if taken, err := checkedOut(ctx, w.Repository, w.Branch); tip != "" && tip == e.Tip && err == nil && !taken {
-		if log, err := os.ReadFile(reflogPath(w.Repository, w.Branch)); err == nil && os.MkdirAll(e.folder(), 0o700) == nil {
+	if taken, err := checkedOut(ctx, w.Repository, w.FirstBranch); tip != "" && tip == e.Tip && err == nil && !taken {
+		if log, err := os.ReadFile(reflogPath(w.Repository, w.FirstBranch)); err == nil && os.MkdirAll(e.folder(), 0o700) == nil {
 			_ = state.WriteFile(e.reflog(), log)
 		}
-		_ = git.DeleteBranch(ctx, w.Branch, tip)
+		_ = git.DeleteBranch(ctx, w.FirstBranch, tip)
 	}
 	return nil
 }
@@ -190,7 +190,7 @@ func (e *entry) pin(ctx context.Context, tip gitops.SHA) error {
 	if err != nil {
 		return err
 	}
-	pins := gitops.Pins{Head: e.Head, Tip: tip, Branch: w.Branch}
+	pins := gitops.Pins{Head: e.Head, Tip: tip, Branch: w.FirstBranch}
 	if len(kinds) > 0 {
 		pins.Base = w.Base.SHA
 	}

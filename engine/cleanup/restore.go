@@ -40,7 +40,9 @@ func (c *Cleaner) Restore(ctx context.Context, id session.ID) (Restored, error) 
 			if result.Notes, err = c.restore(ctx, e); err != nil {
 				return err
 			}
-			record.Workspace = *e.Target
+			if record, err = c.sessions.Read(id); err != nil {
+				return err
+			}
 		case record.HasWorktree() && state.Exists(record.Workspace.Path):
 			result.Notes = []string{"It was in place already."}
 		case record.Workspace.Worktree:
@@ -107,8 +109,11 @@ func (c *Cleaner) putBack(ctx context.Context, e *entry) (notes []string, err er
 		}
 	}
 	target := e.freePlace()
-	if target.Branch, err = e.freeBranch(ctx); err != nil {
+	if target.FirstBranch, err = e.freeBranch(ctx); err != nil {
 		return nil, err
+	}
+	if !w.Switched() {
+		target.Branch = target.FirstBranch
 	}
 	relink := target != w || e.Target != nil
 	e.Target = &target
@@ -147,10 +152,10 @@ const maxNames = 100
 func (e *entry) freeBranch(ctx context.Context) (gitops.Branch, error) {
 	w := e.Workspace
 	if e.Tip == "" {
-		return w.Branch, nil
+		return w.FirstBranch, nil
 	}
 	suffix := e.Session.Key()[:workspace.SuffixLength]
-	for n, branch := 2, w.Branch; n <= maxNames; n++ {
+	for n, branch := 2, w.FirstBranch; n <= maxNames; n++ {
 		tip, err := gitops.OrNone(e.repository().Exact(ctx, branch.Ref()))
 		if err != nil {
 			return "", err
@@ -164,7 +169,7 @@ func (e *entry) freeBranch(ctx context.Context) (gitops.Branch, error) {
 			}
 		}
 		// With no slash, so that it cannot clash with a branch called chat either.
-		branch = gitops.Branch(fmt.Sprintf("%s%d-%s", strings.ReplaceAll(strings.TrimSuffix(string(w.Branch), suffix), "/", "-"), n, suffix))
+		branch = gitops.Branch(fmt.Sprintf("%s%d-%s", strings.ReplaceAll(strings.TrimSuffix(string(w.FirstBranch), suffix), "/", "-"), n, suffix))
 	}
 	return "", errors.New("no branch can be made in its repository")
 }
@@ -176,8 +181,8 @@ func (e *entry) reattach(ctx context.Context, relink bool) ([]string, error) {
 	if target.Path != w.Path {
 		notes = append(notes, fmt.Sprintf("Something else is at %s now, so the worktree has a new folder.", w.Path))
 	}
-	if target.Branch != w.Branch {
-		notes = append(notes, fmt.Sprintf("The name %s has been taken, so the branch has a new one.", w.Branch))
+	if target.FirstBranch != w.FirstBranch {
+		notes = append(notes, fmt.Sprintf("The name %s has been taken, so the branch has a new one.", w.FirstBranch))
 	}
 	if !e.Files {
 		notes = append(notes, "Its folder was already gone when it was discarded, so only what Git had is back.")
@@ -188,19 +193,12 @@ func (e *entry) reattach(ctx context.Context, relink bool) ([]string, error) {
 	if err := e.makeBranch(ctx); err != nil || !e.Admin {
 		return notes, err
 	}
-	head := e.HeadRef
-	if other, isBranch := head.Branch(); head == w.Branch.Ref() {
-		head = target.Branch.Ref()
-	} else if isBranch && e.Head != "" {
-		tip, tipErr := gitops.OrNone(e.repository().Exact(ctx, head))
-		taken, err := checkedOut(ctx, w.Repository, other)
-		if err := errors.Join(tipErr, err); err != nil {
-			return nil, err
-		}
-		if taken || tip != e.Head {
-			notes = append(notes, fmt.Sprintf("It was on %s, which has moved or is checked out elsewhere, so its HEAD is detached where it was.", other))
-			head = ""
-		}
+	head, note, err := e.headAfterRestore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if note != "" {
+		notes = append(notes, note)
 	}
 	admin := gitops.Bare(e.admin())
 	now, err := admin.Head(ctx)
@@ -223,7 +221,7 @@ func (e *entry) makeBranch(ctx context.Context) error {
 	if e.Tip == "" {
 		return nil
 	}
-	branch := e.Target.Branch
+	branch := e.Target.FirstBranch
 	if tip, err := gitops.OrNone(e.repository().Exact(ctx, branch.Ref())); err != nil || tip != "" {
 		return err
 	}

@@ -163,7 +163,7 @@ func (c *Cleaner) purge(ctx context.Context, e *entry) error {
 		if err := e.rescue().Drop(ctx); err != nil {
 			return err
 		}
-		e.repository().ForgetBranch(ctx, e.Workspace.Branch)
+		e.repository().ForgetBranch(ctx, e.Workspace.FirstBranch)
 	}
 	return errors.Join(state.Remove(c.entryPath(e.Session)), state.Remove(c.purgingPath(e.Session)))
 }

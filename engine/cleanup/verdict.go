@@ -56,13 +56,15 @@ type facts struct {
 	nested    string // another worktree inside this one
 
 	operation string
-	foreign   string // what HEAD is on, if not the session's branch
+	foreign   string // what HEAD is on, if the session cannot follow it there
 	head      gitops.SHA
 	changed   []string
 	modules   []module
 	submodule string // one with work of its own, and what work
 
 	commitFacts
+	firstTip   gitops.SHA // of the branch that MultiChat made; empty if that is gone
+	leftBehind int        // its commits that are nowhere else
 
 	repos []string // those inside it with work of their own, and what work
 	users string   // the processes that work there
@@ -109,7 +111,7 @@ func judge(f facts) finding {
 
 // objection is the first reason to keep the worktree, if the facts so far hold one.
 func (f facts) objection() *finding {
-	for _, look := range []func() *finding{f.claimed, f.unknown, f.misplaced, f.guarded, f.unfinished, f.unintegrated, f.hosting, f.busy} {
+	for _, look := range []func() *finding{f.claimed, f.unknown, f.misplaced, f.guarded, f.unfinished, f.unintegrated, f.stranded, f.hosting, f.busy} {
 		if objection := look(); objection != nil {
 			return objection
 		}
@@ -176,7 +178,7 @@ func (f facts) unfinished() *finding {
 	case f.operation != "":
 		return found(operationUnderWay, "Resume the session to finish or abort it, or discard the session.", "A git %s is under way", f.operation)
 	case f.foreign != "":
-		return found(foreignState, "Switch it back, or discard the session.", "It is on %s, not on its own branch %s", f.foreign, f.Workspace.Branch)
+		return found(foreignState, "Give its work a branch with git switch -c NAME in the session, or discard the session.", "It is on %s", f.foreign)
 	case len(f.changed) > 0:
 		return found(dirty, "Resume the session and commit, or discard it.", "It has %s: %s", plain.Count(len(f.changed), "uncommitted file"), some(f.changed, 5))
 	case f.submodule != "":

@@ -88,6 +88,7 @@ func (c *Cleaner) WithCommitted(ctx context.Context, id session.ID, verb string,
 		f := gatherWork(ctx, record, (*facts).lookAtPlace, (*facts).lookAtHead, (*facts).lookAtFiles)
 		objection := f.objection()
 		if objection == nil {
+			record.Workspace = f.Workspace
 			return act(record, f.head)
 		}
 		if objection.code == dirty {

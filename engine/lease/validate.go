@@ -68,7 +68,7 @@ func (s *Store) Validate(ctx context.Context, id session.ID, expect Expectations
 }
 
 func (r *Report) checkWorkspace(ctx context.Context, w workspace.Workspace, expect Expectations) {
-	r.Workspace, r.Branch, r.BaseSHA = w.Path, w.Branch, w.Base.SHA
+	r.Workspace, r.Branch, r.BaseSHA = w.Path, w.FirstBranch, w.Base.SHA
 	if expect.Workspace != "" && !sameFolder(state.TypedPath(expect.Workspace), w.Path) {
 		r.fail("WORKSPACE_MISMATCH", "the workspace is %s, not %s", w.Path, expect.Workspace)
 	}
@@ -113,11 +113,11 @@ func (r *Report) checkHead(ctx context.Context, git gitops.Git, w workspace.Work
 		return
 	}
 	switch {
-	case !w.Worktree || head.Ref == w.Branch.Ref():
+	case !w.Worktree || head.Ref == w.FirstBranch.Ref():
 	case head.Ref == "":
-		r.fail("BRANCH_MISMATCH", "HEAD is detached at %s, not on %s", head.SHA.Short(), w.Branch)
+		r.fail("BRANCH_MISMATCH", "HEAD is detached at %s, not on %s", head.SHA.Short(), w.FirstBranch)
 	default:
-		r.fail("BRANCH_MISMATCH", "%s is checked out, not %s", head.Ref.Short(), w.Branch)
+		r.fail("BRANCH_MISMATCH", "%s is checked out, not %s", head.Ref.Short(), w.FirstBranch)
 	}
 	if descends, err := git.IsAncestor(ctx, w.Base.SHA, head.SHA); err != nil {
 		r.fail("GIT_FAILED", "%v", err)

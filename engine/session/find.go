@@ -63,8 +63,17 @@ func (s *Store) IdentifyAmong(name string, suits func(Record) bool) (ID, error) 
 	if len(begun) == 1 && len(name) > longestWord {
 		return begun[0], nil
 	}
-	if record, ok := s.withBranch(gitops.Branch(strings.TrimPrefix(name, "refs/heads/"))); ok {
+	branch := gitops.Branch(strings.TrimPrefix(name, "refs/heads/"))
+	if record, ok := s.withBranch(branch); ok {
 		return record.ID, nil
+	}
+	if on := s.nowOn(branch); len(on) > 0 {
+		if suits != nil && !slices.ContainsFunc(on, suits) {
+			if removed := s.onceOn(branch); slices.ContainsFunc(removed, suits) {
+				on = removed
+			}
+		}
+		return oneOn(branch, on, suits)
 	}
 	switch tasked := s.withTask(name, suits); {
 	case len(begun) == 1 && (len(tasked) == 0 || len(tasked) == 1 && tasked[0].ID == begun[0]):
@@ -79,6 +88,9 @@ func (s *Store) IdentifyAmong(name string, suits func(Record) bool) (ID, error) 
 	case len(begun) > 1:
 		return "", fault.Invalid("SESSION_AMBIGUOUS", "%q begins %d sessions' IDs, such as %s and %s", name, len(begun), begun[0], begun[1]).
 			Next("Give more of the ID.")
+	}
+	if removed := s.onceOn(branch); len(removed) > 0 { // last, since the name may have meant other things since
+		return oneOn(branch, removed, suits)
 	}
 	for _, guest := range s.Guests() {
 		if string(guest.ID) == lower {
@@ -125,7 +137,7 @@ func (s *Store) withPrefix(key string) ([]ID, error) {
 }
 
 func (s *Store) withBranch(branch gitops.Branch) (Record, bool) {
-	return s.withSuffix(string(branch), workspace.SuffixLength, func(w workspace.Workspace) bool { return w.Branch == branch })
+	return s.withSuffix(string(branch), workspace.SuffixLength, func(w workspace.Workspace) bool { return w.FirstBranch == branch })
 }
 
 // withSuffix finds a worktree's session by the part of its ID that name ends with.
@@ -146,6 +158,13 @@ func (s *Store) parent(path string, branch gitops.Branch) (workspace.Workspace, 
 	record, ok := s.withBranch(branch)
 	if !ok {
 		record, ok = s.withSuffix(path, state.KeyLength, func(w workspace.Workspace) bool { return filepath.Base(w.Path) == filepath.Base(path) })
+	}
+	if !ok && branch != "" {
+		for _, on := range s.nowOn(branch) {
+			if s.head(on) == branch.Ref() { // and not merely last known to be there
+				return on.Workspace, true
+			}
+		}
 	}
 	return record.Workspace, ok
 }

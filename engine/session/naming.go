@@ -50,12 +50,7 @@ func (s *Store) withTask(task string, preferred func(Record) bool) (matches []Fa
 			found = older
 		}
 	}
-	narrow := preferred != nil && slices.ContainsFunc(found, preferred)
-	for _, record := range found {
-		if !narrow || preferred(record) {
-			matches = append(matches, record.Facts())
-		}
-	}
+	matches = suitable(found, preferred)
 	slices.SortFunc(matches, func(a, b Facts) int { return cmp.Or(b.Started.Compare(a.Started), cmp.Compare(a.ID, b.ID)) })
 	return matches
 }

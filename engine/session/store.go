@@ -63,8 +63,8 @@ func (s *Store) Lock(ctx context.Context, id ID) (locks.Release, error) {
 	return locks.Take(ctx, filepath.Join(s.Folder(id), "record.lock"))
 }
 
-// Read returns a session's record, with its repository where the worktree says
-// that it is. With an error, only its ID is set.
+// Read returns a session's record, with the repository and the branch that its
+// worktree names. With an error, only its ID is set.
 func (s *Store) Read(id ID) (Record, error) {
 	var record Record
 	err := state.Read(s.recordPath(id), &record)
@@ -77,6 +77,7 @@ func (s *Store) Read(id ID) (Record, error) {
 	}
 	if record.HasWorktree() {
 		record.Workspace = record.Workspace.Followed()
+		record.Workspace = s.onItsBranch(record)
 	}
 	return record, nil
 }

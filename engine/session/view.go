@@ -146,6 +146,9 @@ func (s *Store) view(c claim, owned bool, settings config.Settings) View {
 	if failure := now.Record.SetupFailure(); failure != "" {
 		warnings = append(warnings, failure)
 	}
+	if now.Git.Branch != now.Record.Workspace.Branch {
+		now.Record.Workspace = s.onItsBranch(now.Record)
+	}
 	now.Record.Slot, now.Record.Port = c.slot, c.port
 	view := View{
 		Facts: now.Record.Facts(), Activity: classify.Ready, Since: now.Since, Git: now.Git, Lease: s.Leases(c.id),

@@ -119,7 +119,7 @@ func (u StashUse) check(ctx context.Context, entries []gitops.Stash) error {
 	}
 	w := u.record.Workspace
 	isOwn := func(entry gitops.Stash) bool { // Git makes some by itself, as with --autostash
-		return strings.Contains(string(made), string(entry.SHA)) || w.Worktree && entry.Branch() == w.Branch
+		return strings.Contains(string(made), string(entry.SHA)) || w.Worktree && entry.Branch() == w.FirstBranch
 	}
 	var own []string
 	for n, entry := range entries {

@@ -99,5 +99,5 @@ func (w Workspace) Undo(ctx context.Context, home state.Home) error {
 		return err
 	}
 	defer release()
-	return gitops.Bare(w.Repository).Unregister(ctx, w.Repository, w.AdminDir, w.Branch, w.Base.SHA)
+	return gitops.Bare(w.Repository).Unregister(ctx, w.Repository, w.AdminDir, w.FirstBranch, w.Base.SHA)
 }

@@ -34,6 +34,7 @@ func (p *Plan) Place(root, key string, slot int, task string) error {
 	p.Path = filepath.Join(root, folder)
 	p.AdminDir = filepath.Join(p.Repository, "worktrees", folder)
 	p.Branch = gitops.Branch(fmt.Sprintf("%s/%d/%s-%s", p.branchPrefix, slot, cmp.Or(slug(task, 32), "task"), key[:SuffixLength]))
+	p.FirstBranch = p.Branch
 	return nil
 }
 

@@ -157,7 +157,7 @@ func (p *Plan) settleInPlace(ctx context.Context, git gitops.Git, request Reques
 	}
 	p.AdminDir = p.location.AdminDir
 	if branch, ok := head.Ref.Branch(); ok {
-		p.Branch = branch
+		p.Branch, p.FirstBranch = branch, branch
 	}
 	return nil
 }

@@ -23,11 +23,15 @@ type Workspace struct {
 	Origin   string `json:"origin"`
 	Checkout string `json:"checkout,omitempty"`
 
-	// Worktree is whether MultiChat made Path and Branch, and so may remove them.
-	Worktree   bool          `json:"worktree"`
-	Repository string        `json:"repository,omitempty"` // Git's common folder
-	AdminDir   string        `json:"adminDir,omitempty"`
-	Branch     gitops.Branch `json:"branch,omitempty"`
+	// Worktree is whether MultiChat made Path and FirstBranch, and so may remove them.
+	Worktree   bool   `json:"worktree"`
+	Repository string `json:"repository,omitempty"` // Git's common folder
+	AdminDir   string `json:"adminDir,omitempty"`
+
+	// Branch is the one that the work is on, or was last known to be: see On. FirstBranch is the
+	// one that it began on. That has the key by which earlier releases delete a branch.
+	Branch      gitops.Branch `json:"workBranch,omitempty"`
+	FirstBranch gitops.Branch `json:"branch,omitempty"`
 
 	Base Base `json:"base,omitzero"`
 

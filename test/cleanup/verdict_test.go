@@ -43,7 +43,7 @@ func TestWorkThatIsNotCommittedIsKept(t *testing.T) {
 			w.git("switch", "-q", "--detach")
 			w.commit("a", "a")
 		}},
-		{"another branch", "FOREIGN_WORKTREE_STATE", "mine", func(w work) { w.git("switch", "-qc", "mine") }},
+		{"the canonical branch", "FOREIGN_WORKTREE_STATE", "main, its canonical branch", func(w work) { w.git("switch", "-q", "--ignore-other-worktrees", "main") }},
 		{"a merge under way", "OPERATION_IN_PROGRESS", "merge", func(w work) { w.conflict("merge") }},
 		{"a rebase under way", "OPERATION_IN_PROGRESS", "rebase", func(w work) { w.conflict("rebase") }},
 		{"a bisection", "OPERATION_IN_PROGRESS", "bisect", func(w work) { w.git("bisect", "start") }},

@@ -38,7 +38,7 @@ func (c *commit) trailer(key string) string {
 
 // load reads the commits of the target, of the session, and of what the session once was.
 func (h *History) load(ctx context.Context, floor gitops.SHA) (err error) {
-	if h.visits, err = h.git.Reflog(ctx, h.Branch); err != nil {
+	if h.visits, err = h.readVisits(ctx); err != nil {
 		return err
 	}
 	slices.Reverse(h.visits)
