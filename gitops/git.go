@@ -20,6 +20,7 @@ import (
 // Git runs git in one folder.
 type Git struct {
 	dir      string
+	base     []string // the environment, if not this process's
 	env      []string
 	settings []string // KEY=VALUE, which win over the user's
 	input    string
@@ -64,6 +65,12 @@ func (g Git) WithEnv(env ...string) Git {
 	return g
 }
 
+// InEnv is the same git with this environment in place of the process's own. With nil it has that.
+func (g Git) InEnv(env []string) Git {
+	g.base = env
+	return g
+}
+
 func (g Git) with(settings ...string) Git {
 	g.settings = slices.Concat(g.settings, settings)
 	return g
@@ -104,7 +111,10 @@ func (g Git) stream(ctx context.Context, out io.Writer, args ...string) error {
 		options = append(options, "-c", setting)
 	}
 	cmd := g.command(ctx, append(options, args...))
-	cmd.Env = slices.Concat(cmd.Env, CleanEnv(os.Environ()), []string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, g.env)
+	if g.base == nil {
+		g.base = os.Environ()
+	}
+	cmd.Env = slices.Concat(cmd.Env, CleanEnv(g.base), []string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, g.env)
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = g.reader, out, &stderr
 	if g.input != "" {

@@ -1,0 +1,31 @@
+package cleanup
+
+import (
+	"context"
+
+	"multichat/engine/session"
+	"multichat/gitops"
+)
+
+// OnBranch gives a session's record and the tip of its branch, if its worktree is in place and on that branch.
+// It may have uncommitted files, or be in the middle of a merge. The session's turn is not kept, since hooks may need it.
+func (c *Cleaner) OnBranch(ctx context.Context, id session.ID, verb string) (record session.Record, head gitops.SHA, err error) {
+	err = c.locked(ctx, id, func(now session.Record) error {
+		if record = now; !record.HasWorktree() {
+			return c.NoWorktree(record)
+		}
+		f := gatherWork(ctx, record, (*facts).lookAtPlace, (*facts).lookAtHead)
+		if head = f.head; f.operation == "merge" {
+			f.operation = ""
+		}
+		objection := f.objection()
+		if objection == nil {
+			return nil
+		}
+		if objection.code == operationUnderWay {
+			objection.next = "Finish or abort that in the session, then " + verb + " again."
+		}
+		return objection.refusal(verb, record)
+	})
+	return record, head, err
+}
