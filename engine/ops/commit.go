@@ -12,7 +12,7 @@ import (
 // CommitRequest asks for a commit of all of a session's work.
 type CommitRequest struct {
 	InSession
-	Message string     `json:"message,omitempty" stdin:"" help:"the commit message, as <TEXT>; - reads standard input" jsonschema:"The commit message (default: one made from the task)."`
+	Message string     `json:"message,omitempty" short:"m" stdin:"" help:"the commit message, as <TEXT>; - reads standard input" jsonschema:"The commit message (default: one made from the task)."`
 	Seen    gitops.SHA `json:"seen,omitempty" flag:"-" jsonschema:"The tree that list_uncommitted gave. If the files have changed since, nothing is committed."`
 }
 

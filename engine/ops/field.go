@@ -17,11 +17,12 @@ import (
 //	json        its name in MCP and REST; without omitempty it is required
 //	jsonschema  what it means
 //	flag        its name on the command line, if that is not the JSON name with hyphens; "-" for none
+//	short       its one-letter flag
 //	help        what the command line says of it, if that differs; a <WORD> names its value
 //	stdin       present if the command line reads a value of "-" from standard input
 type Field struct {
-	Name, Help      string
-	Required, Stdin bool
+	Name, Short, Help string
+	Required, Stdin   bool
 
 	value reflect.Value
 }
@@ -34,7 +35,7 @@ func Fields(request any) (fields []Field) {
 		flag := cmp.Or(f.Tag.Get("flag"), hyphenated(name))
 		if _, stdin := f.Tag.Lookup("stdin"); flag != "" && flag != "-" {
 			help := cmp.Or(f.Tag.Get("help"), f.Tag.Get("jsonschema"), Meaning(name))
-			fields = append(fields, Field{flag, help, name != "" && name != "-" && options == "", stdin, value.FieldByIndex(f.Index)})
+			fields = append(fields, Field{flag, f.Tag.Get("short"), help, name != "" && name != "-" && options == "", stdin, value.FieldByIndex(f.Index)})
 		}
 	}
 	return fields

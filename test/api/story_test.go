@@ -106,8 +106,10 @@ func tour(w *rig.World, c client) {
 	c.refuses("SESSION_FINISHED", "wait_command", session)
 
 	c.refuses("DIRTY", "merge_session", session)
-	c.call("exec", on(args{"program": []string{"git", "add", "."}}))
-	job = c.call("exec", on(args{"program": []string{"git", "commit", "-m", "the work"}}))
+	c.refuses("FILES_CHANGED", "commit_session", on(args{"seen": "0123"}))
+	seen := c.call("list_uncommitted", session).get("tree")
+	rig.Equal(t, "committed", c.call("commit_session", on(args{"message": "the work", "seen": seen})).get("changed"), "true")
+	job = c.call("exec", on(args{"program": []string{"git", "log", "-1"}}))
 	rig.Contains(t, job.get("state")+" "+job.get("exitCode")+" "+job.get("output"), "DONE 0 ", "the work")
 	rig.Equal(t, "merged", c.call("merge_session", session).get("changed"), "true")
 	c.call("discard_session", session)

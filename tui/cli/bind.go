@@ -123,7 +123,7 @@ func (a *app) addFlag(cmd *cobra.Command, field ops.Field) {
 	if sentence, ok := strings.CutSuffix(help, "."); ok && sentence != "" {
 		help = strings.ToLower(sentence[:1]) + sentence[1:]
 	}
-	if flag := cmd.Flags().VarPF(field, field.Name, "", help); field.Type() == "bool" {
+	if flag := cmd.Flags().VarPF(field, field.Name, field.Short, help); field.Type() == "bool" {
 		flag.NoOptDefVal, flag.DefValue = "true", "false"
 	} else {
 		_ = cmd.RegisterFlagCompletionFunc(field.Name, a.completer(field.Name))
