@@ -1,9 +1,11 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	"multichat/engine/agent"
+	"multichat/engine/ops"
 	"multichat/engine/session"
 	"multichat/tui/kit"
 )
@@ -33,10 +35,11 @@ func cards() []card {
 			return is(v, agent.Idle) || v.Agent == nil && !v.NeedsUser && (v.State == session.Free || v.State == session.Idle)
 		}, false},
 		{"Changed", "not merged", kit.Text, func(v session.View) bool {
-			return v.Git.New+v.Git.Changed+v.Git.Conflicts+v.Git.Ahead > 0
+			return v.Git.New+v.Git.Changed+v.Git.Conflicts+v.Git.Ahead > 0 && !v.Merged
 		}, false},
 		{"To check", "in trouble", kit.Warn, func(v session.View) bool {
-			return len(v.Warnings) > 0 || v.Waiting != "" || is(v, agent.Exited)
+			return len(v.Warnings) > 0 || v.Waiting != "" || is(v, agent.Exited) ||
+				slices.ContainsFunc(ops.StandingsOf(v, nil).Brief(), func(s ops.Standing) bool { return s.Tone == ops.Bad })
 		}, false},
 	}
 }

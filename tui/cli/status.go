@@ -30,16 +30,26 @@ func (a *app) printStatus(status ops.Status) {
 		a.say("Start one with multichat session, or paste what multichat prompt prints into a chat.")
 		return
 	}
-	rows := [][]string{{"CHAT", "PROJECT", "ACTIVITY", "DETAIL", "TIME", "GIT", "PORT", "TASK"}}
+	rows := [][]string{{"CHAT", "PROJECT", "ACTIVITY", "DETAIL", "TIME", "GIT", "REVIEW", "PORT", "TASK"}}
+	reviewed := false
 	for _, view := range status.Sessions {
 		state, detail := string(view.State), view.Detail()
 		if view.Agent != nil {
 			state, detail = string(view.Agent.State), view.Agent.Words()
 		}
+		var words []string
+		for _, s := range ops.StandingsOf(view, status.Sessions).Brief() {
+			words, reviewed = append(words, s.Word), true
+		}
 		rows = append(rows, []string{
 			view.Label(), view.ProjectName, state, plain.Clip(detail, 100),
-			plain.Duration(time.Since(view.Since)), view.Git.Text, strconv.Itoa(view.Port), view.Task,
+			plain.Duration(time.Since(view.Since)), view.Git.Text, strings.Join(words, " "), strconv.Itoa(view.Port), view.Task,
 		})
+	}
+	if column := slices.Index(rows[0], "REVIEW"); !reviewed {
+		for i := range rows {
+			rows[i] = slices.Delete(rows[i], column, column+1)
+		}
 	}
 	a.table(rows)
 	if i := slices.IndexFunc(status.Sessions, func(v session.View) bool { return v.Account != "" }); i >= 0 {
@@ -51,6 +61,9 @@ func (a *app) printStatus(status ops.Status) {
 		}
 		if len(view.Ports) > 1 || slices.ContainsFunc(view.Ports, func(p session.PortView) bool { return p.Listening }) {
 			a.say("%s: %s", view.Slot, plain.Line(describePorts(view.Ports)))
+		}
+		for _, s := range ops.StandingsOf(view, status.Sessions) {
+			a.say("%s: %s", view.Slot, plain.Line(plain.Clip(s.String(), 300)))
 		}
 		for _, warning := range view.Warnings {
 			a.say("Warning, %s: %s", view.Slot, plain.Line(warning))

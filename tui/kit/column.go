@@ -19,6 +19,8 @@ type Column[T any] struct {
 	Wish int
 	// GivesWay, above 0, lets it be left out: first those with empty cells, and then the highest.
 	GivesWay int
+	// Optional leaves it out while all its cells are empty.
+	Optional bool
 	Right    bool
 }
 
@@ -43,7 +45,9 @@ func place[T any](columns []Column[T], rows []T, room int) (shown []placed[T], s
 		} else if c.Most > 0 {
 			c.want = c.Most
 		}
-		shown = append(shown, c)
+		if c.want > 0 || !c.Optional {
+			shown = append(shown, c)
+		}
 	}
 	left := func(space int) int {
 		rest := room + space

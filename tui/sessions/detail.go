@@ -21,7 +21,7 @@ type detailPage struct {
 // now is false once a session has ended under the page, which then knows only its facts.
 func (p *detailPage) now() (_ row, known bool) {
 	if v, live := p.Session(p.last.ID); live {
-		p.last = row{View: v}
+		p.last = p.liveRow(v)
 	} else if p.last.end == nil {
 		return finishedRow(session.Entry{Facts: p.last.Facts}), false
 	}

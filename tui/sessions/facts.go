@@ -8,6 +8,7 @@ import (
 	"multichat/engine/session"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
+	"multichat/tui/review"
 )
 
 // facts are those that change, the most pressing first.
@@ -27,6 +28,9 @@ func (r row) facts() []kit.Fact {
 		facts = append(facts,
 			kit.Fact{Label: "Activity", Value: kit.Join(stateCell(r), kit.Muted.Of(" for "), kit.Age(r.CalledAt()))},
 			kit.Fact{Label: "Detail", Value: detailCell(r)})
+	}
+	for _, s := range r.standings {
+		facts = append(facts, kit.Fact{Label: string(s.Topic), Value: review.Sentence(s)})
 	}
 	if r.hasQueue() {
 		list("Queued", kit.Accent, gists(r.Agent.Queued)...)

@@ -7,6 +7,7 @@ import (
 	"multichat/engine/session"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
+	"multichat/tui/review"
 )
 
 const (
@@ -30,6 +31,7 @@ func (p *Pane) preview(width, height int, r row) []kit.Line {
 	if width < widthForFacts {
 		what = kit.Join(kit.Gap(1), what, kit.Gap(1))
 		top := []kit.Line{kit.Join(kit.Heading(width-what.Width()+1, r.title()).Cut(0, width-what.Width()), what), kit.Join(kit.Gap(1), r.summary())}
+		top = append(top, kit.Indent(1, kit.AtMost(3, r.sentences()))...)
 		return append(top, p.output.window(r.ID, width, height-len(top))...)
 	}
 	facts := kit.ListFacts(factsWidth-4, false, slices.Concat(r.facts(), r.placeFacts()))
@@ -37,6 +39,21 @@ func (p *Pane) preview(width, height int, r row) []kit.Line {
 	return kit.Indent(1, kit.Beside(factsWidth+1,
 		kit.Box(factsWidth, kit.Rule, r.title(), kit.Exactly(height-2, facts)),
 		kit.Box(screenWidth(width)+4, kit.Rule, what, kit.Exactly(height-2, screen))))
+}
+
+func (r row) sentences() (lines []kit.Line) {
+	for _, s := range r.standings {
+		lines = append(lines, review.Sentence(s))
+	}
+	return lines
+}
+
+// footnote is the one line that a low window has for it.
+func (r row) footnote() (l kit.Line) {
+	for _, s := range r.standings.Brief() {
+		l = kit.Join(l, review.Sentence(s), kit.Muted.Of(" · "))
+	}
+	return kit.Join(l, r.summary())
 }
 
 // summary is its facts on one line, the most pressing first.

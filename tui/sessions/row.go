@@ -13,7 +13,12 @@ import (
 // A row is a session as the keys see it. Of one that has finished, the view has only the facts and the changes.
 type row struct {
 	session.View
-	end *session.Entry // nil while it has a slot
+	end       *session.Entry // nil while it has a slot
+	standings ops.Standings
+}
+
+func (c *controls) liveRow(v session.View) row {
+	return row{View: v, standings: ops.StandingsOf(v, c.Sessions())}
 }
 
 func finishedRow(e session.Entry) row {

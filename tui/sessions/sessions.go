@@ -72,7 +72,7 @@ func (p *Pane) pollInterrupted() tea.Cmd {
 func (p *Pane) rows() []row {
 	var rows []row
 	for _, v := range p.Sessions() {
-		rows = append(rows, row{View: v})
+		rows = append(rows, p.liveRow(v))
 	}
 	for _, one := range p.interrupted.Value.list {
 		if _, resumed := p.Session(one.ID); !resumed {
@@ -116,7 +116,7 @@ func (p *Pane) Draw(width, height int) []kit.Line {
 	}
 	height -= len(trouble)
 	if p.previewing = height >= heightForPreview; !p.previewing {
-		return append(trouble, p.table.Above(width, height, kit.Footnote(width, 1, r.title(), r.summary().Clip(width-2)))...)
+		return append(trouble, p.table.Above(width, height, kit.Footnote(width, 1, r.title(), r.footnote().Clip(width-2)))...)
 	}
 	rows := min(max(len(p.table.Rows)+1, height/4), height-previewHeight)
 	if height-rows > 2*previewHeight {

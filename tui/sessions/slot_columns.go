@@ -9,6 +9,7 @@ import (
 	"multichat/engine/session"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
+	"multichat/tui/review"
 )
 
 // slotColumns put the task and the state first. In a narrow window the last ones give way to the task.
@@ -20,6 +21,7 @@ func slotColumns() []kit.Column[row] {
 		{Title: "Detail", Least: 12, Wish: 17, Share: 9, Most: 72, Cell: detailCell, Brief: briefDetailCell},
 		{Title: "Time", Right: true, GivesWay: 2, Cell: func(r row) kit.Line { return kit.Age(r.CalledAt()) }},
 		{Title: "Git", Least: 5, Wish: 8, Share: 4, Cell: gitCell, Brief: briefGitCell},
+		{Title: "Review", Optional: true, Cell: reviewCell},
 		{Title: "Project", Share: 3, GivesWay: 3, Cell: func(r row) kit.Line { return kit.Text.Of(r.ProjectName) }},
 		{Title: "Port", Wish: 10, Share: 4, GivesWay: 4, Cell: portCell, Brief: briefPortCell},
 		{Title: "Warning", Share: 3, GivesWay: 1, Cell: warningCell, Brief: briefWarningCell},
@@ -157,6 +159,13 @@ func briefGitCell(r row, _ int) kit.Line {
 	}
 	if l == nil {
 		return gitCell(r)
+	}
+	return l
+}
+
+func reviewCell(r row) (l kit.Line) {
+	for _, s := range r.standings.Brief() {
+		l = kit.Join(l, kit.Gap(min(len(l), 1)), review.Word(s))
 	}
 	return l
 }

@@ -1,0 +1,130 @@
+package ops
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"multichat/engine/plain"
+	"multichat/engine/session"
+	"multichat/gitops"
+)
+
+// A Standing is one thing about a session's way to its canonical branch, in the words that every face uses.
+type Standing struct {
+	Topic Topic
+	Word  string // such as PASSED
+	Text  string // goes on from the word. It is the user's text
+	Tone  Tone
+}
+
+// Topic is what a standing is about.
+type Topic string
+
+// The topics.
+const (
+	OfLanding  Topic = "Landing"
+	OfCheck    Topic = "Check"
+	OfConflict Topic = "Conflict"
+	OfMerge    Topic = "Merged"
+)
+
+// Tone is how good the news is.
+type Tone int
+
+// The tones.
+const (
+	Neutral Tone = iota
+	UnderWay
+	Good
+	Doubtful
+	Bad
+)
+
+func (s Standing) String() string { return s.Word + " " + s.Text }
+
+// Standings are a session's, the most telling first.
+type Standings []Standing
+
+// StandingsOf names the sessions that it conflicts with by their rows in all.
+func StandingsOf(v session.View, all []session.View) (standings Standings) {
+	var check, merged, landing Standings
+	if v.Check != nil {
+		check = Standings{CheckStanding(*v.Check)}
+	}
+	if v.Merged {
+		merged = Standings{{OfMerge, "MERGED", "into " + v.CanonicalRef.Short() + ", with all of its work", Good}}
+	}
+	l := v.Landing
+	if l != nil && (!l.Over() || l.Landed == v.Merged) { // or else the session has gone on since
+		landing, merged = Standings{LandingStanding(*l)}, nil
+	}
+	standings = slices.Concat(landing, merged, check)
+	if c := v.Check; c != nil && (l == nil || l.Over()) && (c.State == session.CheckRunning || !v.Merged && l != nil && c.Since.After(l.Since)) {
+		standings = slices.Concat(check, landing, merged)
+	}
+	for _, c := range v.Conflicts {
+		with, tone := gitops.Ref(c.With).Short(), Bad
+		if i := slices.IndexFunc(all, func(other session.View) bool { return string(other.ID) == c.With }); i >= 0 {
+			with, tone = all[i].Slot.String(), Doubtful
+		}
+		standings = append(standings, Standing{OfConflict, "CONFLICT", "with " + with + " in " + plain.Join(c.Files), tone})
+	}
+	return standings
+}
+
+// Brief is what a row has room for: the first standing, and the worst conflict.
+func (all Standings) Brief() (brief Standings) {
+	for _, s := range all {
+		switch last := len(brief) - 1; {
+		case last < 0, s.Topic == OfConflict && brief[last].Topic != OfConflict:
+			brief = append(brief, s)
+		case s.Topic == OfConflict && s.Tone > brief[last].Tone:
+			brief[last] = s
+		}
+	}
+	return brief
+}
+
+// CheckStanding is how a check stands.
+func CheckStanding(c session.Check) Standing {
+	command := plain.Mask(c.Command)
+	switch {
+	case c.State == session.CheckRunning:
+		return Standing{OfCheck, "CHECKING", command, UnderWay}
+	case c.State == session.CheckPassed:
+		return Standing{OfCheck, "PASSED", command, Good}
+	case c.State == session.CheckFailed:
+		return Standing{OfCheck, "FAILED", fmt.Sprintf("%s (%s)", command, c.Failure), Bad}
+	case c.Failure != "":
+		return Standing{OfCheck, "STALE", command + " failed, and the files have changed since", Neutral}
+	}
+	return Standing{OfCheck, "STALE", command + " passed, but the files have changed since", Neutral}
+}
+
+// LandingStanding is how a landing stands.
+func LandingStanding(l session.Landing) Standing {
+	into := strings.TrimSpace("into " + string(l.Into))
+	step := ": " + cmp.Or(l.Step, strings.ToLower(string(l.State)))
+	switch {
+	case l.State == session.LandingQueued && l.Step == "":
+		return Standing{OfLanding, "QUEUED", "to land " + into, UnderWay}
+	case l.State == session.LandingQueued:
+		return Standing{OfLanding, "QUEUED", "to land " + into + step, UnderWay}
+	case !l.Over():
+		return Standing{OfLanding, "LANDING", into + step, UnderWay}
+	case !l.Landed:
+		return Standing{OfLanding, "NOT LANDED", strings.Join(strings.Fields(l.Error), " "), Bad}
+	}
+	landed := Standing{OfLanding, "LANDED", into + " as " + l.Commit.Short() + ".", Good}
+	if !l.Checked {
+		landed.Text += " Nothing was checked."
+	}
+	if l.Kept != "" {
+		landed.Text += " It was kept: " + strings.TrimSuffix(l.Kept, ".") + "."
+	} else if l.Removed {
+		landed.Text += " Its worktree is in the trash."
+	}
+	return landed
+}
