@@ -11,20 +11,21 @@ import (
 
 // diffSubmodules goes on with the files of each submodule that is checked out. What a remote
 // has is no work of the worktree's, and shows only as the submodule's new commit.
-func (g Git) diffSubmodules(ctx context.Context, out io.Writer, d Diff) error {
+func (s Study) diffSubmodules(ctx context.Context, out io.Writer, floor SHA) error {
+	g, d := s.worktree, s.diff
 	submodules, _ := g.Submodules(ctx) // the diff is how a damaged .gitmodules gets seen
 	if len(submodules) == 0 {
 		return nil
 	}
-	pinned, err := g.Gitlinks(ctx, d.Base)
+	pinned, err := s.Gitlinks(ctx, floor)
 	if err != nil {
 		return err
 	}
-	for _, s := range submodules {
-		files := filepath.Join(g.dir, s.Path)
+	for _, sub := range submodules {
+		files := filepath.Join(g.dir, sub.Path)
 		gitDir, ok := GitDirOf(files)
 		if _, err := os.Lstat(filepath.Join(files, ".git")); !ok && err == nil { // in the trash, its link leads nowhere
-			gitDir = s.StoredIn(d.AdminDir)
+			gitDir = sub.StoredIn(d.AdminDir)
 			ok = IsBare(gitDir)
 		}
 		if !ok {
@@ -35,7 +36,7 @@ func (g Git) diffSubmodules(ctx context.Context, out io.Writer, d Diff) error {
 		if err != nil {
 			return err
 		}
-		inner := Diff{Location: Location{CommonDir: commonOf(gitDir), AdminDir: gitDir}, Base: pinned[s.Path], Form: d.Form, prefix: d.prefix + s.Path + "/"}
+		inner := Diff{Location: Location{CommonDir: commonOf(gitDir), AdminDir: gitDir}, Base: pinned[sub.Path], Form: d.Form, prefix: d.prefix + sub.Path + "/"}
 		if head == "" {
 			continue
 		} else if inner.Base != head && (!git.Has(ctx, inner.Base) || git.IsPushed(ctx, head)) {

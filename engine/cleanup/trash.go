@@ -157,6 +157,9 @@ func (c *Cleaner) purge(ctx context.Context, e *entry) error {
 	if err := errors.Join(erase(e.folder()), erase(e.admin())); err != nil {
 		return err
 	}
+	if e.Target == nil { // expired, so no copy of its files may stay
+		_ = state.Remove(filepath.Join(c.sessions.Folder(e.Session), session.LookFile))
+	}
 	if state.Exists(e.Workspace.Repository) {
 		// Git leaves its locks behind when it is killed.
 		ctx := context.WithoutCancel(ctx)

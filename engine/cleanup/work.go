@@ -72,7 +72,7 @@ func (c *Cleaner) trashedFiles(ctx context.Context, record session.Record, diff 
 	for _, s := range spares {
 		diff.Unread = append(diff.Unread, s.Path)
 	}
-	diff.CommonDir, diff.AdminDir = e.Workspace.Repository, e.admin()
+	diff.CommonDir, diff.AdminDir, diff.Head = e.Workspace.Repository, e.admin(), e.Head
 	if diff.Withheld, err = e.Workspace.Withheld(ctx, diff.AdminDir); err != nil {
 		return git, diff, err
 	}

@@ -13,11 +13,12 @@ import (
 	"multichat/gitops"
 )
 
-// DiffRequest asks for all that a session has changed since its base.
+// DiffRequest asks for all that a session has changed, or for how another's work differs from that.
 type DiffRequest struct {
 	InSession
-	Stat   bool  `json:"stat,omitempty" help:"show only how much each file changed" jsonschema:"Give only how much each file changed."`
-	Offset Count `json:"offset,omitempty" flag:"-" jsonschema:"The nextOffset of the last page."`
+	Other  string `json:"other,omitempty" jsonschema:"Another session of the same repository. The patch then leads from the first one's work to this one's."`
+	Stat   bool   `json:"stat,omitempty" help:"show only how much each file changed" jsonschema:"Give only how much each file changed."`
+	Offset Count  `json:"offset,omitempty" flag:"-" jsonschema:"The nextOffset of the last page."`
 	// Readable is for a person, and not for git apply.
 	Readable bool `json:"-"`
 	// Out, if set, gets the whole patch, in place of a page in the result.
@@ -27,6 +28,7 @@ type DiffRequest struct {
 // Diff is a page of a patch.
 type Diff struct {
 	Session    session.ID `json:"session"`
+	Other      session.ID `json:"other,omitempty"`
 	Patch      string     `json:"patch"`
 	NextOffset int        `json:"nextOffset,omitempty" jsonschema:"Where the next page begins, if there is one."`
 }
@@ -36,7 +38,8 @@ const diffPage = 64 << 10
 // GetDiff leaves the session's index alone.
 var GetDiff = Define(Spec{
 	Name: "get_diff", Route: "GET /api/sessions/{session}/diff",
-	Summary: "Get all that a live or finished session has changed since its base, as a patch in pages of 64 KiB.",
+	Summary: "Get all that a live or finished session has changed, as a patch in pages of 64 KiB. " +
+		"What it has merged from its canonical ref is left out. With other, compare the work of two sessions.",
 }, onSession(func(ctx context.Context, e *engine.Engine, id session.ID, in DiffRequest) (Diff, error) {
 	form := gitops.ExactPatch
 	if in.Stat {
@@ -44,12 +47,22 @@ var GetDiff = Define(Spec{
 	} else if in.Readable {
 		form = gitops.ReadablePatch
 	}
+	diff := Diff{Session: id}
+	write := func(out io.Writer) error { return e.Review.Diff(ctx, id, out, form) }
+	if in.Other != "" {
+		var err error
+		if diff.Other, err = e.Sessions.Identify(in.Other); err != nil {
+			return Diff{}, err
+		}
+		write = func(out io.Writer) error { return e.Review.Compare(ctx, id, diff.Other, out, form) }
+	}
 	if in.Out != nil {
-		return Diff{Session: id}, e.Review.Diff(ctx, id, in.Out, form)
+		return diff, write(in.Out)
 	}
 	w := Window{Skip: int(in.Offset), Size: diffPage}
-	if err := e.Review.Diff(ctx, id, &w, form); !w.Full() {
-		return Diff{Session: id, Patch: string(w.Seen)}, err
+	if err := write(&w); !w.Full() {
+		diff.Patch = string(w.Seen)
+		return diff, err
 	}
 	end := bytes.LastIndexByte(w.Seen[:diffPage], '\n') + 1
 	if end == 0 { // one line fills the page
@@ -57,7 +70,8 @@ var GetDiff = Define(Spec{
 			end--
 		}
 	}
-	return Diff{id, string(w.Seen[:end]), int(in.Offset) + end}, nil
+	diff.Patch, diff.NextOffset = string(w.Seen[:end]), int(in.Offset)+end
+	return diff, nil
 }))
 
 // A Window keeps a little more than Size bytes of what is written, and then stops the writer.

@@ -3,13 +3,9 @@
 package review
 
 import (
-	"context"
-	"io"
-
 	"multichat/engine/cleanup"
 	"multichat/engine/session"
 	"multichat/engine/state"
-	"multichat/gitops"
 )
 
 // Reviewer works on the sessions of one home.
@@ -22,13 +18,4 @@ type Reviewer struct {
 // New is the reviewer of these worktrees.
 func New(sessions *session.Store, worktrees *cleanup.Cleaner) *Reviewer {
 	return &Reviewer{sessions.Home, sessions, worktrees}
-}
-
-// Diff writes all that a session has changed since its base. The session may be live, finished or in the trash.
-func (r *Reviewer) Diff(ctx context.Context, id session.ID, out io.Writer, form gitops.DiffForm) error {
-	git, diff, err := r.worktrees.Files(ctx, id)
-	if diff.Form = form; err != nil {
-		return err
-	}
-	return git.Diff(ctx, out, diff)
 }

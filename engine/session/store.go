@@ -56,6 +56,9 @@ func NewStore(home state.Home, settings *config.File) *Store {
 // Folder holds a session's record, logs and scratch files.
 func (s *Store) Folder(id ID) string { return s.Home.Path("sessions", string(id)) }
 
+// LookFile is where its folder has the changed files as the user last saw them.
+const LookFile = "looked.json"
+
 func (s *Store) recordPath(id ID) string { return filepath.Join(s.Folder(id), "record.json") }
 
 // Lock takes the turn to start, end, release, lease or clean up one session.

@@ -28,7 +28,7 @@ func (a *app) completer(field string) cobra.CompletionFunc {
 		case field == "key":
 			names = config.Names()
 		case err != nil:
-		case field == "session" || field == "resume":
+		case field == "session" || field == "other" || field == "resume":
 			for _, f := range sessionNames(ctx, h, typed) {
 				offer(f.name, f.ProjectName+": "+taskCell(f.Facts))
 			}

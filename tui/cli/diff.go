@@ -18,7 +18,7 @@ import (
 )
 
 func (a *app) diffCommand() *cobra.Command {
-	cmd := bind(a, "diff [SESSION]", "Show all that a session has changed since its base", func(ctx context.Context, in ops.DiffRequest) error {
+	cmd := bind(a, "diff [SESSION] [OTHER]", "Show all that a session has changed, or compare two", func(ctx context.Context, in ops.DiffRequest) error {
 		ctx, cancel := proc.Stopping(ctx)
 		defer cancel()
 		var whole strings.Builder
@@ -36,14 +36,22 @@ func (a *app) diffCommand() *cobra.Command {
 		}
 		diff.Patch = whole.String()
 		return a.report(diff, func() {
-			if in.Readable && !screen.used {
+			switch {
+			case !in.Readable || screen.used:
+			case diff.Other != "":
+				a.say("%s and %s have the same work.", diff.Session, diff.Other)
+			default:
 				a.say("%s has changed nothing.", diff.Session)
 			}
 		})
 	})
-	cmd.Long = `Show all that a session has changed since its base: commits, edits and
-untracked files. The session may be live, finished or in the trash, and its
-index is not touched. Piped, the output is a patch for git apply.`
+	cmd.Long = `Show all that a session has changed: commits, edits and untracked files. What
+it has merged from its canonical ref, or been rebased on, is left out. The
+session may be live, finished or in the trash, and its index is not touched.
+Piped, the output is a patch for git apply.
+
+With OTHER, show how that session's work differs: - is SESSION, and + is OTHER.
+Commits of the canonical ref that only one of them has are left out.`
 	return a.reports(cmd)
 }
 
