@@ -39,6 +39,7 @@ type Reading struct {
 	Since       *Sheet
 	Before, Now Look
 	Comments    Comments
+	CommentsErr error // it does not keep the work from being shown
 }
 
 // Read gathers a session's work, and what of it is new since before. With no such look it takes the session's latest.
@@ -70,8 +71,8 @@ func (r *Reviewer) Read(ctx context.Context, id session.ID, before Look) (Readin
 		}
 		read.Since = read.since(ctx, study, inner.data)
 	}
-	read.Comments, err = r.changeComments(ctx, id, func(c Comments) (Comments, error) { return c.following(read.All), nil })
-	return read, err
+	read.Comments, read.CommentsErr = r.changeComments(ctx, id, func(c Comments) (Comments, error) { return c.following(read.All), nil })
+	return read, nil
 }
 
 // since gives a submodule's files whole if any of them has changed.

@@ -84,6 +84,8 @@ func tour(w *rig.World, c client) {
 	id := c.call("get_history", nil).get("sessions", 0, "id")
 	rig.Equal(t, "the verdict", c.call("list_cleanup_verdicts", nil).get("verdicts", 0, "verdict"), "KEEP")
 	rig.Contains(t, c.call("get_diff", args{"session": id}).get("patch"), "+work")
+	c.refuses("USAGE", "get_diff", args{"session": id, "other": id})
+	rig.Equal(t, "the comments", c.call("list_comments", args{"session": id}).get("comments"), "[]")
 	session := args{"session": c.call("start_session", args{"resume": id, "shell": plainShell}).get("id")}
 	c.call("run_command", args{"session": "CHAT-1", "command": ":hold printer"})
 	rig.Equal(t, "the lock", c.call("list_locks", nil).get("locks", 0, "resource"), "printer")

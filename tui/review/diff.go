@@ -3,122 +3,173 @@ package review
 import (
 	"context"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"multichat/engine/ops"
-	"multichat/engine/plain"
 	"multichat/engine/review"
 	"multichat/engine/session"
+	"multichat/gitops"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
 )
 
-// The diff page keeps this much of a patch, and of one line.
-const (
-	largestPatch = 4 << 20
-	longestLine  = 2000
-)
-
 // DiffAction is the key that opens the diff page.
 func DiffAction(c *pane.Context, f session.Facts, possible bool) kit.Action {
-	return kit.Bind("d", "diff", "Show all that it changed", func() tea.Cmd { return ShowDiff(c, f) }).When(possible && f.BaseSHA != "" && f.Account == "")
+	return kit.Bind("d", "diff", "Review all that it changed", func() tea.Cmd { return ShowDiff(c, f) }).When(possible && hasDiff(f))
 }
+
+// CompareAction is the same key for two marked sessions. It must come before DiffAction.
+func CompareAction(c *pane.Context, marked []session.Facts) kit.Action {
+	return kit.Bind("d", "compare", "With two marked, compare their work", func() tea.Cmd {
+		return c.Open(newDiffPage(c, marked[0], marked[1]))
+	}).When(len(marked) == 2 && hasDiff(marked[0]) && hasDiff(marked[1]))
+}
+
+func hasDiff(f session.Facts) bool { return f.BaseSHA != "" && f.Account == "" }
 
 // ShowDiff opens that page.
 func ShowDiff(c *pane.Context, f session.Facts) tea.Cmd {
-	return c.Open(&diffPage{Context: c, facts: f})
+	return c.Open(newDiffPage(c, f, session.Facts{}))
 }
 
-// diffPage is all that a session changed since its base.
+// diffPage is a session's own work, or how another's differs from it.
 type diffPage struct {
 	*pane.Context
-	facts  session.Facts
-	patch  kit.Feed[patch]
-	viewer kit.Viewer
+	facts, other session.Facts
+	feed         kit.Feed[reading]
+	sheet        sheetView
+	search       search
+
+	before   review.Look // what "since" starts from. It stays put during a visit, so that a reload hides nothing unread
+	onlyNew  bool
+	changed  map[string]bool // the files that are new since then
+	comments review.Comments
+	edits    int // counts the changes to them, which a reading that began earlier lacks
 }
 
-type patch struct {
-	lines          []kit.Line
-	files          []int // where each starts
-	added, removed int
+type reading struct {
+	review.Reading
+	edits   int
+	watched gitops.SHA // the session's files as its row had them when the reading began
 }
+
+func newDiffPage(c *pane.Context, f, other session.Facts) *diffPage {
+	p := &diffPage{Context: c, facts: f, other: other}
+	p.sheet.Sheet, p.search.sheet = &review.Sheet{}, &p.sheet
+	p.feed.Changed = func(_, now reading) tea.Cmd { return p.accept(now) }
+	return p
+}
+
+func (p *diffPage) compares() bool { return p.other.ID != "" }
 
 // A diff is gathered once, and again when asked: it must not move under the reader.
 func (p *diffPage) Poll() tea.Cmd {
-	if p.patch.Current(p.Window) {
-		return nil
-	}
-	return p.patch.Poll(p.Window, 0, func(ctx context.Context) (patch, error) {
-		out := ops.Window{Size: largestPatch}
-		if _, err := ops.GetDiff.Run(ctx, p.Home, ops.DiffRequest{InSession: ops.In(p.facts.ID), Readable: true, Out: &out}); err != nil && !out.Full() {
-			return patch{}, err
+	in, before := ops.In(p.facts.ID), p.before
+	live, _ := p.Session(p.facts.ID)
+	read := reading{edits: p.edits, watched: live.Git.Tree}
+	return p.feed.Poll(p.Window, kit.UntilExpired, func(ctx context.Context) (_ reading, err error) {
+		if p.compares() {
+			read.All = &review.Sheet{}
+			_, err = ops.GetDiff.Run(ctx, p.Home, ops.DiffRequest{InSession: in, Other: string(p.other.ID), Readable: true, Out: read.All})
+		} else {
+			read.Reading, err = ops.ReadWork.Run(ctx, p.Home, ops.ReadingRequest{InSession: in, Before: before})
 		}
-		parsed := parsePatch(string(out.Seen))
-		if out.Full() {
-			parsed.lines = append(parsed.lines, nil, kit.Warn.F("The rest is left out. For all of it: multichat diff %s", p.facts.ID))
-		}
-		return parsed, nil
+		return read, err
 	})
 }
 
-func parsePatch(diff string) patch {
-	var parsed patch
-	var reader review.Patch
-	for raw := range strings.Lines(diff) {
-		raw = strings.TrimSuffix(raw, "\n")
-		p := kit.Text
-		switch reader.Kind(raw) {
-		case review.Header:
-			if p = kit.Muted; strings.HasPrefix(raw, "diff ") {
-				parsed.lines = append(parsed.lines, kit.Exactly(min(len(parsed.files), 1), nil)...)
-				p, parsed.files = kit.Strong, append(parsed.files, len(parsed.lines))
-			}
-		case review.Hunk:
-			p = kit.Accent
-		case review.Added:
-			p = kit.Good
-			parsed.added++
-		case review.Removed:
-			p = kit.Bad
-			parsed.removed++
-		default:
-		}
-		if len(raw) > longestLine {
-			raw = strings.ToValidUTF8(raw[:longestLine], "") + "…"
-		}
-		parsed.lines = append(parsed.lines, p.Of(plain.Text(raw)))
+// accept shows a reading, which only now counts as looked at.
+func (p *diffPage) accept(read reading) tea.Cmd {
+	if read.edits == p.edits {
+		p.comments = read.Comments
 	}
-	return parsed
+	if p.before, p.changed = read.Before, map[string]bool{}; read.Since == nil {
+		p.before, p.onlyNew = read.Now, false
+	} else {
+		for _, file := range read.Since.Files {
+			p.changed[file.Path] = true
+		}
+	}
+	if p.show(); p.compares() || !slices.Contains(p.Pages, kit.Part(p)) {
+		return nil
+	}
+	return func() tea.Msg {
+		// If it fails, the next visit shows more as new, and never less.
+		_, _ = ops.MarkLooked.Run(p.Ctx, p.Home, ops.LookedRequest{InSession: ops.In(p.facts.ID), Look: read.Now})
+		return nil
+	}
 }
+
+// show lays the page out again.
+func (p *diffPage) show() {
+	sheet := p.feed.Value.All
+	if p.onlyNew {
+		sheet = p.feed.Value.Since
+	}
+	p.sheet.set(sheet, p.comments)
+	p.search.find()
+}
+
+func (p *diffPage) toggleNew() tea.Cmd {
+	switch read := p.feed.Value; {
+	case read.Since != nil:
+		p.onlyNew = !p.onlyNew
+		p.show()
+		return nil
+	case read.Before.At.IsZero():
+		return p.Toast.Say(kit.Warn, "This is your first look, so all of it is new.")
+	}
+	return p.Toast.Say(kit.Warn, "Your last look was too large to keep, or Git no longer has its base.")
+}
+
+// overtaken reports whether the session's files have changed since they were read.
+func (p *diffPage) overtaken() bool {
+	live, _ := p.Session(p.facts.ID)
+	read := p.feed.Value
+	return !p.compares() && live.Git.Tree != "" && live.Git.Tree != read.watched && live.Git.Tree != read.Now.Tree
+}
+
+func (p *diffPage) Edit(key tea.KeyPressMsg) bool { return p.search.edit(key) }
+func (p *diffPage) Insert(pasted string)          { p.search.insert(pasted) }
 
 func (p *diffPage) Actions() []kit.Action {
-	files := p.patch.Value.files
-	jump := func(by int) func() tea.Cmd {
-		return kit.Just(func() {
-			i, exact := slices.BinarySearch(files, p.viewer.First)
-			if by > 0 && !exact {
-				i--
-			}
-			if i += by; i >= 0 && i < len(files) {
-				p.viewer.First = files[i]
-			}
-		})
+	if p.search.typing {
+		return p.search.typingActions()
 	}
-	return slices.Concat([]kit.Action{
-		kit.Bind("n ]", "next file", "Go to the next file", jump(1)).When(len(files) > 1),
-		kit.Bind("N [", "previous", "Go to the previous file", jump(-1)).When(len(files) > 1),
-		MergeAction(p.Context, p.facts, true),
-	}, p.viewer.Actions(), p.viewer.Sideways())
+	own, several, since := !p.compares() && p.feed.Value.All != nil, len(p.sheet.Files) > 1, "since"
+	if p.onlyNew {
+		since = "all"
+	}
+	return slices.Concat(p.search.matchActions(), p.commentActions(own), []kit.Action{
+		kit.Bind("f", "files", "List the files, and go to one", p.listFiles).When(len(p.sheet.Files) > 0),
+		kit.Bind("/", "search", "Search; then n and N go to the matches", kit.Just(p.search.begin)).When(len(p.sheet.Lines) > 0),
+		kit.Bind("s", since, "Only what is new since you last looked", p.toggleNew).When(own),
+	}, p.workActions(), []kit.Action{
+		kit.Bind("n ]", "next file", "Go to the next file", p.sheet.toFile(1)).When(several),
+		kit.Bind("N [", "", "Go to the previous file", p.sheet.toFile(-1)).When(several),
+		kit.Bind("r", "reload", "Read it again", kit.Just(p.feed.Expire)),
+		kit.Bind("enter", "", "", p.choose),
+	}, p.sheet.actions())
 }
 
-func (p *diffPage) Draw(width, height int) []kit.Line {
-	diff := p.patch.Value
-	if len(diff.lines) == 0 || p.patch.Err != nil {
-		return append([]kit.Line{kit.Heading(width, pane.SessionTitle(p.facts))}, p.patch.Instead(width, height-1, "Nothing has changed since its base")...)
+// workActions are those of the session's row that follow a review.
+func (p *diffPage) workActions() []kit.Action {
+	if p.compares() {
+		return nil
 	}
-	counts := kit.Join(kit.Muted.Of("  "+plain.Count(len(diff.files), "file")), kit.Good.F(" +%d", diff.added), kit.Bad.F(" -%d", diff.removed))
-	title := kit.Join(pane.SessionTitle(p.facts).Clip(width-counts.Width()-6), counts)
-	return append([]kit.Line{kit.Heading(width, title)}, kit.Indent(1, p.viewer.Draw(width-1, height-1, diff.lines))...)
+	return []kit.Action{MergeAction(p.Context, p.facts, p.facts.Worktree)}
+}
+
+// choose is Enter, or a click on the row that has the cursor.
+func (p *diffPage) choose() tea.Cmd {
+	switch r := p.sheet.current(); {
+	case r.kind == listedFile:
+		p.sheet.openFile(int(r.index))
+	case r.kind == moreFiles:
+		return p.listFiles()
+	case r.kind != nothing && !p.compares():
+		return p.askComment()
+	}
+	return nil
 }

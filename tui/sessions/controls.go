@@ -49,8 +49,13 @@ func (c *controls) lastingActions(r row, chosen []row, done func()) []kit.Action
 	if len(resumed) == len(only(resumed, row.running)) {
 		label = "restart"
 	}
+	var named []session.Facts
+	for _, one := range chosen {
+		named = append(named, one.named())
+	}
 	return slices.Concat([]kit.Action{
 		kit.Bind("r", label, "Resume it, or start its agent again", func() tea.Cmd { done(); return c.resume(resumed) }).When(len(resumed) > 0),
+		review.CompareAction(c.Context, named),
 		review.DiffAction(c.Context, r.named(), r.hasFiles() || r.resumable()),
 		review.MergeAction(c.Context, r.named(), r.hasFiles() && r.Worktree),
 	}, c.WorkspaceActions(r.ID, r.hasFiles() && (r.running() || r.end != nil), r.hasFiles()), []kit.Action{
