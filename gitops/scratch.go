@@ -3,6 +3,7 @@ package gitops
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,15 +22,22 @@ func (g Git) Scratch(commonDir string) (Scratch, error) {
 	if err != nil {
 		return s, err
 	}
-	objects := filepath.Join(s.folder, "objects")
-	s.Git = g.WithEnv("GIT_OBJECT_DIRECTORY=" + objects)
-	if err = os.MkdirAll(filepath.Join(objects, "info"), 0o700); err == nil {
-		err = os.WriteFile(filepath.Join(objects, "info", "alternates"), []byte(filepath.ToSlash(commonDir)+"/objects\n"), 0o600)
-	}
-	if err != nil {
+	s.Git = g.WithEnv("GIT_OBJECT_DIRECTORY=" + objectsIn(s.folder))
+	if err = makeObjects(s.folder, commonDir); err != nil {
 		s.Close()
 	}
 	return s, err
+}
+
+func objectsIn(folder string) string { return filepath.Join(folder, "objects") }
+
+// makeObjects gives a folder a place for objects, through which the repository's can be read too.
+func makeObjects(folder, commonDir string) error {
+	info := filepath.Join(objectsIn(folder), "info")
+	if err := os.MkdirAll(info, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(info, "alternates"), []byte(filepath.ToSlash(commonDir)+"/objects\n"), 0o600)
 }
 
 func (g Git) scratch() (Scratch, error) {
@@ -51,12 +59,23 @@ func (s *Scratch) copyIndex(adminDir string) error {
 	if err != nil {
 		return err
 	}
-	data, err := os.ReadFile(from)
+	// Git distrusts the entries that are as new as the index, so the copy must be no newer.
+	return errors.Join(copyWhole(from, to), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+// copyWhole holds none of the file in memory, which a session would keep long after.
+func copyWhole(from, to string) error {
+	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	// Git distrusts the entries that are as new as the index, so the copy must be no newer.
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	defer source.Close()
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
 }
 
 // edit runs a command that writes the copied index, with nothing set off by that.

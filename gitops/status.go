@@ -15,6 +15,11 @@ type Status struct {
 	New       []string // untracked, or added to the index
 	Changed   []string
 	Conflicts []string
+
+	// These three are the paths where the files differ from the index.
+	Untracked []string // a repository inside ends in a slash
+	Edited    []string
+	Missing   []string
 }
 
 // Status lists every change, whatever the user's settings would hide.
@@ -34,20 +39,32 @@ func parseStatus(out string) (Status, error) {
 		case "#":
 			status.readHeader(rest)
 		case "?":
-			status.New = append(status.New, rest)
+			status.New, status.Untracked = append(status.New, rest), append(status.Untracked, rest)
 		case "u":
 			status.Conflicts = append(status.Conflicts, lastField(rest, 10))
 		case "1":
-			if strings.HasPrefix(rest, "A") || strings.HasPrefix(rest, ".A") {
-				status.New = append(status.New, lastField(rest, 8))
-			} else {
-				status.Changed = append(status.Changed, lastField(rest, 8))
-			}
+			status.readChange(rest)
 		default:
 			return Status{}, fmt.Errorf("git status printed an unknown entry: %q", entry)
 		}
 	}
 	return status, nil
+}
+
+func (s *Status) readChange(entry string) {
+	path := lastField(entry, 8)
+	if strings.HasPrefix(entry, "A") || strings.HasPrefix(entry, ".A") {
+		s.New = append(s.New, path)
+	} else {
+		s.Changed = append(s.Changed, path)
+	}
+	switch {
+	case len(entry) < 2 || entry[1] == '.':
+	case entry[1] == 'D':
+		s.Missing = append(s.Missing, path)
+	default:
+		s.Edited = append(s.Edited, path)
+	}
 }
 
 func (s *Status) readHeader(header string) {
