@@ -41,11 +41,15 @@ type Taken struct {
 	Stamp Stamp
 }
 
-// Snapshots keeps its objects in folder, which is the caller's to remove.
-func (g Git) Snapshots(location Location, folder string) *Snapshots {
-	g = g.with("lfs.storage=" + filepath.Join(folder, "lfs")) // Git LFS stores each file that it is shown
-	store := Scratch{g.offline().WithEnv("GIT_OBJECT_DIRECTORY=" + objectsIn(folder)), folder}
-	return &Snapshots{git: g, store: store, location: location}
+// NewSnapshots keeps its objects in folder, which is the caller's to remove. Call Use next.
+func NewSnapshots(location Location, folder string) *Snapshots {
+	return &Snapshots{store: Scratch{folder: folder}, location: location}
+}
+
+// Use gives it the git that works in the worktree's root.
+func (s *Snapshots) Use(g Git) {
+	s.git = g.with("lfs.storage=" + filepath.Join(s.store.folder, "lfs")) // Git LFS stores each file that it is shown
+	s.store.Git = s.git.offline().WithEnv("GIT_OBJECT_DIRECTORY=" + objectsIn(s.store.folder))
 }
 
 // Status is Git.Status, with nothing left behind by Git LFS.

@@ -42,7 +42,7 @@ func (o *Owner) hasExpired(now live, settings config.Settings) bool {
 	}
 	if place := now.Record.Workspace; place.Repository != "" {
 		shown := now.Git
-		if now.Git, _ = place.Inspector().Inspect(o.ctx); now.Git != shown {
+		if now.Git = place.Summarise(o.ctx); now.Git.Clean() != shown.Clean() {
 			o.noteChange()
 		}
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -25,11 +26,13 @@ func (o *Owner) summarise(isKnown bool) {
 		firstIdleFactor, idleFactor = 2000, 30000
 		longestPause                = 10 * time.Minute // one look on a busy machine can take seconds
 	)
-	inspector := o.Record().Workspace.Inspector()
+	inspector := o.Record().Workspace.Inspector(filepath.Join(o.Scratch(), "files"))
 	var cost, quiet time.Duration
 	var files []string
 	due := time.Now()
-	if !isKnown {
+	if isKnown {
+		o.live.setGit(inspector.Fresh(o.ctx).Summary, 0)
+	} else {
 		o.noteChange()
 	}
 	for {
@@ -52,7 +55,9 @@ func (o *Owner) summarise(isKnown bool) {
 		default:
 		}
 		began := time.Now()
-		summary, now := inspector.Inspect(o.ctx)
+		inspector.FollowSettings(o.ctx)
+		look := inspector.Inspect(o.ctx)
+		summary, now := look.Summary, inspector.Files(look)
 		if cost = time.Since(began); o.ctx.Err() != nil {
 			return
 		}
