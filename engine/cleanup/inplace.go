@@ -7,7 +7,7 @@ import (
 	"multichat/gitops"
 )
 
-// OnBranch gives a session's record and the tip of its branch, if its worktree is in place and on that branch.
+// OnBranch gives a session's record and the tip of its branch, if its worktree is in place and on a branch.
 // It may have uncommitted files, or be in the middle of a merge. The session's turn is not kept, since hooks may need it.
 func (c *Cleaner) OnBranch(ctx context.Context, id session.ID, verb string) (record session.Record, head gitops.SHA, err error) {
 	err = c.locked(ctx, id, func(now session.Record) error {
@@ -15,7 +15,7 @@ func (c *Cleaner) OnBranch(ctx context.Context, id session.ID, verb string) (rec
 			return c.NoWorktree(record)
 		}
 		f := gatherWork(ctx, record, (*facts).lookAtPlace, (*facts).lookAtHead)
-		if head = f.head; f.operation == "merge" {
+		if record.Workspace, head = f.Workspace, f.head; f.operation == "merge" {
 			f.operation = ""
 		}
 		objection := f.objection()

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -80,7 +81,7 @@ func (r *Reviewer) commitTurn(ctx context.Context, id session.ID) (locks.Release
 
 func (t worktree) commit(ctx context.Context, d draft, message string) (Committed, error) {
 	result := Committed{Session: t.ID, Branch: t.Workspace.Branch, Commit: t.head, Merge: t.merging.Head != "", Files: filesOf(d.changes)}
-	if err := t.refuseUnfit(ctx, d); err != nil {
+	if err := cmp.Or(t.refuseUnresolved(ctx, d), t.refuseClear(ctx, d)); err != nil {
 		return Committed{}, err
 	}
 	if len(d.changes) > 0 || result.Merge {

@@ -78,16 +78,17 @@ func (t worktree) refuseUnseen(ctx context.Context, found, seen gitops.SHA) erro
 		Next("Nothing was committed. Look at them again.")
 }
 
-// refuseUnfit keeps conflicts and secrets out of a commit.
-func (t worktree) refuseUnfit(ctx context.Context, d draft) error {
+func (t worktree) refuseUnresolved(ctx context.Context, d draft) error {
 	unresolved, err := t.unresolved(ctx, t.git, d.found, d.changes)
-	if err != nil {
+	if err != nil || len(unresolved) == 0 {
 		return err
 	}
-	if len(unresolved) > 0 {
-		return fault.Refused("CONFLICTS_UNRESOLVED", "%s still has conflicts in:%s", t.Facts().Name(), plain.Listed(unresolved)).
-			Next("Nothing was committed. Remove the conflict markers. For a file that has none, choose with git add or git rm. Then commit again.")
-	}
+	return fault.Refused("CONFLICTS_UNRESOLVED", "%s still has conflicts in:%s", t.Facts().Name(), plain.Listed(unresolved)).
+		Next("Nothing was changed. Remove the conflict markers. For a file that has none, choose with git add or git rm. Then try again.")
+}
+
+// refuseClear keeps a secret out of a commit while git-crypt is locked.
+func (t worktree) refuseClear(ctx context.Context, d draft) error {
 	if !t.git.UsesCrypt(ctx, t.Workspace.AdminDir) {
 		return nil
 	}

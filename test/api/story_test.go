@@ -113,6 +113,7 @@ func tour(w *rig.World, c client) {
 	rig.Equal(t, "committed", c.call("commit_session", on(args{"message": "the work", "seen": seen})).get("changed"), "true")
 	job = c.call("exec", on(args{"program": []string{"git", "log", "-1"}}))
 	rig.Contains(t, job.get("state")+" "+job.get("exitCode")+" "+job.get("output"), "DONE 0 ", "the work")
+	rig.Equal(t, "synced", c.call("sync_session", session).get("changed"), "false")
 	rig.Equal(t, "merged", c.call("merge_session", session).get("changed"), "true")
 	c.call("discard_session", session)
 	rig.Equal(t, "in the trash", c.call("list_trash", nil).get("trash", 0, "session"), id)

@@ -113,7 +113,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Sessions", a.sessionCommand(), a.attachCommand(), a.execCommand(), parent("job", "List, await or stop a session's background jobs"),
 		a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), own(ops.ReservePort.Operation), own(ops.Rename.Operation), a.closeCommand(), own(ops.Resume.Operation), a.historyCommand())
 	group("Agents", a.sendCommand(), own(ops.Wait.Operation))
-	group("Review and cleanup", a.diffCommand(), own(ops.ListComments.Operation), own(ops.Commit.Operation), own(ops.Merge.Operation), a.cleanupCommand(), a.discardCommand(), a.restoreCommand(), a.trashCommand())
+	group("Review and cleanup", a.diffCommand(), own(ops.ListComments.Operation), own(ops.Commit.Operation), own(ops.Sync.Operation), own(ops.Merge.Operation), a.cleanupCommand(), a.discardCommand(), a.restoreCommand(), a.trashCommand())
 	explain := own(ops.Explain.Operation)
 	explain.Example = `  multichat explain 'cd app && adb -s emulator-5554 install app.apk'
   multichat explain --shell pwsh '$env:ANDROID_SERIAL = "R5CT"; .\gradlew installDebug'`

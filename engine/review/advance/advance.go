@@ -27,6 +27,7 @@ type Move struct {
 	Checkout Checkout      `json:"checkout,omitzero"` // zero if the branch is not checked out
 	Why      string        `json:"-"`                 // for the reflog
 	HooksIn  string        `json:"-"`                 // a worktree of ours, where hooks run if there is no checkout
+	Env      []string      `json:"-"`                 // for filters and hooks, if not this process's
 }
 
 // Checkout is a worktree.
@@ -63,7 +64,7 @@ func (r *run) git() gitops.Git {
 	if r.hasCheckout() {
 		git = gitops.Linked(r.Checkout.AdminDir, r.Checkout.Top)
 	}
-	return git.WithEnv(proc.Marked(r.Key).Mark)
+	return git.InEnv(r.Env).WithEnv(proc.Marked(r.Key).Mark)
 }
 
 // side is the folder for the new files and the old. A rename must lead from it to
@@ -98,7 +99,7 @@ func (t *Turn) Advance(ctx context.Context, move Move) error {
 	moved, err := r.settle(context.WithoutCancel(ctx), ctx.Err() != nil || state.Exists(t.path(stampFile)))
 	switch {
 	case moved && r.hasCheckout():
-		gitops.At(r.Checkout.Top).AfterMerge(ctx)
+		gitops.At(r.Checkout.Top).InEnv(r.Env).AfterMerge(ctx)
 		return nil
 	case moved:
 		return nil // what is left to tidy stays on record

@@ -19,6 +19,8 @@ type Candidate struct {
 	// Dropped are files of which the target has work that the session has cast off whole,
 	// which it may have done to undo that work, or only because it is merged.
 	Dropped []string
+	// Base is the tree that both sides were compared with, if that is not the one that Git would take.
+	Base gitops.SHA
 }
 
 // Candidate merges into the target what the session has changed since its work was last
@@ -49,6 +51,7 @@ func (h *History) Candidate(ctx context.Context, git gitops.Git) (c Candidate, e
 		return c, err
 	}
 	natural := c.Merge
+	c.Base = t.tree
 	head, err := h.tree(ctx, h.Head)
 	if err != nil {
 		return c, err
