@@ -24,7 +24,7 @@ const changePause = 30 * time.Millisecond
 func (e *Engine) Watch(ctx context.Context, changed func()) {
 	w := watcher{Engine: e, followed: map[session.ID]*atomic.Bool{}, hostGone: make(chan struct{}, 1)}
 	h := e.Home
-	w.folders = []string{h.Path("slots"), h.Path("interrupted"), h.Path("leases"), h.Path("remote"), h.Path("restricted"), h.ClaimPath("resources"), h.ClaimPath("leases")}
+	w.folders = []string{h.Path("slots"), h.Path("interrupted"), h.Path("landings"), h.Path("leases"), h.Path("remote"), h.Path("restricted"), h.ClaimPath("resources"), h.ClaimPath("leases")}
 	files := watch.New(w.matters)
 	defer files.Close()
 	for ctx.Err() == nil {
@@ -89,8 +89,8 @@ func (w watcher) followHosts(ctx context.Context) (all bool) {
 	return all
 }
 
-// hasUntold reports what can change with no file event: a lease runs out, and a lock's holder or another account's session dies.
+// hasUntold reports what can change with no file event: a lease runs out, and a lock's holder, a landing or another account's session dies.
 func (w watcher) hasUntold() bool {
 	leases, _ := w.Leases.All()
-	return len(leases) > 0 || w.Broker.InUse() || len(w.Sessions.Guests()) > 0
+	return len(leases) > 0 || w.Broker.InUse() || w.Landings.UnderWay() || len(w.Sessions.Guests()) > 0
 }

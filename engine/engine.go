@@ -10,6 +10,7 @@ import (
 
 	"multichat/engine/cleanup"
 	"multichat/engine/config"
+	"multichat/engine/landing"
 	"multichat/engine/lease"
 	"multichat/engine/resource"
 	"multichat/engine/review"
@@ -27,6 +28,7 @@ type Engine struct {
 	Broker   *resource.Broker
 	Cleanup  *cleanup.Cleaner
 	Review   *review.Reviewer
+	Landings *landing.Queue
 	Leases   *lease.Store
 	Rooms    *room.Store // its Backends is for the caller to set
 }
@@ -52,6 +54,7 @@ func Open(dir string, defaults []byte) (*Engine, error) {
 	e.Broker = resource.New(e.Sessions, e.Leases)
 	e.Cleanup = cleanup.New(e.Sessions)
 	e.Review = review.New(e.Sessions, e.Cleanup)
+	e.Landings = landing.New(e.Sessions, e.Broker, e.Cleanup, e.Review)
 	e.Rooms = room.NewStore(home, e.Settings, e.detachRunner)
 	e.join()
 	return e, nil

@@ -58,16 +58,21 @@ func (e *Engine) Job(ctx context.Context, id session.ID, request host.JobRequest
 	return answer.Jobs[0], nil
 }
 
-// inSession calls use on a live session. A finished one borrows a slot for that.
+// inSession is whileLive for a program, or with no args a shell.
 func (e *Engine) inSession(ctx context.Context, id session.ID, args []string, use func(host.Program) error) (err error) {
 	program, err := resolveShell(args, "")
 	if err != nil {
 		return err
 	}
+	return e.whileLive(ctx, id, program.String(), func() error { return use(program) })
+}
+
+// whileLive calls use on a live session. A finished one borrows a slot, in the name of what it is to run.
+func (e *Engine) whileLive(ctx context.Context, id session.ID, program string, use func() error) (err error) {
 	// Others may borrow the slot first, or give it back just as this one comes.
 	const tries = 8
 	for try := 1; ; try++ {
-		if err = use(program); !fault.Is(err, "SESSION_FINISHED") || host.MayHaveRun(err) || try == tries {
+		if err = use(); !fault.Is(err, "SESSION_FINISHED") || host.MayHaveRun(err) || try == tries {
 			return err
 		}
 		var link *proc.Link
@@ -93,7 +98,7 @@ func (e *Engine) awaitEnding(ctx context.Context, id session.ID) bool {
 }
 
 // borrow returns no link if the session has another owner, which is worth a try.
-func (e *Engine) borrow(ctx context.Context, id session.ID, program host.Program) (*proc.Link, error) {
+func (e *Engine) borrow(ctx context.Context, id session.ID, program string) (*proc.Link, error) {
 	if !e.awaitEnding(ctx, id) {
 		return nil, ctx.Err()
 	}
@@ -104,7 +109,7 @@ func (e *Engine) borrow(ctx context.Context, id session.ID, program host.Program
 	if err != nil {
 		return nil, err
 	}
-	_, link, err := e.launch(ctx, Start{Request: session.Request{Resume: id, Kind: session.KindExec, Program: program.String()}})
+	_, link, err := e.launch(ctx, Start{Request: session.Request{Resume: id, Kind: session.KindExec, Program: program}})
 	if presence, _ := e.Sessions.Presence(id); fault.Is(err, "SESSION_LIVE") && (presence.Owned || presence.Slot == 0) {
 		return nil, nil
 	}

@@ -11,6 +11,8 @@ import (
 type Status struct {
 	Capacity int            `json:"capacity"`
 	Sessions []session.View `json:"sessions"`
+	// Landings are those under way, in their order, and then those that have ended lately.
+	Landings []session.Landing `json:"landings,omitempty"`
 }
 
 // Status reads the slot index. It is cheap enough to call every second.
@@ -21,7 +23,7 @@ func (e *Engine) Status(ctx context.Context) (Status, error) {
 	slices.SortStableFunc(views, func(a, b session.View) int { return int(a.Slot - b.Slot) })
 	e.Broker.Annotate(views)
 	e.Sessions.NoteListeners(views)
-	return Status{Capacity: e.Settings.Current().MaxSlots, Sessions: views}, err
+	return Status{Capacity: e.Settings.Current().MaxSlots, Sessions: views, Landings: e.Landings.Annotate(views)}, err
 }
 
 // History lists the latest finished sessions, newest first.

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"multichat/engine/agent"
+	"multichat/engine/check"
 	"multichat/engine/host"
 	"multichat/engine/plain"
 	"multichat/engine/resource"
@@ -64,6 +65,7 @@ func (e *Engine) own(ctx context.Context, start Start, needsSocket bool) (*host.
 	if err != nil && needsSocket {
 		return nil, errors.Join(err, owner.Finish(session.Failed, 0))
 	}
+	h.Checks = check.Serve(h, e.Cleanup)
 	return h, nil
 }
 

@@ -4,10 +4,11 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// Register adds a locked worktree on a new branch, with no files yet. Git reads
+// Register adds a locked worktree on a new branch, or on none, with no files yet. Git reads
 // every other worktree's entry while it does so and fails on a half-written one,
 // so callers take turns; the slow part, Populate, can run side by side.
 func (g Git) Register(ctx context.Context, path string, branch Branch, start SHA, lockReason string) error {
@@ -15,8 +16,12 @@ func (g Git) Register(ctx context.Context, path string, branch Branch, start SHA
 	if !g.Enabled(ctx, "extensions.relativeWorktrees") {
 		g = g.with("worktree.useRelativePaths=false")
 	}
-	_, err := g.with(trusting(path)).run(ctx, "worktree", "add", "--quiet", "--no-checkout", "--no-track",
-		"--lock", "--reason", lockReason, "-b", string(branch), "--", path, string(start))
+	head := []string{"--no-track", "-b", string(branch)}
+	if branch == "" {
+		head = []string{"--detach"}
+	}
+	_, err := g.with(trusting(path)).run(ctx, slices.Concat(
+		[]string{"worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason", lockReason}, head, []string{"--", path, string(start)})...)
 	return err
 }
 
@@ -60,7 +65,7 @@ func UnlockWorktree(adminDir, reason string) error {
 // Unregister takes back a Register that may have been cut short at any point.
 // The branch goes only if it is still where it started.
 func (g Git) Unregister(ctx context.Context, commonDir, adminDir string, branch Branch, start SHA) error {
-	if err := os.RemoveAll(adminDir); err != nil {
+	if err := os.RemoveAll(adminDir); err != nil || branch == "" {
 		return err
 	}
 	_ = os.Remove(filepath.Join(commonDir, filepath.FromSlash(string(branch.Ref()))+".lock"))

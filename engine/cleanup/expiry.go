@@ -132,7 +132,7 @@ func (c *Cleaner) expire(ctx context.Context, e *entry) error {
 		}
 	}
 	for _, name := range output {
-		err = errors.Join(err, erase(filepath.Join(e.files(), name)))
+		err = errors.Join(err, state.Erase(filepath.Join(e.files(), name)))
 	}
 	if e.Size = e.measure(ctx); err != nil || ctx.Err() != nil {
 		return errors.Join(err, context.Cause(ctx))

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -154,7 +152,7 @@ func (c *Cleaner) purge(ctx context.Context, e *entry) error {
 	if err := c.enter(e, purging); err != nil && !state.Exists(c.purgingPath(e.Session)) && state.Rename(c.entryPath(e.Session), c.purgingPath(e.Session)) != nil {
 		return err
 	}
-	if err := errors.Join(erase(e.folder()), erase(e.admin())); err != nil {
+	if err := errors.Join(state.Erase(e.folder()), state.Erase(e.admin())); err != nil {
 		return err
 	}
 	if e.Target == nil { // expired, so no copy of its files may stay
@@ -169,18 +167,4 @@ func (c *Cleaner) purge(ctx context.Context, e *entry) error {
 		e.repository().ForgetBranch(ctx, e.Workspace.FirstBranch)
 	}
 	return errors.Join(state.Remove(c.entryPath(e.Session)), state.Remove(c.purgingPath(e.Session)))
-}
-
-// erase deletes a folder of the trash. Neither step follows a link.
-func erase(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, file fs.DirEntry, err error) error {
-		if err == nil && file.Type() == fs.ModeDir {
-			_ = os.Chmod(path, 0o700) // Go's module cache, for one, is read-only
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

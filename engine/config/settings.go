@@ -45,6 +45,7 @@ type Settings struct {
 	DirtyExpire        Minutes        `json:"dirtyExpireMinutes"`
 	ReplyAfter         Seconds        `json:"replyAfterSeconds"`
 	StopGrace          Seconds        `json:"stopGraceSeconds"`
+	CheckTimeout       Minutes        `json:"checkTimeoutMinutes"`
 	DefaultLeaseTTL    Minutes        `json:"defaultLeaseTtlMinutes"`
 	ResourceRules      []ResourceRule `json:"resourceRules"`
 	CleanupScan        Seconds        `json:"cleanupScanSeconds"`
@@ -107,6 +108,7 @@ func (s *Settings) keys() []key {
 		number("dirtyExpireMinutes", &s.DirtyExpire, 0, yearInMinutes),
 		number("replyAfterSeconds", &s.ReplyAfter, 0.05, 86400),
 		number("stopGraceSeconds", &s.StopGrace, 0, 3600),
+		number("checkTimeoutMinutes", &s.CheckTimeout, 0.01, yearInMinutes),
 		number("defaultLeaseTtlMinutes", &s.DefaultLeaseTTL, 0.01, yearInMinutes),
 		{"resourceRules", &s.ResourceRules, `a list of {"name": RESOURCE, "pattern": RE2 expression}`, s.compileRules},
 		number("cleanupScanSeconds", &s.CleanupScan, 0.05, 86400),

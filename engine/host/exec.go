@@ -62,13 +62,14 @@ func (h *Host) exec(c *Conn, program Program) {
 	if err != nil && tracked.Mark != "" { // the client was killed, and nobody attends its program
 		h.Stop(tracked.Members, nil)
 	}
-	h.forgetIfEmpty(tracked)
+	h.ForgetIfEmpty(tracked)
 	h.Relay.Sweep()
 	e.End(0, false, nil, func(Job) {})
 	_ = c.Send(h.Jobs.checkIdle(), nil)
 }
 
-func (h *Host) forgetIfEmpty(group proc.Group) {
+// ForgetIfEmpty is for a group whose leader has ended.
+func (h *Host) ForgetIfEmpty(group proc.Group) {
 	if group.Mark != "" && (group.Leader.PID == 0 || !group.Outlived()) {
 		h.Forget(group)
 	}

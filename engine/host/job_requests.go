@@ -64,7 +64,7 @@ func (h *Host) startJob(program Program) (*Entry, error) {
 		e.Abandon()
 		return nil, err
 	}
-	h.logJob(e.Job(), "started")
+	h.LogJob(e.Job(), "started")
 	begun := make(chan error, 1)
 	tell := func(err error) {
 		select {
@@ -75,13 +75,14 @@ func (h *Host) startJob(program Program) (*Entry, error) {
 	go func() {
 		code, err := h.runJob(ctx, e, cmd, func() { tell(nil) })
 		// The session's end stops the program before it ends ctx.
-		e.End(code, ctx.Err() != nil || h.Context().Err() != nil, err, func(job Job) { h.logJob(job, job.Status()) })
+		e.End(code, ctx.Err() != nil || h.Context().Err() != nil, err, func(job Job) { h.LogJob(job, job.Status()) })
 		tell(err)
 	}()
 	return e, <-begun
 }
 
-func (h *Host) logJob(job Job, what string) {
+// LogJob notes in the session's log how a job goes.
+func (h *Host) LogJob(job Job, what string) {
 	fmt.Fprintln(h.Log(), plain.Line(fmt.Sprintf("multichat: job %d (%s) %s.", job.Number, job.Command, what)))
 }
 
@@ -98,18 +99,18 @@ func (h *Host) runJob(ctx context.Context, e *Entry, cmd *exec.Cmd, begun func()
 	defer output.Flush()
 	cmd.Stdout, cmd.Stderr, cmd.Env = output.File, output.File, append([]string{"PYTHONUNBUFFERED=1"}, cmd.Env...)
 	var tracked proc.Group
-	defer func() { h.forgetIfEmpty(tracked) }()
+	defer func() { h.ForgetIfEmpty(tracked) }()
 	defer h.Relay.Sweep()
 	return h.Broker.RunApart(ctx, resource.Request{
 		Session: h.Record().ID, Resources: needs,
 		Waiting: func(wait resource.Wait) {
-			e.set(JobWaiting, wait.String())
+			e.Set(JobWaiting, wait.String())
 			begun()
 		},
 		Track: func(group proc.Group) error {
 			tracked = group
 			err := h.Track(group)
-			if e.set(JobRunning, ""); err == nil && group.Leader.PID != 0 {
+			if e.Set(JobRunning, ""); err == nil && group.Leader.PID != 0 {
 				begun()
 			}
 			return err

@@ -137,7 +137,8 @@ func (e *Entry) Job() Job {
 	return e.job
 }
 
-func (e *Entry) set(state JobState, detail string) {
+// Set says that the job waits, or runs again.
+func (e *Entry) Set(state JobState, detail string) {
 	e.table.mu.Lock()
 	defer e.table.mu.Unlock()
 	e.job.State, e.job.Detail = state, detail

@@ -64,6 +64,9 @@ type Host struct {
 	Jobs   *JobTable
 	Relay  *resource.Relay
 
+	// Checks answers Check. What it takes to run one lies above this package.
+	Checks Handler
+
 	listener net.Listener
 	printed  broadcast
 	closed   chan struct{}
@@ -93,7 +96,7 @@ func (h *Host) openRelay() {
 
 // Serve begins to answer. own is the requests that need what this kind of session runs.
 func (h *Host) Serve(own map[Request]Handler) {
-	handlers := map[Request]Handler{Watch: Handle(h.watch), Exec: Handle(h.exec), Jobs: Answer(h.jobs), Rename: Answer(h.rename), Port: Answer(h.AddPort)}
+	handlers := map[Request]Handler{Watch: Handle(h.watch), Exec: Handle(h.exec), Jobs: Answer(h.jobs), Rename: Answer(h.rename), Port: Answer(h.AddPort), Check: h.Checks}
 	maps.Copy(handlers, own)
 	go func() {
 		for h.listener != nil {

@@ -28,6 +28,7 @@ const (
 	Attach Request = "attach" // a viewer; then keys and sizes one way, and output and the end the other
 	Rename Request = "rename" // a task; nothing
 	Port   Request = "port"   // a name; the session's further port of that name
+	Check  Request = "check"  // the command and its time limit; the job that runs it
 	Run    Request = "run"    // a tool's command for the shell; how it stands
 
 	Send    Request = "send"    // a prompt or keys for the terminal's program; a receipt

@@ -28,6 +28,7 @@ type Process struct {
 func Processes() []Process {
 	return []Process{
 		{engine.HostCommand, true, func(ctx context.Context, h *Home, _ []string) error { return h.e.RunDetached(ctx, os.Stdin, os.Stdout) }},
+		{engine.LandCommand, true, func(ctx context.Context, h *Home, _ []string) error { return h.e.RunLanding(ctx, os.Stdin, os.Stdout) }},
 		{"chores", true, func(ctx context.Context, h *Home, _ []string) error { return h.e.RunChores(ctx) }},
 		{"spares", true, func(ctx context.Context, h *Home, _ []string) error { return h.e.TendSpares(ctx) }},
 		{resource.RunnerCommand, true, func(ctx context.Context, h *Home, args []string) error {

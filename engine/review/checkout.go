@@ -16,7 +16,7 @@ import (
 
 // checkoutOf is the worktree in which a branch is checked out; zero if there is none.
 func (r *Reviewer) checkoutOf(ctx context.Context, w workspace.Workspace, branch gitops.Branch) (none advance.Checkout, err error) {
-	const hint = "Nothing was changed. Finish or abort that, then merge again."
+	const hint = "Nothing was changed. Finish or abort that, then try again."
 	release, err := workspace.LockRepository(ctx, r.home, w.Repository)
 	if err != nil {
 		return none, err
@@ -36,7 +36,7 @@ func (r *Reviewer) checkoutOf(ctx context.Context, w workspace.Workspace, branch
 		} else if checkout.Ref.IsAlike(branch.Ref()) {
 			if ref, err := gitops.Bare(w.Repository).Spelled(ctx, w.Repository, checkout.Ref); err != nil || ref == branch.Ref() {
 				return none, cmp.Or[error](err, fault.Busy("CHECKOUT_BUSY", "%s is checked out as %s in %s", branch, checkout.Ref.Short(), checkout.Path).
-					Next("Nothing was changed. Run git switch %s there, then merge again.", branch))
+					Next("Nothing was changed. Run git switch %s there, then try again.", branch))
 			}
 		}
 	}
@@ -45,7 +45,7 @@ func (r *Reviewer) checkoutOf(ctx context.Context, w workspace.Workspace, branch
 		return none, nil
 	case len(paths) > 1:
 		return none, fault.Busy("CHECKOUT_BUSY", "%s is checked out in more than one folder:%s", branch, plain.Listed(paths)).
-			Next("Nothing was changed. Switch all but one to another branch, then merge again.")
+			Next("Nothing was changed. Switch all but one to another branch, then try again.")
 	}
 	found := linkedCheckout(ctx, w.Repository, paths[0])
 	if paths[0] == checkouts[0].Path {

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +9,8 @@ import (
 	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/review/advance"
-	"multichat/engine/review/intake"
 	"multichat/engine/session"
+	"multichat/engine/workspace"
 	"multichat/gitops"
 )
 
@@ -51,134 +50,96 @@ func (m Merged) outcome() string {
 // a commit, which changes nothing, and then moves the branch and its checkout, all or nothing.
 func (r *Reviewer) Merge(ctx context.Context, id session.ID, squash bool) (result Merged, err error) {
 	err = r.worktrees.WithCommitted(ctx, id, "merge", func(record session.Record, head gitops.SHA) error {
-		turn, err := advance.Take(ctx, r.home, record.Workspace.Repository) // two at once would each build on the old tip
+		m, err := r.Begin(ctx, record)
 		if err != nil {
 			return err
 		}
-		defer turn.Release()
-		result, err = r.merge(ctx, turn, work{record, head}, squash)
-		return err
+		defer m.End()
+		c, err := m.Candidate(ctx, Offer{Record: record, Head: head, Squash: squash}, m.Tip)
+		if err == nil && c.Changed {
+			err = m.Advance(ctx, "multichat merge", c)
+		}
+		if err != nil {
+			return err
+		}
+		result = Merged{
+			Session: id, Branch: record.Workspace.Branch, Into: m.Into, Commit: c.Commit, Changed: c.Changed, Revert: c.Revert,
+			Notes: m.KeepPins(ctx, c), title: record.Facts().Title(),
+		}
+		return nil
 	})
 	return result, err
 }
 
-func (r *Reviewer) merge(ctx context.Context, turn *advance.Turn, f work, squash bool) (Merged, error) {
-	w := f.Workspace
-	result := Merged{Session: f.ID, Branch: w.Branch, title: f.Facts().Title()}
-	var err error
-	if result.Into, result.Commit, err = f.localCanonical(ctx); err != nil {
-		return result, err
-	}
-	move := advance.Move{Branch: result.Into, From: result.Commit, Why: "multichat merge " + string(w.Branch), HooksIn: w.Path}
-	checkout, unusable := r.checkoutOf(ctx, w, move.Branch) // which does not matter if there is nothing to merge
-	git := w.Git()
-	if checkout.Top != "" {
-		git = gitops.At(checkout.Top)
-	}
-	history, err := intake.Survey(ctx, git, intake.Work{Session: string(f.ID), Branch: w.Branch, Base: w.Base.SHA, Head: f.head}, move.From)
+// A Merging is the turn to merge into one branch: two at once would each build on the old tip.
+type Merging struct {
+	Into gitops.Branch
+	Tip  gitops.SHA // as it was when the turn began
+
+	reviewer  *Reviewer
+	turn      *advance.Turn
+	workspace workspace.Workspace
+	checkout  advance.Checkout
+	unusable  error // which does not matter if there is nothing to merge
+}
+
+// Begin waits for the turn at a session's local canonical branch. The caller ends it.
+func (r *Reviewer) Begin(ctx context.Context, record session.Record) (*Merging, error) {
+	turn, err := advance.Take(ctx, r.home, record.Workspace.Repository)
 	if err != nil {
-		return result, err
+		return nil, err
 	}
-	tree, err := f.mergedTree(ctx, git, history, move, squash)
-	if err != nil {
-		return result, err
+	m := &Merging{reviewer: r, turn: turn, workspace: record.Workspace}
+	if m.Into, m.Tip, err = Target(ctx, record); err != nil {
+		m.End()
+		return nil, err
 	}
-	if unusable != nil && tree != "" {
-		return result, unusable
+	m.checkout, m.unusable = r.checkoutOf(ctx, m.workspace, m.Into)
+	return m, nil
+}
+
+// End gives the turn back.
+func (m *Merging) End() { m.turn.Release() }
+
+// Target is the branch that a session's work goes into, and its tip.
+func Target(ctx context.Context, record session.Record) (gitops.Branch, gitops.SHA, error) {
+	return work{Record: record}.localCanonical(ctx)
+}
+
+func (m *Merging) move(to gitops.SHA) advance.Move {
+	return advance.Move{Branch: m.Into, From: m.Tip, To: to, Checkout: m.checkout, HooksIn: m.workspace.Path}
+}
+
+// Rehearse fails as Advance would because of the user's files, and changes nothing.
+func (m *Merging) Rehearse(ctx context.Context, c Candidate) error {
+	return m.worded(m.turn.Rehearse(ctx, m.move(c.Commit)))
+}
+
+// Advance moves the branch and its checkout to the last of these candidates, which grow from its tip. why begins the reflog's entry.
+func (m *Merging) Advance(ctx context.Context, why string, candidates ...Candidate) error {
+	if m.unusable != nil {
+		return m.unusable
 	}
-	if tree != "" {
-		if err := f.refuseClearSecrets(ctx, move.From, squash); err != nil {
-			return result, err
-		}
+	move := m.move(candidates[len(candidates)-1].Commit)
+	for _, c := range candidates {
+		why += " " + string(c.Record.Workspace.Branch)
 	}
-	pins, err := f.sharePins(ctx, git, cmp.Or(tree, move.From), move.From, !squash)
-	if err != nil {
-		return result, err
-	}
-	if tree == "" { // it may have been merged with Git, which brings no submodule's commits
-		result.Notes = f.keepPins(ctx, pins, move.Branch, checkout.Top)
-		return result, nil
-	}
-	subjects, err := git.Subjects(ctx, f.head, append(history.Taken(), move.From)...)
-	if err != nil {
-		return result, err
-	}
-	parents := []gitops.SHA{move.From, f.head}
-	if squash {
-		parents = parents[:1]
-	}
-	sign := git.Enabled(ctx, "commit.gpgSign")
-	if move.To, err = git.CommitTree(ctx, tree, message(f, subjects, squash), sign, parents...); err != nil {
-		return result, err
-	}
-	if move.Checkout = checkout; sign { // that may have waited for a person, who may have switched branches
-		if move.Checkout, err = r.checkoutOf(ctx, w, move.Branch); err != nil {
-			return result, err
-		}
-	}
-	err = turn.Advance(ctx, move)
+	move.Why = why
+	return m.worded(m.turn.Advance(ctx, move))
+}
+
+func (m *Merging) worded(err error) error {
 	if files, ok := errors.AsType[advance.InTheWay](err); ok {
-		err = fault.Refused("LOCAL_FILES_IN_THE_WAY", "the merge would overwrite files of yours in %s:%s", move.Checkout.Top, plain.Listed(files)).
-			Next("Nothing was changed. Commit or move them, then merge again.")
+		return fault.Refused("LOCAL_FILES_IN_THE_WAY", "the merge would overwrite files of yours in %s:%s", m.checkout.Top, plain.Listed(files)).
+			Next("Nothing was changed. Commit or move them, then try again.")
 	}
-	if err == nil {
-		result.Commit, result.Changed, result.Revert = move.To, true, history.Reverted()
-		result.Notes = f.keepPins(context.WithoutCancel(ctx), pins, move.Branch, move.Checkout.Top)
-	}
-	return result, err
+	return err
 }
 
-// mergedTree is the files after the merge, and is empty if there is nothing to merge.
-func (f work) mergedTree(ctx context.Context, git gitops.Git, history *intake.History, move advance.Move, squash bool) (gitops.SHA, error) {
-	candidate, err := history.Candidate(ctx, git)
-	if err != nil {
-		return "", err
-	}
-	before, err := git.Tree(ctx, move.From)
-	if err != nil {
-		return "", err
-	}
-	branch, into, revert := f.Workspace.Branch, move.Branch, history.Reverted()
-	unchanged := candidate.Clean && candidate.Tree == before
-	if !candidate.Clean || candidate.Unclear != "" || unchanged && revert != "" {
-		if how, err := history.Prove(ctx); err != nil || how != "" {
-			return "", err
-		}
-	}
-	switch {
-	case revert != "" && (!candidate.Clean || candidate.Unclear != "" || unchanged):
-		return "", fault.Refused("MERGE_REVERTED", "%s reverted work of %s in %s, and it cannot be applied again as it is%s", into, branch, revert.Short(), inFiles(candidate.Conflicts)).
-			Next("Nothing was changed. To have it back, run git revert %s on %s and resolve that, then merge again.", revert.Short(), into)
-	case candidate.Unclear != "" && candidate.Clean:
-		return "", fault.Refused("MERGE_CONFLICT", "what %s took in of %s cannot be told from the other changes in %s", candidate.Unclear.Short(), branch, into).
-			Next("Nothing was changed. In the session, run git merge %s and check the result, then merge again.", into)
-	case !candidate.Clean && candidate.Known:
-		return "", fault.Refused("MERGE_CONFLICT", "%s conflicts with %s in:%s", branch, into, plain.Listed(candidate.Conflicts)).
-			Next("Nothing was changed. In the session, run git merge %s, check that it brings back nothing that the session had undone, and commit. Then merge again.", into)
-	case !candidate.Clean:
-		return "", fault.Refused("MERGE_CONFLICT", "%s conflicts with %s in:%s", branch, into, plain.Listed(candidate.Conflicts)).
-			Next("Nothing was changed. In the session, run git merge %s and commit the resolution, then merge again.", into)
-	case len(candidate.Dropped) > 0:
-		return "", fault.Refused("MERGED_WORK_DROPPED", "%s has dropped commits that %s took in, and it is not clear whether %[2]s should lose their work in:%[3]s", branch, into, plain.Listed(candidate.Dropped)).
-			Next("Nothing was changed. In the session, run git merge %s to bring that work back, remove what should go, then merge again.", into)
-	}
-	switch leftovers, err := history.Leftovers(ctx, candidate.Tree); {
-	case err != nil:
-		return "", err
-	case len(leftovers) > 0:
-		return "", fault.Refused("MERGED_WORK_DROPPED", "%s has undone changes that %s has too, and it is not clear whether %[2]s should lose them in:%[3]s", branch, into, plain.Listed(leftovers)).
-			Next("Nothing was changed. In the session, run git merge %s to bring them back, remove what should go, then merge again.", into)
-	case unchanged && (squash || candidate.Known):
-		return "", nil
-	}
-	return candidate.Tree, nil
-}
-
-func inFiles(files []string) string {
-	if len(files) == 0 {
-		return ""
-	}
-	return ":" + plain.Listed(files)
+// KeepPins is for a candidate that the branch has. It says what is left to do about submodules, also
+// after a merge with Git, which brings no submodule's commits.
+func (m *Merging) KeepPins(ctx context.Context, c Candidate) []string {
+	return c.work().keepPins(context.WithoutCancel(ctx), c.pins, m.Into, m.checkout.Top)
 }
 
 func (f work) localCanonical(ctx context.Context) (gitops.Branch, gitops.SHA, error) {
@@ -204,27 +165,7 @@ func (f work) localCanonical(ctx context.Context) (gitops.Branch, gitops.SHA, er
 	}
 	tip, err := gitops.OrNone(f.Workspace.Git().Exact(ctx, ref))
 	if err == nil && tip == "" {
-		err = fault.Refused("CANONICAL_REF_UNRESOLVED", "there is no local branch %s to merge into", branch).Next("Make it with git branch, then merge again.")
+		err = fault.Refused("CANONICAL_REF_UNRESOLVED", "there is no local branch %s to merge into", branch).Next("Make it with git branch, then try again.")
 	}
 	return branch, tip, err
-}
-
-func message(f work, subjects []string, squash bool) string {
-	record := f.Record
-	task := strings.Join(strings.Fields(record.Task), " ")
-	title := cmp.Or(task, string(record.Workspace.Branch))
-	if !squash {
-		title = "Merge: " + title
-	} else if task == "" && len(subjects) == 1 {
-		title = subjects[0]
-	}
-	subject := plain.Clip(title, 72)
-	text := subject + "\n\n"
-	if subject != plain.Line(title) {
-		text += plain.Text(record.Task) + "\n\n"
-	}
-	if squash && len(subjects) > 0 {
-		text += "* " + strings.Join(subjects, "\n* ") + "\n\n"
-	}
-	return text + fmt.Sprintf("Branch: %s\n%s: %s\n%s: %s\n", record.Workspace.Branch, intake.SessionTrailer, record.ID, intake.HeadTrailer, f.head)
 }

@@ -3,9 +3,11 @@ package review
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"multichat/engine/agent"
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/session"
 )
 
@@ -32,4 +34,25 @@ func (r *Reviewer) RefuseWorkingAgent(ctx context.Context, id session.ID, verb s
 			Next("Nothing was changed. Wait for it with multichat wait %s, then %s again.", v.Slot, verb)
 	}
 	return nil
+}
+
+// Unrest says what goes on in a session that its end would cut off. It is empty if nothing does.
+func (r *Reviewer) Unrest(ctx context.Context, id session.ID) (string, error) {
+	v, live, err := r.view(ctx, id)
+	own, _ := r.sessions.Current()
+	switch {
+	case !live || v.PID == 0:
+		return "", err
+	case own == id:
+		return "this command runs in it", nil
+	case v.NeedsUser:
+		return "it waits for your answer", nil
+	case v.Agent != nil && (v.Agent.State.Busy() || len(v.Agent.Queued) > 0):
+		return "its agent is working again", nil
+	case v.State == session.Working:
+		return "it runs " + plain.Clip(v.Command, 60), nil
+	case len(v.Jobs) > 0:
+		return "it runs " + plain.Clip(strings.Join(v.Jobs, ", "), 60), nil
+	}
+	return "", nil
 }

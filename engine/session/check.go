@@ -3,6 +3,7 @@ package session
 import (
 	"time"
 
+	"multichat/engine/classify"
 	"multichat/gitops"
 )
 
@@ -37,4 +38,21 @@ func (c *Check) At(tree gitops.SHA) *Check {
 	stale := *c
 	stale.State = CheckStale
 	return &stale
+}
+
+// SetCheck records the session's check; nil is none. tree, if known, is its files as the caller has just seen them.
+func (o *Owner) SetCheck(check *Check, tree gitops.SHA) error {
+	if tree != "" { // the summary may be a moment behind, and would make the result look stale
+		o.live.mu.Lock()
+		o.live.now.Git.Tree = tree
+		o.live.mu.Unlock()
+	}
+	return o.amend(func(r *Record) { r.Check = check })
+}
+
+// HasRested reports whether nothing has begun or ended in the session since that time, and its own program is not at work.
+func (o *Owner) HasRested(since time.Time) bool {
+	now := o.live.snapshot()
+	working := now.Activity.Class != classify.Ready || now.Activity.Agent != nil && now.Activity.Agent.State.Busy()
+	return !working && !now.Since.After(since)
 }

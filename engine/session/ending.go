@@ -170,6 +170,9 @@ func (s *Store) finish(ctx context.Context, record Record) (_ Record, err error)
 	if record.Phase != Finished {
 		record.End.At = time.Now()
 	}
+	if record.Check != nil && record.Check.State == CheckRunning {
+		record.Check = nil
+	}
 	killed := record.End.Killed
 	if was := record.Borrowed; was != nil {
 		record.Kind, record.Program, record.Started, record.End, record.Borrowed = was.Kind, was.Program, was.Started, was.End, nil

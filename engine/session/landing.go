@@ -1,9 +1,12 @@
 package session
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/gitops"
 )
 
@@ -27,6 +30,7 @@ type Landing struct {
 	Landed  bool          `json:"landed"`
 	Into    gitops.Branch `json:"into"`
 	Commit  gitops.SHA    `json:"commit" jsonschema:"Where the branch was moved to, which is the commit that passed."`
+	Changed bool          `json:"changed" jsonschema:"False if the branch had all of the work already."`
 	Checked bool          `json:"checked" jsonschema:"False if it landed with no check."`
 	Code    fault.Code    `json:"code"`
 	Error   string        `json:"error,omitempty"`
@@ -42,3 +46,35 @@ type Landing struct {
 
 // Over reports whether nothing more will come of it.
 func (l Landing) Over() bool { return l.State == LandingLanded || l.State == LandingFailed }
+
+// Name is its session's, in a sentence.
+func (l Landing) Name() string { return Facts{ID: l.Session, Task: l.Title}.Name() }
+
+// String is how it stands or ended, for people.
+func (l Landing) String() string {
+	name := l.Name()
+	var lines []string
+	switch {
+	case l.State == LandingFailed:
+		lines = []string{fmt.Sprintf("%s did not land. %s: %s", name, l.Code, l.Error), l.Hint}
+	case !l.Landed:
+		lines = []string{fmt.Sprintf("%s is %s: %s.", name, l.State, l.Step)}
+	case !l.Changed:
+		lines = []string{fmt.Sprintf("Nothing to land: %s has already taken in all of %s.", l.Into, name)}
+	case l.Checked:
+		lines = []string{fmt.Sprintf("Landed %s: %s is at %s, which passed the check.", name, l.Into, l.Commit.Short())}
+	default:
+		lines = []string{fmt.Sprintf("Landed %s: %s is at %s. Nothing was checked, since the project has no check.", name, l.Into, l.Commit.Short())}
+	}
+	if l.Removed {
+		lines = append(lines, "  The session is closed, and its worktree is in the trash.")
+	} else if l.Kept != "" {
+		lines = append(lines, "  The session is kept: "+l.Kept+".")
+	}
+	return plain.Text(strings.TrimSpace(strings.Join(append(lines, l.Notes...), "\n")))
+}
+
+// FailedCheck reports whether its log says why it did not land.
+func (l Landing) FailedCheck() bool {
+	return l.Code == "LAND_CHECK_FAILED" || l.Code == "LAND_SETUP_FAILED"
+}

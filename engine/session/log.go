@@ -37,6 +37,13 @@ func OpenLog(path string) (*Log, error) {
 	return log, log.open(os.O_APPEND)
 }
 
+// NewLog begins the log at path afresh.
+func NewLog(path string) (*Log, error) {
+	_ = state.Remove(olderSegment(path)) // it would only be shown before the new one
+	log := &Log{path: path}
+	return log, log.open(os.O_TRUNC)
+}
+
 func (l *Log) open(flag int) (err error) {
 	if l.file, err = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|flag, 0o600); err != nil {
 		return err

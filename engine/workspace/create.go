@@ -88,7 +88,7 @@ func (w Workspace) Undo(ctx context.Context, home state.Home) error {
 	if !w.Worktree {
 		return nil
 	}
-	if err := os.RemoveAll(w.Path); err != nil {
+	if err := state.Erase(w.Path); err != nil {
 		return err
 	}
 	if _, err := os.Stat(w.Repository); errors.Is(err, fs.ErrNotExist) {

@@ -113,7 +113,8 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Sessions", a.sessionCommand(), a.attachCommand(), a.execCommand(), parent("job", "List, await or stop a session's background jobs"),
 		a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), own(ops.ReservePort.Operation), own(ops.Rename.Operation), a.closeCommand(), own(ops.Resume.Operation), a.historyCommand())
 	group("Agents", a.sendCommand(), own(ops.Wait.Operation))
-	group("Review and cleanup", a.diffCommand(), own(ops.ListComments.Operation), own(ops.Commit.Operation), own(ops.Sync.Operation), own(ops.Merge.Operation), a.cleanupCommand(), a.discardCommand(), a.restoreCommand(), a.trashCommand())
+	group("Review and cleanup", a.diffCommand(), own(ops.ListComments.Operation), own(ops.Commit.Operation), own(ops.Sync.Operation), a.checkCommand(), a.landCommand(), own(ops.ListLandings.Operation),
+		own(ops.Merge.Operation), a.cleanupCommand(), a.discardCommand(), a.restoreCommand(), a.trashCommand())
 	explain := own(ops.Explain.Operation)
 	explain.Example = `  multichat explain 'cd app && adb -s emulator-5554 install app.apk'
   multichat explain --shell pwsh '$env:ANDROID_SERIAL = "R5CT"; .\gradlew installDebug'`
@@ -149,7 +150,7 @@ func refuseEmpty(cmd *cobra.Command, args []string) error {
 	case strings.HasSuffix(cmd.Use, "[CHAT]") && len(args) == 2 && args[1] == "":
 		return errors.New("the CHAT is empty")
 	}
-	names := []string{"resume", "device", "agent", "prompt", "question", "expect-workspace", "expect-base-sha"}
+	names := []string{"resume", "device", "agent", "prompt", "question", "check", "expect-workspace", "expect-base-sha"}
 	if cmd.Name() == "validate" {
 		names = append(names, "session")
 	}

@@ -113,7 +113,7 @@ func (t *Turn) Advance(ctx context.Context, move Move) error {
 }
 
 func changedMeanwhile(what string) *fault.Error {
-	return fault.Busy("CHECKOUT_BUSY", "%s changed while the merge was being made", what).Next("Merge again.")
+	return fault.Busy("CHECKOUT_BUSY", "%s changed while the merge was being made", what).Next("Try again.")
 }
 
 func (r *run) perform(ctx context.Context) (err error) {
@@ -162,7 +162,7 @@ func (r *run) stage(ctx context.Context) (*swap, error) {
 		return nil, err
 	}
 	if slices.ContainsFunc(s.entries, func(e gitops.IndexEntry) bool { return e.Conflict }) {
-		return nil, fault.Busy("CHECKOUT_BUSY", "%s has conflicts that are not resolved", r.Checkout.Top).Next("Resolve them, then merge again.")
+		return nil, fault.Busy("CHECKOUT_BUSY", "%s has conflicts that are not resolved", r.Checkout.Top).Next("Resolve them, then try again.")
 	}
 	if err := r.plan(ctx, s); err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ const (
 
 func locked(cause error) error {
 	return fault.Busy("CHECKOUT_BUSY", "another Git has a lock in the repository: %w", cause).
-		Next("Wait for it, or if no Git is running delete the lock file. Then merge again.")
+		Next("Wait for it, or if no Git is running delete the lock file. Then try again.")
 }
 
 func (r *run) holdsIndex() bool {

@@ -81,7 +81,7 @@ func (r *run) do(s *swap, i int) (err error) {
 		return nil
 	}
 	if step.Kind == takeOut && !errors.Is(err, syscall.ENOSPC) {
-		return fault.Refused("FILE_IN_USE", "cannot replace %s: %w", place, err).Next("Close any program that has it open, or check its folder's permissions. Then merge again.")
+		return fault.Refused("FILE_IN_USE", "cannot replace %s: %w", place, err).Next("Close any program that has it open, or check its folder's permissions. Then try again.")
 	}
 	return fmt.Errorf("cannot write %s: %w", place, err)
 }

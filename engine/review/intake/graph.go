@@ -41,6 +41,9 @@ func (h *History) load(ctx context.Context, floor gitops.SHA) (err error) {
 	if h.visits, err = h.readVisits(ctx); err != nil {
 		return err
 	}
+	if i := slices.IndexFunc(h.visits, func(v gitops.Visit) bool { return v.SHA == h.Head }); h.Pinned && i > 0 {
+		h.visits = h.visits[i:]
+	}
 	slices.Reverse(h.visits)
 	tips := []gitops.SHA{h.tip, h.Head}
 	for _, visit := range h.visits {

@@ -25,6 +25,8 @@ type Work struct {
 	Session    string
 	Branch     gitops.Branch
 	Base, Head gitops.SHA
+	// Pinned says that the branch may have gone on from Head, and that what it did then is no part of the work.
+	Pinned bool
 }
 
 // History is what has passed between a session and its target.

@@ -1,0 +1,59 @@
+package landing
+
+import (
+	"context"
+	"strings"
+	"unicode"
+
+	"multichat/engine/fault"
+	"multichat/engine/session"
+)
+
+// tidy ends the landing of a session whose work the branch has.
+func (q *Queue) tidy(ctx context.Context, e entry, keep bool) entry {
+	var err error
+	if e.Kept = "you asked for that"; !keep {
+		e.Kept, err = q.putAway(ctx, e.Session)
+	}
+	if ctx.Err() != nil && err != nil {
+		e.Kept = "the landing was stopped before it had put it away"
+	} else if err != nil {
+		e.Kept = err.Error()
+	}
+	e.Removed = e.Kept == ""
+	e.enter(session.LandingLanded, "")
+	_ = q.write(e) // the asker is told all the same
+	return e
+}
+
+// putAway closes a session and moves its worktree to the trash, or says why it does not.
+func (q *Queue) putAway(ctx context.Context, id session.ID) (kept string, err error) {
+	if kept, err = q.worktrees.WouldKeep(ctx, id); kept != "" || err != nil {
+		return asClause(kept), err
+	}
+	if kept, err = q.reviewer.Unrest(ctx, id); kept != "" || err != nil { // last, so that little can begin before the close
+		return kept, err
+	}
+	if _, err := q.sessions.Close(ctx, id); err != nil && !fault.Is(err, "SESSION_FINISHED") {
+		return "", err
+	}
+	items, err := q.worktrees.Apply(ctx, nil, id)
+	switch {
+	case fault.Is(err, "IN_TRASH"): // automatic cleanup was quicker
+		return "", nil
+	case err != nil || items[0].Removed:
+		return "", err
+	case items[0].Error != "":
+		return "it has ended, but its worktree could not be moved: " + items[0].Error, nil
+	}
+	return "it has ended, but its worktree stays, since " + asClause(items[0].Cause), nil
+}
+
+// asClause fits a verdict's sentence into another.
+func asClause(sentence string) string {
+	first, rest, _ := strings.Cut(strings.TrimSuffix(sentence, "."), " ")
+	if first == "Git" || strings.ContainsFunc(first[min(1, len(first)):], unicode.IsUpper) {
+		return strings.TrimSuffix(sentence, ".")
+	}
+	return strings.TrimSpace(strings.ToLower(first) + " " + rest)
+}

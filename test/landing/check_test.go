@@ -1,0 +1,127 @@
+package landing
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"multichat/test/rig"
+)
+
+func (s shop) awaitState(session *rig.Session, state string) {
+	s.T.Helper()
+	rig.Eventually(s.T, "the check to be "+state, func() bool {
+		check := s.row(session).Check
+		return check != nil && check.State == state
+	})
+}
+
+func TestTheRowShowsACheckUntilTheFilesChange(t *testing.T) {
+	s := newShop(t)
+	session := s.worker("cart")
+	rig.Equal(t, "before any check", s.row(session).Check, nil)
+	file := s.Write(filepath.Join(session.Workspace, "cart.use"), "cost")
+	s.Run("check", "1").Exits(1, "undefined: cost", "exit 4")
+	check := s.row(session).Check
+	rig.Equal(t, "the row", check.State+" "+check.Commit, "FAILED "+s.main())
+	rig.Contains(t, s.Read(check.Log), "undefined: cost")
+	rig.Equal(t, "its port", s.runs("began")[0].variable("PORT"), strconv.Itoa(session.Port))
+
+	s.Write(file, "price")
+	s.awaitState(session, "STALE")
+	s.Run("check", "cart").Exits(0, "all is defined", "The check passed.")
+	rig.Equal(t, "at once", s.row(session).Check.State, "PASSED")
+	s.Write(file, "price price")
+	s.awaitState(session, "STALE")
+	s.Write(file, "price")
+	s.awaitState(session, "PASSED")
+	s.Run("commit", "1").OK()
+	rig.Equal(t, "after a commit of the same files", s.row(session).Check.State, "PASSED")
+}
+
+func TestAnEditDuringACheckMakesItStaleAndItsOwnOutputDoesNot(t *testing.T) {
+	s := newShop(t)
+	session := s.worker("cart", "cart.use", "price")
+	for range 2 {
+		s.Run("check", "1", "--check", "judge report").Exits(0, "report.out")
+		rig.Equal(t, "after its own output", s.row(session).Check.State, "PASSED")
+	}
+	s.closeGate()
+	p := s.Spawn("check", "1")
+	s.awaitCheck(1)
+	rig.Equal(t, "meanwhile", s.row(session).Check.State, "RUNNING")
+	s.Write(filepath.Join(session.Workspace, "cart.use"), "missing")
+	s.openGate()
+	p.Wait().Exits(0, "have changed")
+	rig.Equal(t, "after an edit", s.row(session).Check.State, "STALE")
+}
+
+func TestACheckIsJoinedReplacedAndStopped(t *testing.T) {
+	s := newShop(t)
+	session := s.worker("cart", "cart.use", "price")
+	s.Run("check", "1").OK()
+	s.closeGate()
+	s.Run("check", "1", "--detach").Exits(0, "is running")
+	first := s.awaitCheck(2)
+	s.Run("check", "1", "--detach").OK()
+	rig.Equal(t, "the same files' check is alive", rig.Alive(first.PID), true)
+	s.Write(filepath.Join(session.Workspace, "cart.use"), "price price")
+	p := s.Spawn("check", "1")
+	second := s.awaitCheck(3)
+	rig.Equal(t, "the older files' check is alive", rig.Alive(first.PID), false)
+	s.Run("check", "1", "--stop").OK()
+	p.Wait().Exits(1, "CHECK_STOPPED")
+	rig.Equal(t, "a stopped check is alive", rig.Alive(second.PID), false)
+	s.awaitState(session, "STALE")
+	s.Run("check", "1", "--stop").Exits(2, "NOT_CHECKING")
+
+	p = s.Spawn("check", "1")
+	third := s.awaitCheck(4)
+	p.AskToStop()
+	p.Wait()
+	rig.Equal(t, "an interrupted check is alive", rig.Alive(third.PID), false)
+}
+
+func TestAFinishedSessionIsCheckedInABorrowedSlot(t *testing.T) {
+	s := newShop(t)
+	session := s.worker("cart", "cart.use", "missing")
+	s.closeGate()
+	s.Run("check", "1", "--detach").OK()
+	check := s.awaitCheck(1)
+	s.Run("close", "1", "--yes").OK()
+	rig.Equal(t, "its check is alive", rig.Alive(check.PID), false)
+	s.openGate()
+	for range 2 {
+		s.Run("check", "cart").Exits(1, "undefined: missing")
+		rig.Equal(t, "sessions", len(s.Status().Sessions), 0)
+	}
+	rig.Equal(t, "once it is resumed", s.row(s.Session("--resume", session.ID)).Check.State, "FAILED")
+}
+
+func TestACheckWaitsForItsLocks(t *testing.T) {
+	s := newShop(t)
+	s.Set("resourceRules", []map[string]string{{"name": "database", "pattern": "^judge$"}})
+	first, second := s.worker("first"), s.worker("second", "second.txt", "x")
+	s.closeGate()
+	holder := s.Spawn("check", first.ID)
+	s.awaitCheck(1)
+	p := s.queue(second)
+	rig.Eventually(t, "the landing to wait", func() bool { return strings.Contains(s.row(second).Landing.Step, "waiting for database") })
+	rig.Equal(t, "checks", len(s.runs("began")), 1)
+	s.openGate()
+	holder.Wait().OK()
+	p.Wait().OK()
+}
+
+func TestNoCheckAndBlankChecksAreRefused(t *testing.T) {
+	s := newShop(t)
+	s.worker("cart", "cart.use", "missing")
+	for _, command := range []string{"check", "land"} {
+		s.Run(command, "1", "--check", "").Exits(2, "USAGE")
+		s.Run(command, "1", "--check", " ").Exits(2, "USAGE")
+		s.Run(command, "1", "--timeout", "-1").Exits(2, "USAGE")
+	}
+	s.project(map[string]any{"check": ""})
+	s.Run("check", "1").Exits(2, "NO_CHECK", "multichat project set")
+}
