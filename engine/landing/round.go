@@ -111,7 +111,6 @@ func (t turn) offer(e entry) (review.Offer, error) {
 	if err == nil && !record.HasWorktree() {
 		err = t.worktrees.NoWorktree(record)
 	}
-	record.Workspace.Branch = e.Branch
 	return review.Offer{Record: record, Head: e.Head, Squash: e.Squash, Message: e.Message}, err
 }
 

@@ -20,7 +20,7 @@ type LandRequest struct {
 	Commit   bool     `json:"commit,omitempty" jsonschema:"Commit uncommitted work first."`
 	Squash   bool     `json:"squash,omitempty" jsonschema:"Make one ordinary commit of each."`
 	Keep     bool     `json:"keep,omitempty" jsonschema:"Leave the sessions open, and their worktrees in place."`
-	Message  string   `json:"message,omitempty" stdin:"" help:"the <TEXT> of the commits that it makes (default: the task)" jsonschema:"The message of the commits that it makes (default: the task)."`
+	Message  string   `json:"message,omitempty" short:"m" stdin:"" help:"the <TEXT> of the commits that it makes (default: the task)" jsonschema:"The message of the commits that it makes (default: the task)."`
 	WithCheck
 	Detach  bool    `json:"detach,omitempty" jsonschema:"Return once they are queued, and go on in the background."`
 	Timeout Seconds `json:"timeoutSeconds,omitempty" flag:"-"`
