@@ -37,7 +37,7 @@ func (c *checker) look(ctx context.Context) (f files, _ error) {
 	if f.head, err = git.Commit(ctx, "HEAD"); err != nil {
 		return f, err
 	}
-	changes, err := snapshot.ChangedFiles(ctx, f.head, snapshot.Tree)
+	changes, err := snapshot.TreeChanges(ctx, f.head, snapshot.Tree)
 	f.tree, f.changes = snapshot.Tree, changes
 	return f, err
 }

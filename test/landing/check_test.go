@@ -22,7 +22,7 @@ func TestTheRowShowsACheckUntilTheFilesChange(t *testing.T) {
 	session := s.worker("cart")
 	rig.Equal(t, "before any check", s.row(session).Check, nil)
 	file := s.Write(filepath.Join(session.Workspace, "cart.use"), "cost")
-	s.Run("check", "1").Exits(1, "undefined: cost", "exit 4")
+	rig.Contains(t, s.Run("check", "1").Exits(1).Stdout, "undefined: cost", "exit 4")
 	check := s.row(session).Check
 	rig.Equal(t, "the row", check.State+" "+check.Commit, "FAILED "+s.main())
 	rig.Contains(t, s.Read(check.Log), "undefined: cost")
@@ -30,7 +30,7 @@ func TestTheRowShowsACheckUntilTheFilesChange(t *testing.T) {
 
 	s.Write(file, "price")
 	s.awaitState(session, "STALE")
-	s.Run("check", "cart").Exits(0, "all is defined", "The check passed.")
+	rig.Contains(t, s.Run("check", "cart").OK().Stdout, "all is defined", "The check passed.")
 	rig.Equal(t, "at once", s.row(session).Check.State, "PASSED")
 	s.Write(file, "price price")
 	s.awaitState(session, "STALE")
@@ -44,7 +44,7 @@ func TestAnEditDuringACheckMakesItStaleAndItsOwnOutputDoesNot(t *testing.T) {
 	s := newShop(t)
 	session := s.worker("cart", "cart.use", "price")
 	for range 2 {
-		s.Run("check", "1", "--check", "judge report").Exits(0, "report.out")
+		rig.Contains(t, s.Run("check", "1", "--check", "judge report").OK().Stdout, "report.out")
 		rig.Equal(t, "after its own output", s.row(session).Check.State, "PASSED")
 	}
 	s.closeGate()
@@ -53,7 +53,7 @@ func TestAnEditDuringACheckMakesItStaleAndItsOwnOutputDoesNot(t *testing.T) {
 	rig.Equal(t, "meanwhile", s.row(session).Check.State, "RUNNING")
 	s.Write(filepath.Join(session.Workspace, "cart.use"), "missing")
 	s.openGate()
-	p.Wait().Exits(0, "have changed")
+	rig.Contains(t, p.Wait().OK().Stdout, "have changed")
 	rig.Equal(t, "after an edit", s.row(session).Check.State, "STALE")
 }
 
@@ -62,7 +62,7 @@ func TestACheckIsJoinedReplacedAndStopped(t *testing.T) {
 	session := s.worker("cart", "cart.use", "price")
 	s.Run("check", "1").OK()
 	s.closeGate()
-	s.Run("check", "1", "--detach").Exits(0, "is running")
+	rig.Contains(t, s.Run("check", "1", "--detach").OK().Stdout, "is running")
 	first := s.awaitCheck(2)
 	s.Run("check", "1", "--detach").OK()
 	rig.Equal(t, "the same files' check is alive", rig.Alive(first.PID), true)
@@ -93,7 +93,7 @@ func TestAFinishedSessionIsCheckedInABorrowedSlot(t *testing.T) {
 	rig.Equal(t, "its check is alive", rig.Alive(check.PID), false)
 	s.openGate()
 	for range 2 {
-		s.Run("check", "cart").Exits(1, "undefined: missing")
+		rig.Contains(t, s.Run("check", "cart").Exits(1).Stdout, "undefined: missing")
 		rig.Equal(t, "sessions", len(s.Status().Sessions), 0)
 	}
 	rig.Equal(t, "once it is resumed", s.row(s.Session("--resume", session.ID)).Check.State, "FAILED")

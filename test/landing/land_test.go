@@ -50,7 +50,7 @@ func TestTwoThatPassAloneDoNotBreakMainTogether(t *testing.T) {
 
 	s.Write(filepath.Join(calls.Workspace, "cart.use"), "cost\n")
 	rig.Equal(t, "uncommitted", s.land(1, "2")[0].Code, "DIRTY")
-	s.Run("land", "2", "--commit", "--squash", "-m", "Call it cost").Exits(0, "Landed", "passed the check", "in the trash")
+	rig.Contains(t, s.Run("land", "2", "--commit", "--squash", "-m", "Call it cost").OK().Stdout, "Landed", "passed the check", "in the trash")
 	rig.Equal(t, "the squash", s.Git(s.repo, "log", "-1", "--format=%s %p", "main"), "Call it cost "+all[0].Commit[:7])
 	s.isTidy()
 }
@@ -137,8 +137,8 @@ func TestWithNoCheckItSaysSo(t *testing.T) {
 	s.project(map[string]any{"check": "", "setup": "judge setup"})
 	session := s.worker("call", "cart.use", "missing")
 	session.Do("git clean -fq")
-	s.Run("land", "1", "--keep").Exits(0, "Nothing was checked", "is kept")
-	s.Run("land", "1").Exits(0, "Nothing to land", "in the trash")
+	rig.Contains(t, s.Run("land", "1", "--keep").OK().Stdout, "Nothing was checked", "is kept")
+	rig.Contains(t, s.Run("land", "1").OK().Stdout, "Nothing to land", "in the trash")
 	s.Run("land", "call").Exits(1, "IN_TRASH")
 	rig.Equal(t, "setups", len(s.runs("setup")), 1)
 }
@@ -174,7 +174,7 @@ func TestASessionThatWentOnIsKept(t *testing.T) {
 	for why, goOn := range map[string]func(shop, *rig.Session){
 		"uncommitted": func(s shop, session *rig.Session) { s.Write(filepath.Join(session.Workspace, "later.txt"), "x") },
 		"main":        func(s shop, session *rig.Session) { s.Commit(session.Workspace, "later.txt", "x") },
-		"it runs":     func(s shop, session *rig.Session) { s.Run("exec", session.ID, "--detach", "--", rig.DevServer(s.T)).OK() },
+		"it runs":     func(s shop, session *rig.Session) { s.Run("exec", session.ID, "--detach", "--", devServer(s.T)).OK() },
 	} {
 		t.Run(why, func(t *testing.T) {
 			s := newShop(t)
@@ -228,4 +228,7 @@ func TestAWorkingAgentIsRefused(t *testing.T) {
 	rig.Equal(t, "removed", s.land(0, "1", "--commit")[0].Removed, true)
 }
 
-var own = rig.Program("", "./test/team/testdata/own", "own")
+var (
+	own       = rig.Program("", "./test/team/testdata/own", "own")
+	devServer = rig.Program("", "./test/rig/devserver", "devserver")
+)

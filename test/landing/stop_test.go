@@ -12,7 +12,7 @@ func TestACheckHasATimeLimit(t *testing.T) {
 	session := s.worker("slow", "cart.use", "price")
 	before := s.main()
 	s.closeGate()
-	s.Run("check", "1", "--timeout", "1").Exits(1, "stopped after 1s")
+	rig.Contains(t, s.Run("check", "1", "--timeout", "1").Exits(1).Stdout, "stopped after 1s")
 	rig.Equal(t, "its row", s.row(session).Check.State, "FAILED")
 	s.Set("checkTimeoutMinutes", 1.0/60)
 	l := s.land(1, "1")[0]
@@ -26,9 +26,11 @@ func TestACheckHasATimeLimit(t *testing.T) {
 
 func TestOneThatIsStoppedLeavesTheOthersToGoOn(t *testing.T) {
 	for name, stop := range map[string]func(shop, *rig.Process){
-		"by a command": func(s shop, _ *rig.Process) { s.Run("land", "--stop", "1").Exits(0, "out of the queue") },
-		"by a signal":  func(_ shop, p *rig.Process) { p.AskToStop() },
-		"by a kill":    func(_ shop, p *rig.Process) { p.Kill() },
+		"by a command": func(s shop, _ *rig.Process) {
+			rig.Contains(s.T, s.Run("land", "--stop", "1").OK().Stdout, "out of the queue")
+		},
+		"by a signal": func(_ shop, p *rig.Process) { p.AskToStop() },
+		"by a kill":   func(_ shop, p *rig.Process) { p.Kill() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t)
