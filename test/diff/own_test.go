@@ -1,6 +1,7 @@
 package diff_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -124,4 +125,30 @@ func TestTwoSessionsAreComparedOnOneGround(t *testing.T) {
 
 	s.Run("diff", young.ID, young.Branch).Exits(2, "both names mean")
 	s.Run("diff", young.ID, s.finished("--project", s.Repo("blog")).ID).Exits(2, "DIFFERENT_REPOSITORIES", "shop", "blog")
+}
+
+func TestASubmoduleInConflictDoesNotHideTheWork(t *testing.T) {
+	s := newShop(t)
+	s.Git(s.repo, "submodule", "-q", "add", s.Repo("library"), "lib")
+	s.Git(s.repo, "commit", "-qm", "Add the library")
+	w := s.finished()
+	for _, dir := range []string{w.Workspace, s.repo} {
+		s.Commit(filepath.Join(dir, "lib"), "where", dir)
+		s.Git(dir, "commit", "-qam", "Move the library")
+	}
+	w.commit("a", "mine\n")
+	w.In(w.Workspace).Exec("git", "merge", "main")
+	rig.Contains(t, w.git("status", "--porcelain"), "UU lib")
+	rig.Contains(t, w.Run("diff", w.ID).OK().Stdout, "+mine")
+	w.Run("discard", w.ID, "--yes").OK()
+	rig.Contains(t, w.Run("diff", w.ID).OK().Stdout, "+mine")
+}
+
+func TestASessionInPlaceKeepsItsCommits(t *testing.T) {
+	s := newShop(t)
+	other, w := s.finished(), s.finished("--no-worktree")
+	w.commit("a", "mine\n")
+	other.commit("b", "merged here\n")
+	s.Run("merge", "--squash", other.ID).OK()
+	w.shows("in place", "+mine, +merged here")
 }

@@ -191,6 +191,9 @@ func TestFindingTheWayInHundredsOfFilesWithoutColour(t *testing.T) {
 	p.Await("not found")
 	p.Press("Escape")
 	p.gone("not found")
+	p.Press("Up", "w")
+	p.row("▌", "+far far")
+	p.Await("far Needle")
 	p.Press("End")
 	p.Await("zz  +1 -0", "The rest is left out")
 }

@@ -88,20 +88,21 @@ func endOf(path kit.Line, width int) kit.Line {
 
 func (p *diffPage) drawRows(width, height int) []kit.Line {
 	v := &p.sheet
-	v.page, v.overhang = height, 0
+	v.overhang = 0
 	last := v.cursor // or the comment on its line
 	if last+1 < len(v.rows) && v.rows[last+1].kind == commentRow && v.current().kind == sheetLine {
 		last++
 	}
 	v.first = min(v.first, v.cursor)
 	for i, used := last, 0; i >= v.first; i-- {
-		if used += p.heightOf(v.rows[i], width-2); used > height {
+		if used += len(p.drawRow(v.rows[i], width-2, false)); used > height {
 			v.first = min(i+1, v.cursor)
 			break
 		}
 	}
 	var lines []kit.Line
 	for i := v.first; i < len(v.rows) && len(lines) < height; i++ {
+		v.page = i - v.first + max(height-len(lines), 1) // in rows, of which some take several lines
 		marker := kit.Gap(1)
 		if i == v.cursor {
 			marker = kit.Accent.Of("▌")
@@ -122,13 +123,6 @@ func (p *diffPage) click(at int) tea.Cmd {
 	return nil
 }
 
-func (p *diffPage) heightOf(r row, width int) int {
-	if r.kind == commentRow {
-		return len(p.drawComment(int(r.index), width))
-	}
-	return 1
-}
-
 func (p *diffPage) drawRow(r row, width int, chosen bool) []kit.Line {
 	switch r.kind {
 	case listedFile:
@@ -141,7 +135,7 @@ func (p *diffPage) drawRow(r row, width int, chosen bool) []kit.Line {
 	case leftOut:
 		return []kit.Line{kit.Warn.Of(strings.TrimSpace("The rest is left out. For all of it: multichat diff " + p.facts.ID.Key() + " " + p.other.ID.Key()))}
 	default:
-		return []kit.Line{p.drawLine(int(r.index), width, chosen)}
+		return p.drawLine(int(r.index), width, chosen)
 	}
 }
 
@@ -168,12 +162,12 @@ func fateOf(file review.File) string {
 // gutter is the cells for a line's number, and a space.
 const gutter = 6
 
-func (p *diffPage) drawLine(i, width int, chosen bool) kit.Line {
+func (p *diffPage) drawLine(i, width int, chosen bool) []kit.Line {
 	v := &p.sheet
 	line := v.Lines[i]
 	if file := v.Files[line.File]; i == file.First {
 		title := kit.Join(kit.Rule.Of("── "), p.drawFile(file, kit.Strong, width-4), kit.Gap(1))
-		return kit.Join(title, kit.Rule.Repeat("─", width-title.Width()))
+		return []kit.Line{kit.Join(title, kit.Rule.Repeat("─", width-title.Width()))}
 	}
 	style, sign, number := kit.Text, " ", ""
 	switch line.Kind {
@@ -195,9 +189,11 @@ func (p *diffPage) drawLine(i, width int, chosen bool) kit.Line {
 		margin = kit.Strong.Of(margin.String()).On(theme.Selected)
 	}
 	text := p.search.marked(line.Text, style, v.changedWords(i))
-	v.room = width - margin.Width() - 1
+	if v.room = width - margin.Width() - 1; v.wrapped {
+		return kit.Beside(width-v.room, []kit.Line{kit.Join(margin, style.Of(sign))}, text.Wrap(v.room))
+	}
 	v.overhang = max(v.overhang, text.Width()-v.room)
-	return kit.Join(margin, style.Of(sign), text.Cut(v.left, v.left+width))
+	return []kit.Line{kit.Join(margin, style.Of(sign), text.Cut(v.left, v.left+width))}
 }
 
 // drawComment names the line of one that does not stand under it.

@@ -40,6 +40,7 @@ type sheetView struct {
 	words    map[int][]span // the changed words of the lines that have been in view
 
 	cursor, first, page  int
+	wrapped              bool
 	left, overhang, room int // how far it is and can be moved sideways, and the cells for a line's text
 }
 
@@ -200,5 +201,6 @@ func (v *sheetView) actions() []kit.Action {
 	return append(kit.Scrolling("Move the cursor", v.page, 3, v.move),
 		kit.Bind("left h", "", "Scroll sideways", aside(-sideStep)).ShownAs("← →"),
 		kit.Bind("right l", "", "", aside(sideStep)),
+		kit.Bind("w", "wrap", "Wrap long lines, or cut them", kit.Just(func() { v.wrapped = !v.wrapped })).When(len(v.Lines) > 0),
 	)
 }

@@ -18,6 +18,7 @@ type search struct {
 	typing  bool
 	pattern *regexp.Regexp // nil while there is nothing to find
 	matches []int          // lines
+	sought  string         // what those have
 
 	cursor, first int // where it began
 }
@@ -50,27 +51,38 @@ func (s *search) insert(pasted string) {
 }
 
 func (s *search) follow() {
-	s.find()
+	s.narrow()
 	s.goBack()
 	s.visit(s.after(s.sheet.line() - 1))
 }
 
+// find starts afresh, for another sheet.
 func (s *search) find() {
-	text := string(s.field.Value)
-	if s.pattern, s.matches = nil, nil; text == "" {
+	s.sought = ""
+	s.narrow()
+}
+
+// narrow looks only among the matches, if the text has only grown.
+func (s *search) narrow() {
+	text, grown := string(s.field.Value), s.sought != "" && strings.HasPrefix(string(s.field.Value), s.sought)
+	if s.sought = text; text == "" {
+		s.pattern, s.matches = nil, nil
 		return
 	}
-	anyCase, flags := text == strings.ToLower(text), ""
-	if anyCase {
-		flags = "(?i)"
+	fold, flags := func(line string) string { return line }, ""
+	if text == strings.ToLower(text) {
+		fold, flags = strings.ToLower, "(?i)"
 	}
-	s.pattern = regexp.MustCompile(flags + regexp.QuoteMeta(text))
-	for i, line := range s.sheet.Lines { // the pattern only marks what is in view: it is many times slower
-		if anyCase {
-			line.Text = strings.ToLower(line.Text)
-		}
-		if strings.Contains(line.Text, text) {
-			s.matches = append(s.matches, i)
+	s.pattern = regexp.MustCompile(flags + regexp.QuoteMeta(text)) // it only marks what is in view, being many times slower
+	lacks := func(line int) bool { return !strings.Contains(fold(s.sheet.Lines[line].Text), text) }
+	if grown {
+		s.matches = slices.DeleteFunc(s.matches, lacks)
+		return
+	}
+	s.matches = s.matches[:0]
+	for line := range s.sheet.Lines {
+		if !lacks(line) {
+			s.matches = append(s.matches, line)
 		}
 	}
 }
