@@ -2,6 +2,8 @@ package gitops
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -46,10 +48,38 @@ func (g Git) staged(ctx context.Context, d Diff) (s Scratch, err error) {
 	if err := s.reveal(ctx, g.hidden(ctx, index)); err != nil {
 		return s, err
 	}
+	if err := s.settleUnreadable(ctx, index); err != nil {
+		return s, err
+	}
 	if err := s.updateIndex(ctx, d.Unread, "--skip-worktree"); err != nil {
 		return s, err
 	}
 	return s, s.addAll(ctx, d.Withheld)
+}
+
+// settleUnreadable takes the incoming commit for each submodule that is in conflict and cannot be
+// asked for its own, as in the trash. Git would refuse to add any file.
+func (s Scratch) settleUnreadable(ctx context.Context, index []IndexEntry) error {
+	var entries strings.Builder
+	var paths []string
+	for _, entry := range index {
+		if !entry.IsSubmodule() || !entry.Conflict {
+			continue
+		}
+		dir := filepath.Join(s.dir, entry.Path)
+		_, sound := GitDirOf(dir)
+		if info, err := os.Lstat(dir); !sound && err == nil && info.IsDir() {
+			fmt.Fprintf(&entries, "%s %s\t%s\x00", entry.Mode, entry.Object, entry.Path) // the last wins
+			paths = append(paths, entry.Path)
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	if _, err := s.edit(ctx, entries.String(), "update-index", "-z", "--index-info"); err != nil {
+		return err
+	}
+	return s.updateIndex(ctx, paths, "--skip-worktree")
 }
 
 func (s Scratch) addAll(ctx context.Context, withheld Withheld) error {

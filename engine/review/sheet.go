@@ -17,7 +17,7 @@ const (
 // A Sheet is a patch taken apart, for a page. The patch is written to it.
 type Sheet struct {
 	Lines          []Line
-	Files          []File
+	Files          []FilePart
 	Added, Removed int
 	Cut            bool // some lines are left out
 
@@ -47,8 +47,8 @@ const (
 	Renamed Fate = "renamed"
 )
 
-// File is one file's part of a sheet.
-type File struct {
+// FilePart is one file's part of a sheet.
+type FilePart struct {
 	Path           string
 	Fate           Fate
 	Binary, Cut    bool
@@ -124,12 +124,12 @@ func (s *Sheet) begin(paths string) {
 		return
 	}
 	path := strings.TrimPrefix(unquoted(paths[min(len(paths)/2+1, len(paths)):]), "b/")
-	s.Files = append(s.Files, File{Path: path, First: len(s.Lines)})
+	s.Files = append(s.Files, FilePart{Path: path, First: len(s.Lines)})
 	s.keep(Line{Text: path, Kind: Header})
 }
 
-// note reads a line of a file's header, and reports whether it says more than the File does.
-func (s *Sheet) note(file *File, header string) (worthShowing bool) {
+// note reads a line of a file's header, and reports whether it says more than the FilePart does.
+func (s *Sheet) note(file *FilePart, header string) (worthShowing bool) {
 	word, rest, _ := strings.Cut(header, " ")
 	switch {
 	case word == "index" || word == "---" || word == "+++" || word == "similarity":

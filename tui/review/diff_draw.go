@@ -140,19 +140,19 @@ func (p *diffPage) drawRow(r row, width int, chosen bool) []kit.Line {
 }
 
 // newMark is for a file that has changed since the last look.
-func (p *diffPage) newMark(file review.File) kit.Line {
+func (p *diffPage) newMark(file review.FilePart) kit.Line {
 	if p.changed[file.Path] && !p.onlyNew {
 		return kit.Accent.Of("•")
 	}
 	return kit.Gap(1)
 }
 
-func (p *diffPage) drawFile(file review.File, style kit.Style, width int) kit.Line {
+func (p *diffPage) drawFile(file review.FilePart, style kit.Style, width int) kit.Line {
 	facts := kit.Join(kit.Gap(2), counts(file.Added, file.Removed), kit.Muted.Of(strings.TrimRight("  "+fateOf(file), " ")))
 	return kit.Join(endOf(p.search.marked(file.Path, style, nil), width-facts.Width()), facts)
 }
 
-func fateOf(file review.File) string {
+func fateOf(file review.FilePart) string {
 	if file.Binary {
 		return kit.Dotted(string(file.Fate), "binary")
 	}

@@ -17,7 +17,7 @@ type filesPage struct {
 	kit.Static
 	diff   *diffPage
 	filter kit.Field
-	table  kit.Table[review.File]
+	table  kit.Table[review.FilePart]
 }
 
 func (p *diffPage) listFiles() tea.Cmd {
@@ -26,13 +26,13 @@ func (p *diffPage) listFiles() tea.Cmd {
 		comments[c.File]++
 	}
 	list := &filesPage{diff: p, filter: kit.Field{Empty: "Type parts of a path"}}
-	list.table = kit.Table[review.File]{Key: func(f review.File) string { return strconv.Itoa(f.First) }, Open: list.open, Columns: []kit.Column[review.File]{
+	list.table = kit.Table[review.FilePart]{Key: func(f review.FilePart) string { return strconv.Itoa(f.First) }, Open: list.open, Columns: []kit.Column[review.FilePart]{
 		{Cell: p.newMark},
-		{Title: "FILE", Least: 12, Share: 1, Wish: 40, Cell: func(f review.File) kit.Line { return kit.Text.Of(f.Path) },
-			Brief: func(f review.File, width int) kit.Line { return endOf(kit.Text.Of(f.Path), width) }},
-		{Title: "ADDED", Right: true, Cell: func(f review.File) kit.Line { return kit.Good.F("+%d", f.Added) }},
-		{Title: "REMOVED", Right: true, Cell: func(f review.File) kit.Line { return kit.Bad.F("-%d", f.Removed) }},
-		{GivesWay: 1, Cell: func(f review.File) kit.Line {
+		{Title: "FILE", Least: 12, Share: 1, Wish: 40, Cell: func(f review.FilePart) kit.Line { return kit.Text.Of(f.Path) },
+			Brief: func(f review.FilePart, width int) kit.Line { return endOf(kit.Text.Of(f.Path), width) }},
+		{Title: "ADDED", Right: true, Cell: func(f review.FilePart) kit.Line { return kit.Good.F("+%d", f.Added) }},
+		{Title: "REMOVED", Right: true, Cell: func(f review.FilePart) kit.Line { return kit.Bad.F("-%d", f.Removed) }},
+		{GivesWay: 1, Cell: func(f review.FilePart) kit.Line {
 			if n := comments[f.Path]; n > 0 {
 				return kit.Warn.Of(kit.Dotted(fateOf(f), plain.Count(n, "comment")))
 			}
@@ -48,7 +48,7 @@ func (p *diffPage) listFiles() tea.Cmd {
 
 func (l *filesPage) narrow() {
 	parts := strings.Fields(strings.ToLower(l.filter.String()))
-	l.table.Set(slices.DeleteFunc(slices.Clone(l.diff.sheet.Files), func(f review.File) bool {
+	l.table.Set(slices.DeleteFunc(slices.Clone(l.diff.sheet.Files), func(f review.FilePart) bool {
 		path := strings.ToLower(f.Path)
 		return slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(path, part) })
 	}))
@@ -60,7 +60,7 @@ func (l *filesPage) open() tea.Cmd {
 	if !found {
 		return nil
 	}
-	if i := slices.IndexFunc(l.diff.sheet.Files, func(f review.File) bool { return f.Path == chosen.Path }); i >= 0 {
+	if i := slices.IndexFunc(l.diff.sheet.Files, func(f review.FilePart) bool { return f.Path == chosen.Path }); i >= 0 {
 		l.diff.sheet.openFile(i)
 	}
 	return l.diff.Back()
