@@ -14,6 +14,7 @@ import (
 	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/proc"
+	"multichat/engine/review/advance"
 	"multichat/engine/session"
 	"multichat/engine/state"
 	"multichat/gitops"
@@ -76,7 +77,11 @@ func (r *Reviewer) Commit(ctx context.Context, id session.ID, request CommitRequ
 
 // commitTurn is the sole right to commit or sync a session.
 func (r *Reviewer) commitTurn(ctx context.Context, id session.ID) (locks.Release, error) {
-	return locks.Take(ctx, filepath.Join(r.sessions.Folder(id), "commit.lock"))
+	release, err := locks.Take(ctx, filepath.Join(r.sessions.Folder(id), "commit.lock"))
+	if err == nil {
+		_ = advance.Mend(ctx, r.home) // a dashboard may outlive a sync that was killed halfway; every command warns of a failure
+	}
+	return release, err
 }
 
 func (t worktree) commit(ctx context.Context, d draft, message string) (Committed, error) {

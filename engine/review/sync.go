@@ -46,6 +46,7 @@ func (s Synced) String() string {
 func (s Synced) Prompt() string {
 	return fmt.Sprintf("A merge of %[1]s into your branch is under way in your worktree, and has stopped at conflicts in:%[2]s\n"+
 		"Resolve them so that both your work (HEAD) and the changes from %[1]s are kept, and leave no conflict markers. "+
+		"A file that has no markers is binary or encrypted, or one side deleted it: decide what stays. "+
 		"Then run git add on each file, and git commit --no-edit. Do not abort the merge, rebase or stash.", s.From, plain.Listed(s.Conflicts))
 }
 
