@@ -105,12 +105,17 @@ func (g Git) run(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSuffix(out.String(), "\n"), err
 }
 
-func (g Git) stream(ctx context.Context, out io.Writer, args ...string) error {
+// options are the arguments that come before a command.
+func (g Git) options() []string {
 	options := []string{"-C", g.dir}
 	for _, setting := range g.settings {
 		options = append(options, "-c", setting)
 	}
-	cmd := g.command(ctx, append(options, args...))
+	return options
+}
+
+func (g Git) stream(ctx context.Context, out io.Writer, args ...string) error {
+	cmd := g.command(ctx, append(g.options(), args...))
 	if g.base == nil {
 		g.base = os.Environ()
 	}

@@ -18,6 +18,7 @@ func (c *Cleaner) OnBranch(ctx context.Context, id session.ID, verb string) (rec
 		if record.Workspace, head = f.Workspace, f.head; f.operation == "merge" {
 			f.operation = ""
 		}
+		record.Workspace = f.Workspace
 		objection := f.objection()
 		if objection == nil {
 			return nil
@@ -28,4 +29,10 @@ func (c *Cleaner) OnBranch(ctx context.Context, id session.ID, verb string) (rec
 		return objection.refusal(verb, record)
 	})
 	return record, head, err
+}
+
+// Uncommitted lists the changed and untracked files of a worktree that is in place, as a verdict finds them.
+func (c *Cleaner) Uncommitted(ctx context.Context, record session.Record) ([]string, error) {
+	changed, _, err := uncommitted(ctx, record.Workspace.Path, record.Workspace.AdminDir)
+	return changed, err
 }

@@ -119,6 +119,7 @@ func tour(w *rig.World, c client) {
 	rig.Equal(t, "a red landing", red.get("landings", 0, "code"), "LAND_CHECK_FAILED")
 	rig.Equal(t, "listed", c.call("list_landings", args{"wait": true}).get("landings", 0, "state"), "FAILED")
 	c.refuses("NOT_LANDING", "stop_landing", session)
+	pushTour(w, c, id)
 	rig.Equal(t, "merged", c.call("merge_session", session).get("changed"), "true")
 	c.call("discard_session", session)
 	rig.Equal(t, "in the trash", c.call("list_trash", nil).get("trash", 0, "session"), id)
@@ -126,6 +127,16 @@ func tour(w *rig.World, c client) {
 	rig.Equal(t, "resumed", c.call("resume_session", on(args{"shell": plainShell})).get("setup", "state"), "DONE")
 	c.call("close_session", session)
 	agentTour(w, c, id)
+}
+
+// pushTour gives the session's repository a remote, and pushes there.
+func pushTour(w *rig.World, c client, id string) {
+	session, remote := args{"session": id}, w.Path("remote.git")
+	c.refuses("NO_REMOTE", "push_session", session)
+	w.Git(".", "init", "-q", "--bare", remote)
+	w.Git(strings.TrimSpace(w.Run("path", id).OK().Stdout), "remote", "add", "origin", remote)
+	pushed := c.call("push_session", session)
+	rig.Equal(w.T, "what was pushed", w.Git(remote, "rev-parse", pushed.get("branch")), pushed.get("commit"))
 }
 
 // agentTour runs an agent in a finished session, and brings it back after a kill.

@@ -68,6 +68,7 @@ func (p *Pane) Actions() []kit.Action {
 		kit.Bind("c", "clean safe", "Move every SAFE worktree to the trash", p.cleanSafe).When(len(p.safe()) > 0),
 		kit.Bind("d", "diff", "Show all that it changed", func() tea.Cmd { return review.ShowDiff(p.Context, l.Facts) }).When(known),
 		review.MergeAction(p.Context, l.Facts, inPlace),
+		review.PushAction(p.Context, l.Facts, inPlace),
 		kit.Bind("x delete", "discard", "Move it to the trash, SAFE or not", func() tea.Cmd { return p.discard(l) }).When(inPlace),
 		kit.Bind("r", "restore", "Bring it back from the trash", func() tea.Cmd { return p.restore(l) }).When(l.trashed),
 		kit.Bind("D", "delete", "Delete it from the trash for good, after asking", func() tea.Cmd { return p.eraseOne(l) }).When(l.trashed),

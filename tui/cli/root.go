@@ -114,7 +114,7 @@ func (a *app) addCommands(root *cobra.Command) {
 		a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), own(ops.ReservePort.Operation), own(ops.Rename.Operation), a.closeCommand(), own(ops.Resume.Operation), a.historyCommand())
 	group("Agents", a.sendCommand(), own(ops.Wait.Operation))
 	group("Review and cleanup", a.diffCommand(), own(ops.ListComments.Operation), own(ops.Commit.Operation), own(ops.Sync.Operation), a.checkCommand(), a.landCommand(), own(ops.ListLandings.Operation),
-		own(ops.Merge.Operation), a.cleanupCommand(), a.discardCommand(), a.restoreCommand(), a.trashCommand())
+		own(ops.Merge.Operation), a.pushCommand(), a.cleanupCommand(), a.discardCommand(), a.restoreCommand(), a.trashCommand())
 	explain := own(ops.Explain.Operation)
 	explain.Example = `  multichat explain 'cd app && adb -s emulator-5554 install app.apk'
   multichat explain --shell pwsh '$env:ANDROID_SERIAL = "R5CT"; .\gradlew installDebug'`

@@ -128,23 +128,30 @@ func after(wait time.Duration, msg tea.Msg) tea.Cmd {
 
 // HandOver gives the terminal to run, and then shows the sentence or the error that it returned.
 func (w *Window) HandOver(run func() (string, error)) tea.Cmd {
+	var done string
+	return w.HandOverThen(func() (err error) {
+		done, err = run()
+		return err
+	}, func() tea.Cmd { return w.Toast.Say(Good, done) })
+}
+
+// HandOverThen is HandOver for a run whose success has more to show than a sentence.
+func (w *Window) HandOverThen(run func() error, then func() tea.Cmd) tea.Cmd {
 	if w.handingOver { // a key that came twice
 		return nil
 	}
 	w.handingOver = true
-	var done string
-	return tea.Exec(foreign(func() (err error) {
+	return tea.Exec(foreign(func() error {
 		w.Away.Store(true)
 		defer w.Away.Store(false)
-		done, err = run()
-		return err
+		return run()
 	}), func(err error) tea.Msg {
 		return Result(func() tea.Cmd {
 			w.handingOver = false
 			if w.Epoch++; err != nil {
 				return w.Fail(err)
 			}
-			return w.Toast.Say(Good, done)
+			return then()
 		})
 	})
 }

@@ -60,6 +60,7 @@ func (c *controls) lastingActions(r row, chosen []row, done func()) []kit.Action
 		review.MergeAction(c.Context, r.named(), r.hasFiles() && r.Worktree),
 		review.CommitAction(c.Context, r.named(), r.hasFiles() && r.Worktree),
 		review.SyncAction(c.Context, r.named(), r.hasFiles() && r.Worktree),
+		review.PushAction(c.Context, r.named(), r.hasFiles() && r.Worktree),
 	}, c.WorkspaceActions(r.ID, r.hasFiles() && (r.running() || r.end != nil), r.hasFiles()), []kit.Action{
 		kit.Bind("N f2", "rename", "Change its task", func() tea.Cmd { return c.askRename(r) }).When(r.ours()),
 	})
