@@ -38,12 +38,18 @@ func (p promise) check(after string) {
 
 // Each git command is a point at which a removal or a restore can be stopped.
 func TestAKillAtEveryGitCommand(t *testing.T) {
-	for _, command := range [][]string{{"discard", "--yes"}, {"restore"}} {
-		t.Run(command[0], func(t *testing.T) {
+	for name, command := range map[string][]string{
+		"discard": {"discard", "--yes"}, "restore": {"restore"}, "discard after a switch": {"discard", "--yes"}, "restore after a switch": {"restore"},
+	} {
+		t.Run(name, func(t *testing.T) {
 			w := newShop(t).finished()
 			lost := w.commit("a", "reset away")
 			w.git("reset", "-q", "--hard", "main")
 			tip := w.commit("a", "unmerged")
+			if strings.HasSuffix(name, "switch") { // which leaves that commit to the first branch
+				w = w.on("fix", "switch", "-qc")
+				w.git("reset", "-q", "--hard", "main")
+			}
 			w.write("b", "staged")
 			w.git("add", "b")
 			w.write("b", "edited")
