@@ -123,7 +123,7 @@ func (o *outgoing) pushFailure(outcome gitops.PushOutcome, code int, words strin
 	case outcome.Diverged:
 		return fault.Refused("PUSH_REJECTED", "%s on %s has commits that the session has not, and MultiChat never forces a push", p.Branch, p.Remote).
 			Next("In the session, take them in with: %s\nIf it rewrote those commits, give it a new branch with git switch -c NAME. Then push again.",
-				plain.Typed("git", "pull", "--no-rebase", p.Remote, string(p.Branch)))
+				plain.Typed("git", "pull", "--no-rebase", p.Remote, string(p.Branch.Ref())))
 	case outcome.Refusal != "":
 		return fault.Refused("PUSH_REJECTED", "%s refused %s (%s)%s", p.Remote, p.Branch, outcome.Refusal, words).
 			Next("Mend what it names, then push again. If it is the branch's name, run git branch -m NAME in the session.")

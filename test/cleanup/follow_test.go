@@ -1,7 +1,6 @@
 package cleanup_test
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -135,7 +134,7 @@ func TestWorkThatStayedOnTheFirstBranchIsNotUndone(t *testing.T) {
 	w.git("switch", "-qc", "other", shared)
 	w.commit("c", "c")
 	w.squash() // of the first branch
-	w.merge()
+	w.merge("--squash")
 	rig.Equal(t, "main's files", w.git("ls-tree", "--name-only", "main", "a", "b", "c"), "a\nb\nc")
 	w.apply("INTEGRATED")
 }
@@ -148,12 +147,10 @@ func TestASessionOnABranchOfTheUsers(t *testing.T) {
 	w := s.finished().on("develop", "switch", "-q")
 	tip := w.commit("a", "a")
 	w.kept("UNMERGED_COMMITS")
-	var child struct{ CanonicalRef string }
-	var rows []json.RawMessage
+	var rows []struct{ CanonicalRef string }
 	s.finished("--from", "develop")
 	s.Run("history", "--json").OK().JSON(&rows)
-	rig.Must(t, json.Unmarshal(rows[0], &child))
-	rig.Equal(t, "where the work of a session that starts from it goes", child.CanonicalRef, "refs/heads/main")
+	rig.Equal(t, "where the work of a session that starts from it goes", rows[0].CanonicalRef, "refs/heads/main")
 	w.merge()
 	w.apply("INTEGRATED")
 	s.Run("trash", "empty", "--yes").OK()
