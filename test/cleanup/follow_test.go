@@ -128,15 +128,28 @@ func TestAMergeRemembersWhatWasDoneOnTheBranchesBefore(t *testing.T) {
 }
 
 func TestWorkThatStayedOnTheFirstBranchIsNotUndone(t *testing.T) {
-	w := newShop(t).finished()
-	shared := w.commit("a", "a")
-	w.commit("b", "b")
-	w.git("switch", "-qc", "other", shared)
-	w.commit("c", "c")
-	w.squash() // of the first branch
-	w.merge("--squash")
-	rig.Equal(t, "main's files", w.git("ls-tree", "--name-only", "main", "a", "b", "c"), "a\nb\nc")
-	w.apply("INTEGRATED")
+	for name, c := range map[string]struct {
+		merge func(work)
+		from  string
+	}{
+		"squashed by hand":      {work.squash, "HEAD^"},
+		"squashed":              {func(w work) { w.merge("--squash") }, "HEAD^"},
+		"merged":                {func(w work) { w.merge() }, "HEAD^"},
+		"then from the base":    {func(w work) { w.merge("--squash") }, "HEAD^^"},
+		"then from where it is": {func(w work) { w.merge("--squash") }, "main"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newShop(t).finished()
+			w.commit("a", "a")
+			w.commit("b", "b")
+			c.merge(w)
+			w.git("switch", "-qc", "other", c.from)
+			w.commit("c", "c")
+			w.merge("--squash")
+			rig.Equal(t, "main's files", w.git("ls-tree", "--name-only", "main", "a", "b", "c"), "a\nb\nc")
+			w.apply("INTEGRATED")
+		})
+	}
 }
 
 func TestASessionOnABranchOfTheUsers(t *testing.T) {

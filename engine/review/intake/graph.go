@@ -15,6 +15,7 @@ type commit struct {
 	gitops.Logged
 	inTarget, inHead bool
 	made             bool // by the session
+	aside            bool // a merge of work that the session has left on another branch
 
 	files  map[string]gitops.Change // these two are read only where they are needed
 	prints prints
@@ -74,6 +75,7 @@ func (h *History) load(ctx context.Context, floor gitops.SHA) (err error) {
 	for c := range h.reach(h.Head) {
 		c.inHead = true
 	}
+	h.markAside()
 	h.markMade()
 	return nil
 }
@@ -131,7 +133,7 @@ func (h *History) markBetween(after, upTo gitops.SHA) {
 
 // names reports whether multichat merge made a commit of the target's for this session.
 func (h *History) names(c *commit) bool {
-	return c.inTarget && len(c.Parents) > 0 && c.trailer(SessionTrailer) == h.Session
+	return c.inTarget && len(c.Parents) > 0 && c.trailer(SessionTrailer) == h.Session && !c.aside
 }
 
 // merged is the head of the session that multichat merge made a commit of, if it is still there.

@@ -16,6 +16,7 @@ import (
 
 // The trailers by which a merge's commit says what it took in.
 const (
+	BranchTrailer  = "Branch"
 	SessionTrailer = "Session"
 	HeadTrailer    = "Session-Head"
 )

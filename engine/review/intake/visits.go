@@ -52,3 +52,15 @@ func (h *History) visitsBefore(ctx context.Context, visits []gitops.Visit, seen 
 	}
 	return nil, err
 }
+
+// markAside finds the merges of another branch of the session's, at a commit that this one never had.
+// Lacking that work undoes nothing.
+func (h *History) markAside() {
+	for _, c := range h.order {
+		head, branch := h.merged(c), gitops.Branch(c.trailer(BranchTrailer))
+		if head == nil || head.inHead || !h.names(c) || branch == "" || branch == h.Branch {
+			continue
+		}
+		c.aside = !slices.ContainsFunc(h.visits, func(visit gitops.Visit) bool { return h.reach(visit.SHA)[head] })
+	}
+}
