@@ -158,7 +158,7 @@ func (p *diffPage) workActions() []kit.Action {
 	if p.compares() {
 		return nil
 	}
-	return []kit.Action{MergeAction(p.Context, p.facts, p.facts.Worktree)}
+	return []kit.Action{MergeAction(p.Context, p.facts, true)}
 }
 
 // choose is Enter, or a click on the row that has the cursor.

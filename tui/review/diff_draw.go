@@ -184,10 +184,11 @@ func (p *diffPage) drawLine(i, width int, chosen bool) []kit.Line {
 	if line.Number > 0 {
 		number = strconv.Itoa(int(line.Number))
 	}
-	margin := kit.Muted.F("%*s ", gutter-1, number)
+	margin := kit.Muted.F("%*s", gutter-1, number)
 	if chosen { // and not the whole line, whose changed words are reversed too where there is no colour
 		margin = kit.Strong.Of(margin.String()).On(theme.Selected)
 	}
+	margin = kit.Join(margin, kit.Gap(1))
 	text := p.search.marked(line.Text, style, v.changedWords(i))
 	if v.room = width - margin.Width() - 1; v.wrapped {
 		return kit.Beside(width-v.room, []kit.Line{kit.Join(margin, style.Of(sign))}, text.Wrap(v.room))
