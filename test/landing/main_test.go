@@ -117,9 +117,13 @@ func (s shop) queue(session *rig.Session, flags ...string) *rig.Process {
 }
 
 type row struct {
-	ID      string
-	Check   *struct{ State, Commit, Log, Failure string }
-	Landing *landing
+	ID        string
+	Check     *struct{ State, Commit, Log, Failure string }
+	Landing   *landing
+	Conflicts []struct {
+		With  string
+		Files []string
+	}
 }
 
 func (s shop) row(session *rig.Session) row {
