@@ -3,7 +3,6 @@ package landing
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -77,10 +76,14 @@ func (t turn) try(ctx context.Context, l link, out io.Writer, tell func(step str
 		fmt.Fprintf(out, "multichat: %v\n", err)
 	}
 	place, notes, err := t.sessions.OpenTemporary(ctx, l.merge.Record.Workspace, l.merge.Commit)
+	var sites []*shell.Site // what the setup left running may use its adb relay until the end
 	if place != nil {
 		defer func() {
 			if err := t.clear(ctx, place, out); err != nil {
 				fmt.Fprintf(out, "multichat: %v\n", err)
+			}
+			for _, site := range sites {
+				site.Close()
 			}
 		}()
 	}
@@ -97,71 +100,31 @@ func (t turn) try(ctx context.Context, l link, out io.Writer, tell func(step str
 	if err := place.Amend(func(r *session.Record) { r.TeardownDue = project.Teardown != "" }); err != nil {
 		return nil, err
 	}
-	site, err := shell.Beside(t.sessions, t.broker, place.Record(), out)
-	if err != nil {
-		return nil, err
-	}
-	defer site.Close()
-	site.Waiting = func(wait resource.Wait) { tell("waiting for " + wait.String()) }
-	for _, step := range []struct {
-		shell.Step
-		name, doing string
-		code        fault.Code
-	}{
-		{shell.Step{Name: "Setup", Command: project.Setup, Limit: l.Limit}, "the project's setup", "running the setup", "LAND_SETUP_FAILED"},
-		{shell.Step{Name: "Check", Command: l.Check, Limit: l.Limit}, "the check", "running the check", "LAND_CHECK_FAILED"},
-	} {
-		if step.Command == "" {
-			continue
+	run := func(step shell.Step, doing string) (failure string, err error) {
+		site, err := shell.Beside(t.sessions, t.broker, place.Record(), out) // anew, for the ports that the setup asked for
+		if err != nil {
+			return "", err
 		}
+		sites = append(sites, site)
+		site.Waiting = func(wait resource.Wait) { tell("waiting for " + wait.String()) }
 		site.Track = func(group proc.Group) error {
-			tell(step.doing)
+			tell(doing)
 			return place.Track(group)
 		}
-		code, release, err := site.Run(ctx, step.Step)
-		if release(); code != 0 {
-			return fault.Refused(step.code, "%s failed on its merge with %s: %s", step.name, l.Into, shell.Failure(code, err)), nil
+		code, release, cause := site.Run(ctx, step)
+		release()
+		return shell.Failure(code, cause), nil
+	}
+	advice := "If it lacks dependencies there, give the project a setup command: it ran in a fresh checkout."
+	if project.Setup != "" {
+		failure, err := run(shell.Step{Name: "Setup", Command: project.Setup, Limit: l.Limit}, "running the setup")
+		if advice = ""; failure != "" || err != nil {
+			return fault.Refused("LAND_SETUP_FAILED", "the project's setup failed on its merge with %s: %s", l.Into, failure), err
 		}
 	}
-	return nil, nil
-}
-
-// clear runs the project's teardown, once, and removes the workspace.
-func (q *Queue) clear(ctx context.Context, place *session.Temporary, out io.Writer) error {
-	ctx, record := context.WithoutCancel(ctx), place.Record()
-	if command := q.sessions.Project(record).Teardown; record.TeardownDue && command != "" {
-		if site, err := shell.Beside(q.sessions, q.broker, record, out); err == nil {
-			defer site.Close()
-			site.Track = place.Track
-			limited, cancel := context.WithTimeoutCause(ctx, session.TeardownLimit, shell.TooLong(session.TeardownLimit))
-			defer cancel()
-			_, release, _ := site.Run(limited, shell.Step{Name: "Teardown", Command: command})
-			defer release()
-		}
-		_ = place.Amend(func(r *session.Record) { r.TeardownDue = false }) // it matters only if the folder stays
+	failure, err := run(shell.Step{Name: "Check", Command: l.Check, Limit: l.Limit}, "running the check")
+	if failure == "" {
+		return nil, err
 	}
-	return place.Close(ctx)
-}
-
-// Due reports, cheaply, whether Mend has work.
-func (q *Queue) Due() bool { return len(q.sessions.AbandonedTemporaries(false)) > 0 }
-
-// Mend stops and removes what the checks of killed landings have left.
-func (q *Queue) Mend(ctx context.Context) error { return q.mend(ctx, false) }
-
-func (q *Queue) mend(ctx context.Context, stuckToo bool) error {
-	// A check waits here for another's mending, since what is left may hold a port or a database that it needs.
-	release, err := q.home.Lock(ctx, "mending-landings")
-	if err != nil {
-		return err
-	}
-	defer release()
-	for _, id := range q.sessions.AbandonedTemporaries(stuckToo) {
-		place, failure := q.sessions.AdoptTemporary(ctx, id)
-		if place != nil {
-			failure = errors.Join(place.Stop(), q.clear(ctx, place, io.Discard))
-		}
-		err = errors.Join(err, failure)
-	}
-	return err
+	return fault.Refused("LAND_CHECK_FAILED", "the check failed on its merge with %s: %s", l.Into, failure).Next("%s", advice), nil
 }

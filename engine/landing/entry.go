@@ -78,8 +78,8 @@ func (q *Queue) claim(ctx context.Context, record session.Record) (locks.Release
 		err = fault.Busy("LAND_QUEUED", "%s is being landed already", record.Facts().Name()).
 			Next("Wait for that with multichat landings --wait, or stop it with multichat land --stop %s.", record.ID)
 	}
-	if err == nil {
-		_ = state.Remove(q.entryPath(record.ID)) // under this lock, an earlier asker's entry would pass for a live one
+	if earlier, _ := q.read(record.ID); err == nil && !earlier.Over() {
+		_ = state.Remove(q.entryPath(record.ID)) // under this lock, a dead asker's entry would pass for a live one
 	}
 	return release, err
 }

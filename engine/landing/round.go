@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"multichat/engine/fault"
@@ -58,8 +59,9 @@ func (t turn) round(ctx context.Context, batch []entry) error {
 }
 
 func (t turn) blame(l link, failure error) error {
-	log := t.logPath(l.Session)
-	f := fault.From(failure).Next("%s was not moved for it, and the session is whole. The log is %s\nTo see the same in the session: multichat sync %s, then multichat check %[3]s", l.Into, log, l.Session)
+	f := fault.From(failure)
+	f.Hint = strings.TrimSpace(fmt.Sprintf("%s was not moved for it, and the session is whole. The log is %s\nTo see the same in the session: multichat sync %s, then multichat check %[3]s\n%s",
+		l.Into, t.logPath(l.Session), l.Session, f.Hint))
 	return t.change([]entry{l.entry}, func(e *entry) { e.fail(f) })
 }
 

@@ -15,12 +15,14 @@ func (q *Queue) tidy(ctx context.Context, e entry, keep bool) entry {
 	if e.Kept = "you asked for that"; !keep {
 		e.Kept, err = q.putAway(ctx, e.Session)
 	}
-	if ctx.Err() != nil && err != nil {
+	if record, unread := q.sessions.Read(e.Session); unread == nil && !record.HasWorktree() { // automatic cleanup may have been quicker
+		e.Kept = ""
+	} else if ctx.Err() != nil && err != nil {
 		e.Kept = "the landing was stopped before it had put it away"
 	} else if err != nil {
 		e.Kept = err.Error()
 	}
-	e.Removed = e.Kept == ""
+	e.Removed, e.InTrash = e.Kept == "", q.worktrees.InTrash(e.Session)
 	e.enter(session.LandingLanded, "")
 	_ = q.write(e) // the asker is told all the same
 	return e
@@ -39,8 +41,6 @@ func (q *Queue) putAway(ctx context.Context, id session.ID) (kept string, err er
 	}
 	items, err := q.worktrees.Apply(ctx, nil, id)
 	switch {
-	case fault.Is(err, "IN_TRASH"): // automatic cleanup was quicker
-		return "", nil
 	case err != nil || items[0].Removed:
 		return "", err
 	case items[0].Error != "":

@@ -66,18 +66,28 @@ var Land = Define(Spec{
 		Sessions: ids, Commit: in.Commit, Squash: in.Squash, Keep: in.Keep, Message: in.Message, Seen: in.Seen, Check: in.Check, Limit: in.Limit.Duration(),
 	}
 	if !in.Detach && in.Timeout == 0 {
-		return e.Landings.Land(ctx, request, func(now []session.Landing) {
+		return withOutput(e.Landings.Land(ctx, request, func(now []session.Landing) {
 			if in.Progress != nil {
 				in.Progress(now)
 			}
-		}), nil
+		})), nil
 	}
 	landings, err := e.LandDetached(ctx, request)
 	if err == nil && !in.Detach {
 		awaitLandings(ctx, e, landings, in.Timeout)
 	}
-	return landings, err
+	return withOutput(landings), err
 })
+
+// withOutput is for a caller that may have no way to read a log.
+func withOutput(landings Landings) Landings {
+	for i, l := range landings {
+		if l.FailedCheck() {
+			landings[i].Output, _ = lastLines(l.Log) // its error says enough
+		}
+	}
+	return landings
+}
 
 func awaitLandings(ctx context.Context, e *engine.Engine, landings Landings, timeout Seconds) {
 	ctx, cancel := context.WithTimeout(ctx, timeout.orForever())
@@ -105,7 +115,7 @@ var ListLandings = Define(Spec{
 	if in.Wait {
 		awaitLandings(ctx, e, landings, in.Timeout)
 	}
-	return landingList(landings), cmp.Or(err, context.Cause(ctx))
+	return landingList(withOutput(landings)), cmp.Or(err, context.Cause(ctx))
 })
 
 // StopLanding leaves the session as it was.

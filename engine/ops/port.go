@@ -34,7 +34,15 @@ var ReservePort = Define(Spec{
 	Name: "reserve_port", Route: "POST /api/sessions/{session}/ports", Command: "port NAME", Effect: Adds,
 	Summary: "Reserve one more port for a session, and give its number. The same name gives the same port again. " +
 		"Programs that the session starts later have it in PORT_NAME, but a shell that runs already does not.",
-}, onSuited(isLive, func(ctx context.Context, e *engine.Engine, id session.ID, in PortRequest) (ReservedPort, error) {
+}, func(ctx context.Context, e *engine.Engine, in PortRequest) (ReservedPort, error) {
+	if id, ok := e.Sessions.InTemporary(); ok && in.Session == "" {
+		port, err := e.Sessions.AddTemporaryPort(ctx, id, in.Name)
+		return ReservedPort{id, port.Name, port.Port, port.Name.Variable()}, err
+	}
+	return onSuited(isLive, reservePort)(ctx, e, in)
+})
+
+func reservePort(ctx context.Context, e *engine.Engine, id session.ID, in PortRequest) (ReservedPort, error) {
 	port, askOwner, err := e.Sessions.AddPort(ctx, id, in.Name)
 	if askOwner && err == nil {
 		port, err = host.Ask[session.NamedPort](ctx, e.Sessions, id, host.Port, in.Name, 0)
@@ -44,4 +52,4 @@ var ReservePort = Define(Spec{
 		err = host.OtherVersion(record)
 	}
 	return ReservedPort{id, port.Name, port.Port, port.Name.Variable()}, err
-}))
+}

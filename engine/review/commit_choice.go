@@ -113,4 +113,3 @@ func (t worktree) leftOut(ctx context.Context, c choice, isTaken func(path strin
 	}
 	return left, err
 }
-

@@ -38,7 +38,9 @@ type Landing struct {
 	Log     string        `json:"log"`
 	// Step says what it waits for, or what is being done, such as "checking with 2 others".
 	Step    string    `json:"step,omitempty"`
-	Removed bool      `json:"removed" jsonschema:"Its worktree is in the trash."`
+	Removed bool      `json:"removed" jsonschema:"It is closed, and its worktree has been put away."`
+	InTrash bool      `json:"inTrash" jsonschema:"restore_session can bring that back."`
+	Output  string    `json:"output,omitempty" jsonschema:"The last lines of a check that failed. Only land_sessions and list_landings give it."`
 	Kept    string    `json:"kept,omitempty" jsonschema:"Why a session that landed was not put away."`
 	Notes   []string  `json:"notes,omitempty"`
 	Since   time.Time `json:"since"` // when this state began
@@ -66,9 +68,12 @@ func (l Landing) String() string {
 	default:
 		lines = []string{fmt.Sprintf("Landed %s: %s is at %s. Nothing was checked, since the project has no check.", name, l.Into, l.Commit.Short())}
 	}
-	if l.Removed {
+	switch {
+	case l.InTrash:
 		lines = append(lines, "  The session is closed, and its worktree is in the trash.")
-	} else if l.Kept != "" {
+	case l.Removed:
+		lines = append(lines, "  The session is closed, and its worktree is removed.")
+	case l.Kept != "":
 		lines = append(lines, "  The session is kept: "+l.Kept+".")
 	}
 	return plain.Text(strings.TrimSpace(strings.Join(append(lines, l.Notes...), "\n")))

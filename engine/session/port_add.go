@@ -22,8 +22,8 @@ func (o *Owner) AddPort(ctx context.Context, name config.PortName) (NamedPort, e
 // AddPort is the same for a session that a lease keeps. If the session has an
 // owner and no such port yet, that owner must be asked.
 func (s *Store) AddPort(ctx context.Context, id ID, name config.PortName) (_ NamedPort, askOwner bool, _ error) {
-	if err := name.Check(); err != nil {
-		return NamedPort{}, false, fault.Invalid("PORT_NAME_INVALID", "%w", err).Next("For example, multichat port api reserves a port for PORT_API.")
+	if err := checkPortName(name); err != nil {
+		return NamedPort{}, false, err
 	}
 	// A teardown command may ask for a port that it has, while its session's Lock is held.
 	c, claimed, err := s.claimOf(id)
@@ -41,6 +41,13 @@ func (s *Store) AddPort(ctx context.Context, id ID, name config.PortName) (_ Nam
 		return NamedPort{}, false, HasFinished(id)
 	}
 	return s.addLeasedPort(ctx, c, name)
+}
+
+func checkPortName(name config.PortName) error {
+	if err := name.Check(); err != nil {
+		return fault.Invalid("PORT_NAME_INVALID", "%w", err).Next("For example, multichat port api reserves a port for PORT_API.")
+	}
+	return nil
 }
 
 func (s *Store) addLeasedPort(ctx context.Context, c claim, name config.PortName) (_ NamedPort, askOwner bool, _ error) {

@@ -76,6 +76,9 @@ func (s *Store) counts(c portClaim) bool {
 	if !present {
 		return false
 	}
+	if c.slot == temporarySlot {
+		return NewStore(home, s.Settings).keepsTemporary(c.id)
+	}
 	kept, claimed, err := NewStore(home, s.Settings).claimOf(c.id)
 	return claimed && kept.slot == c.slot || err != nil
 }

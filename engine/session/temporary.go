@@ -68,7 +68,7 @@ func (s *Store) OpenTemporary(ctx context.Context, like workspace.Workspace, com
 func (t *Temporary) Record() Record {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.record
+	return t.store.withAskedPorts(t.record)
 }
 
 // Amend changes the record, for whoever finds this process dead.
@@ -102,7 +102,7 @@ func (t *Temporary) Close(ctx context.Context) error {
 		t.release()
 		return fmt.Errorf("removing %s: %w", record.Workspace.Path, err)
 	}
-	err = errors.Join(os.RemoveAll(s.Folder(record.ID)), state.Remove(s.temporaryPath(record.ID, ".json")))
+	err = errors.Join(os.RemoveAll(s.Folder(record.ID)), state.Remove(s.temporaryPath(record.ID, ".ports")), state.Remove(s.temporaryPath(record.ID, ".json")))
 	t.release()
 	for _, c := range record.claims() {
 		_ = state.Remove(s.portClaimPath(c)) // else the next taker of a port does

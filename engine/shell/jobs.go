@@ -18,7 +18,7 @@ import (
 type job struct {
 	*host.Entry
 	driver *driver
-	recent recent
+	recent Recent
 }
 
 func (r *runner) startJob(ctx context.Context, text string) error {

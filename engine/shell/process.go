@@ -26,7 +26,7 @@ type process struct {
 	ended    chan struct{} // closed once code is set
 	code     int
 	// noise is the end of what came on the pipe of reports, where a shell complains as it starts.
-	noise  recent
+	noise  Recent
 	silent chan struct{} // closed once that pipe is
 }
 

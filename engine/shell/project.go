@@ -25,7 +25,7 @@ func SetUp(ctx context.Context, owner *host.Host, out io.Writer) (exitCode int) 
 	_ = owner.SetUpEnded(0) // the last one's failure is not this one's
 	owner.SetActivity(session.Activity{Class: classify.Build, Command: "setup: " + project.Setup})
 	defer owner.SetActivity(session.Activity{Class: classify.Ready})
-	var tail recent
+	var tail Recent
 	exitCode, release, _ := In(owner, io.MultiWriter(out, &tail)).Run(ctx, Step{Name: "Setup", Command: project.Setup})
 	release()
 	var notes []string

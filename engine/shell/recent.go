@@ -7,15 +7,15 @@ import (
 	"multichat/engine/plain"
 )
 
-// recent is the last few lines of some output, to show why it failed.
-type recent struct {
+// Recent is the last few lines of some output, to show why it failed.
+type Recent struct {
 	mu   sync.Mutex
 	text []byte
 }
 
 var recentSize = size{bytes: 2048, lines: 10}
 
-func (r *recent) Write(output []byte) (int, error) {
+func (r *Recent) Write(output []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.text = append(r.text, output[max(len(output)-recentSize.bytes, 0):]...)
@@ -23,13 +23,13 @@ func (r *recent) Write(output []byte) (int, error) {
 	return len(output), nil
 }
 
-func (r *recent) String() string {
+func (r *Recent) String() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return strings.TrimSpace(plain.Output(string(r.text)))
 }
 
-func (r *recent) clear() {
+func (r *Recent) clear() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.text = r.text[:0]

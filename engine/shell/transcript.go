@@ -17,7 +17,7 @@ const notePrefix = "multichat: "
 // A transcript sends what happens in a session to its screen and to its log.
 type transcript struct {
 	screen display
-	tail   recent // of the task's output
+	tail   Recent // of the task's output
 
 	mu         sync.Mutex
 	log        io.Writer

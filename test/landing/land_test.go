@@ -40,7 +40,7 @@ func TestTwoThatPassAloneDoNotBreakMainTogether(t *testing.T) {
 	s.Run("check", "1").OK()
 	s.Run("check", "2").OK()
 	head := s.Git(calls.Workspace, "rev-parse", "HEAD")
-	result := s.Run("land", "1", "2", "--json").Exits(1, "LAND_CHECK_FAILED", "exit 4", "multichat sync")
+	result := s.Run("land", "1", "2", "--json").Exits(1, "LAND_CHECK_FAILED", "exit 4", "| undefined: price", "fresh checkout", "multichat sync")
 	all := outcome(result)
 	rig.Equal(t, "the first", all[0].Session+" "+all[0].Commit, renames.ID+" "+s.main())
 	rig.Equal(t, "the second", fmt.Sprint(all[1].Landed, all[1].Code, all[1].Commit), "falseLAND_CHECK_FAILED")
@@ -168,6 +168,22 @@ func TestTheWorkspaceIsPreparedAfreshAndTakesNoSlot(t *testing.T) {
 	rig.Equal(t, "a failed setup", s.land(1, "1")[0].Code, "LAND_SETUP_FAILED")
 	rig.Equal(t, "checks after it", len(s.runs("began")), checks)
 	s.isTidy()
+}
+
+func TestASetupCanAskForAPortAsInASession(t *testing.T) {
+	s := newShop(t)
+	session := s.worker("cart", "cart.use", "price")
+	s.project(map[string]any{"setup": "multichat port db"})
+	s.closeGate()
+	p := s.queue(session)
+	check := s.awaitCheck(1)
+	if port := strings.TrimSpace(s.Run("port", "db", "--session", "1").OK().Stdout); check.variable("PORT_DB") == "" || port == check.variable("PORT_DB") || port == check.variable("PORT") {
+		t.Errorf("the session got %s, and the check has %s and %s", port, check.variable("PORT"), check.variable("PORT_DB"))
+	}
+	s.openGate()
+	p.Wait().OK()
+	claims, _ := os.ReadDir(filepath.Join(s.Claims(), "ports"))
+	rig.Equal(t, "claims on ports", len(claims), 0)
 }
 
 func TestASessionThatWentOnIsKept(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -82,12 +83,22 @@ func landingProgress(all ops.Landings) string {
 func (a *app) reportLandings(all ops.Landings) error {
 	for _, l := range all {
 		if l.State == session.LandingFailed {
-			a.conclude(fault.Failed(l.Code, "%s did not land: %s", l.Name(), l.Error).Next("%s", l.Hint))
+			a.conclude(fault.Failed(l.Code, "%s did not land: %s%s", l.Name(), l.Error, quoted(l.Output)).Next("%s", l.Hint))
 		} else if !a.json {
 			a.say("%s", l)
 		}
 	}
 	return a.report(all, func() {})
+}
+
+// quoted sets the end of a log off from the error that it follows.
+func quoted(output string) (text string) {
+	const most = 20
+	lines := slices.Collect(strings.Lines(output))
+	for _, line := range lines[max(0, len(lines)-most):] {
+		text += "\n  | " + strings.TrimRight(line, "\n")
+	}
+	return text
 }
 
 func (a *app) stopLandings(ctx context.Context, names []string) error {
