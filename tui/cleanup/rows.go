@@ -31,7 +31,7 @@ func (l worktreeRow) key() string     { return cmp.Or(string(l.ID), l.Workspace)
 func (l worktreeRow) title() kit.Line { return pane.About(l.Facts) }
 
 func factsOf(item cleanup.Item) session.Facts {
-	return session.Facts{ID: item.Session, ProjectName: item.Project, Task: item.Task, AgentName: item.AgentName, Branch: item.Branch, Workspace: item.Workspace}
+	return session.Facts{ID: item.Session, ProjectName: item.Project, Task: item.Task, AgentName: item.AgentName, Branch: item.Branch, Workspace: item.Workspace, Worktree: true}
 }
 
 func worktreeRows(items []cleanup.Item, trash []cleanup.Entry, measured sizes) []worktreeRow {
