@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"multichat/tui/pane"
+	"multichat/tui/review"
 )
 
 // windowTitle names the oldest call, and counts the others.
@@ -20,15 +21,16 @@ func (m *model) windowTitle() string {
 	return fmt.Sprintf("%s %s (+%d) - MultiChat", inbox[0].Slot, inbox[0].Call(), len(inbox)-1)
 }
 
-// noteChanges passes on each new call, and brings the slow panes up to date when a session has ended.
+// noteChanges passes on each new call and outcome, and brings the slow panes up to date when a session has ended.
 func (m *model) noteChanges(before, now pane.Snapshot) tea.Cmd {
 	for _, v := range before.Sessions {
 		if _, live := m.Session(v.ID); !live && len(m.Pages) == 0 {
 			m.Epoch++
 		}
 	}
+	told := tea.Batch(m.live.CheckStarts(), review.TellChecks(m.Context, before.Sessions), m.queue.Note(before.Landings))
 	if codes := m.Home.Announce(now.Sessions); codes != "" {
-		return tea.Batch(tea.Raw(codes), m.live.CheckStarts())
+		return tea.Batch(tea.Raw(codes), told)
 	}
-	return m.live.CheckStarts()
+	return told
 }

@@ -19,6 +19,7 @@ import (
 	"multichat/tui/kit"
 	"multichat/tui/locks"
 	"multichat/tui/pane"
+	"multichat/tui/review"
 	"multichat/tui/rooms"
 	"multichat/tui/sessions"
 	"multichat/tui/theme"
@@ -35,6 +36,7 @@ type model struct {
 	*pane.Context
 	tabs           []tab
 	live           *sessions.Pane // the first tab, which has the inbox
+	queue          *review.Queue
 	header, footer []kit.Part
 	current        int
 	restart        string // the executable that takes over once this has quit
@@ -45,7 +47,7 @@ type model struct {
 }
 
 func newModel(c *pane.Context, home *remote.Home, version string) *model {
-	m := &model{Context: c, theme: theme.Dark(), live: sessions.New(c)}
+	m := &model{Context: c, theme: theme.Dark(), live: sessions.New(c), queue: review.NewQueue(c)}
 	c.Status.Changed = m.noteChanges
 	if theme.NoColour() {
 		m.theme = theme.Plain()

@@ -35,12 +35,13 @@ func (m *model) compose() []kit.Line {
 	for _, item := range m.footer {
 		notices = append(notices, item.Draw(m.Width, 3)...)
 	}
-	room := m.Height - len(top) - 1
+	queue := m.queue.Draw(m.Width, min(max(m.Height/8, 1), 5))
+	room := m.Height - len(top) - len(queue) - 1
 	body := kit.Exactly(room, m.body().Draw(m.Width, max(room, 1)))
 	// Notices lie over the pane's last lines, so that nothing jumps when one comes.
 	copy(body[max(len(body)-len(notices), 0):], notices)
 
-	frame := kit.Exactly(m.Height-1, slices.Concat(top, body))
+	frame := kit.Exactly(m.Height-1, slices.Concat(top, body, queue))
 	for i, l := range frame {
 		frame[i] = l.Fit(m.Width)
 	}

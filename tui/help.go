@@ -50,7 +50,7 @@ func (m *model) actions() []kit.Action {
 }
 
 func (m *model) commonActions() []kit.Action {
-	actions := []kit.Action{m.live.InboxAction()}
+	actions := append([]kit.Action{m.live.InboxAction()}, m.queue.Actions()...)
 	for _, item := range slices.Concat(m.header, m.footer) {
 		actions = append(actions, item.Actions()...)
 	}

@@ -31,18 +31,26 @@ func crowded(home *remote.Home, n int) *model {
 		if status.State == "" {
 			status = nil
 		}
+		landing := session.Landing{
+			Session: facts.ID, Title: words, State: []session.LandingState{session.LandingChecking, session.LandingFailed, session.LandingLanded}[i%3],
+			Landed: i%3 == 2, Step: words, Error: words, Kept: words, Log: words, Notes: []string{words}, Since: time.Now(),
+		}
+		m.Status.Value.Landings = append(m.Status.Value.Landings, landing)
 		m.Status.Value.Sessions = append(m.Status.Value.Sessions, session.View{
 			Agent: status, NeedsUser: i%5 == 1, PID: 1,
 			Facts: facts, State: session.Working, Activity: classify.Build, Command: words, Since: time.Now(),
-			Lease: session.LeaseNone, Warnings: []string{words}[:i%2],
+			Check: &session.Check{State: []session.CheckState{session.CheckRunning, session.CheckFailed}[i%2], Command: words}, Landing: &landing,
+			Conflicts: []session.Conflict{{With: words, Files: []string{words}}}[:i%2],
+			Lease:     session.LeaseNone, Warnings: []string{words}[:i%2],
 		})
 	}
+	m.queue.Note(nil)
 	return m
 }
 
 func TestAnyInputAtAnySizeFillsTheScreenExactly(t *testing.T) {
 	e := parts.Home(t)
-	keys := parts.Keys("123456b?:pnidoxcmwytuavVrAN世")
+	keys := parts.Keys("123456b?:pnidoxcmwytuavVrANTKOFIQ世")
 	keys = append(keys, tea.KeyPressMsg{Code: 'n', Mod: tea.ModCtrl})
 	size := rapid.Custom(func(t *rapid.T) tea.WindowSizeMsg {
 		return tea.WindowSizeMsg{Width: rapid.IntRange(0, 210).Draw(t, "width"), Height: rapid.IntRange(0, 60).Draw(t, "height")}

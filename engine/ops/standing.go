@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -105,24 +104,23 @@ func CheckStanding(c session.Check) Standing {
 
 // LandingStanding is how a landing stands.
 func LandingStanding(l session.Landing) Standing {
-	into := strings.TrimSpace("into " + string(l.Into))
-	step := ": " + cmp.Or(l.Step, strings.ToLower(string(l.State)))
+	into := "into " + string(l.Into)
 	switch {
-	case l.State == session.LandingQueued && l.Step == "":
-		return Standing{OfLanding, "QUEUED", "to land " + into, UnderWay}
 	case l.State == session.LandingQueued:
-		return Standing{OfLanding, "QUEUED", "to land " + into + step, UnderWay}
+		return Standing{OfLanding, "QUEUED", "to land " + into + ": " + l.Step, UnderWay}
 	case !l.Over():
-		return Standing{OfLanding, "LANDING", into + step, UnderWay}
+		return Standing{OfLanding, "LANDING", into + ": " + l.Step, UnderWay}
 	case !l.Landed:
 		return Standing{OfLanding, "NOT LANDED", strings.Join(strings.Fields(l.Error), " "), Bad}
 	}
 	landed := Standing{OfLanding, "LANDED", into + " as " + l.Commit.Short() + ".", Good}
-	if !l.Checked {
+	if !l.Changed {
+		landed.Text = "already: " + string(l.Into) + " had all of its work."
+	} else if !l.Checked {
 		landed.Text += " Nothing was checked."
 	}
 	if l.Kept != "" {
-		landed.Text += " It was kept: " + strings.TrimSuffix(l.Kept, ".") + "."
+		landed.Text += " It was kept: " + l.Kept + "."
 	} else if l.Removed {
 		landed.Text += " Its worktree is in the trash."
 	}

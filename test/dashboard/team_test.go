@@ -45,10 +45,12 @@ func (m member) rests() member {
 	return m
 }
 
+func (m member) heardFile() string { return m.w.Path(m.w.User, fmt.Sprint("heard-", m.Port)) }
+
 // heard waits until these are all the prompts and answers that it has had.
 func (m member) heard(lines ...string) {
 	m.w.T.Helper()
-	path, want := m.w.Path(m.w.User, fmt.Sprint("heard-", m.Port)), strings.Join(lines, "\n")+"\n"
+	path, want := m.heardFile(), strings.Join(lines, "\n")+"\n"
 	m.w.Await(path)
 	rig.Eventually(m.w.T, fmt.Sprintf("it to hear %q", want), func() bool { return len(m.w.Read(path)) >= len(want) })
 	rig.Equal(m.w.T, "what it has heard", m.w.Read(path), want)
@@ -71,7 +73,7 @@ func TestRowsShowEachAgentsStateAtEightyColumns(t *testing.T) {
 	s.AwaitFormat("#{pane_title}", "CHAT-1 needs you (+2) - MultiChat")
 
 	s.Press("Down")
-	s.Await("finished: edit the checkout page", "t tell", "d diff", "m merge")
+	s.Await("finished: edit the checkout page", "t tell", "d diff", "I land")
 	s.Press("Down")
 	s.Await("out of tokens", "r restart")
 	s.row("CHAT-2", "DONE") // passing over it was not looking at it

@@ -64,17 +64,19 @@ func (p *Pane) Actions() []kit.Action {
 	l, found := p.table.Selected()
 	known := found && l.ID != ""
 	inPlace := known && !l.trashed
-	return slices.Concat([]kit.Action{
+	return kit.Foremost("c d I m x", slices.Concat([]kit.Action{
 		kit.Bind("c", "clean safe", "Move every SAFE worktree to the trash", p.cleanSafe).When(len(p.safe()) > 0),
 		kit.Bind("d", "diff", "Show all that it changed", func() tea.Cmd { return review.ShowDiff(p.Context, l.Facts) }).When(known),
 		review.MergeAction(p.Context, l.Facts, inPlace),
+		review.CommitAction(p.Context, l.Facts, inPlace),
+		review.SyncAction(p.Context, l.Facts, inPlace),
 		review.PushAction(p.Context, l.Facts, inPlace),
 		kit.Bind("x delete", "discard", "Move it to the trash, SAFE or not", func() tea.Cmd { return p.discard(l) }).When(inPlace),
 		kit.Bind("r", "restore", "Bring it back from the trash", func() tea.Cmd { return p.restore(l) }).When(l.trashed),
 		kit.Bind("D", "delete", "Delete it from the trash for good, after asking", func() tea.Cmd { return p.eraseOne(l) }).When(l.trashed),
 		kit.Bind("E", "empty trash", "Delete the trash for good, after asking", p.emptyTrash).When(len(p.scan.Value.trash) > 0),
 		kit.Bind("enter i", "", "Show the whole reason", p.explain).When(found),
-	}, p.WorkspaceActions(l.ID, inPlace, inPlace), p.table.Actions())
+	}, review.LandActions(p.Context, l.Facts, inPlace), p.WorkspaceActions(l.ID, inPlace, inPlace), p.table.Actions()))
 }
 
 func (p *Pane) explain() tea.Cmd {

@@ -59,6 +59,21 @@ func (c *Context) Session(id session.ID) (session.View, bool) {
 	return c.Sessions()[i], true
 }
 
+// Landings are those under way, in order, and then those that ended lately.
+func (c *Context) Landings() []session.Landing { return c.Status.Value.Landings }
+
+// Landing is a session's latest, whether or not it has a slot.
+func (c *Context) Landing(id session.ID) (session.Landing, bool) {
+	if v, live := c.Session(id); live && v.Landing != nil { // a failure stays there for longer
+		return *v.Landing, true
+	}
+	i := slices.IndexFunc(c.Landings(), func(l session.Landing) bool { return l.Session == id })
+	if i < 0 {
+		return session.Landing{}, false
+	}
+	return c.Landings()[i], true
+}
+
 // OnChange makes a feed gather afresh whenever the status, the locks, the leases or the settings may have changed.
 func OnChange[T any](c *Context, f *kit.Feed[T]) { f.Follow(c.Window, "status", c.Home.Watch) }
 
@@ -89,6 +104,11 @@ func (c *Context) PollStatus() tea.Cmd {
 		for _, v := range status.Sessions {
 			ages = append(ages, plain.Duration(kit.Since(v.CalledAt())), plain.Duration(kit.Since(v.Started)))
 		}
+		for _, l := range status.Landings {
+			if !l.Over() {
+				ages = append(ages, plain.Duration(kit.Since(l.Since)))
+			}
+		}
 		return Snapshot{status.Status, c.Home.Settings(), wrong, ages}, err
 	})
 }
@@ -104,6 +124,9 @@ func (s Snapshot) lasts() time.Duration {
 		if v.State == session.Free && v.Agent == nil {
 			next = min(next, s.settings.IdleAfter.Duration()-age)
 		}
+	}
+	if len(s.Landings) > 0 && !s.Landings[0].Over() {
+		next = 0
 	}
 	return max(next, s.settings.Refresh.Duration())
 }

@@ -158,7 +158,9 @@ func (p *diffPage) workActions() []kit.Action {
 	if p.compares() {
 		return nil
 	}
-	return []kit.Action{MergeAction(p.Context, p.facts, true)}
+	c, f := p.Context, p.facts
+	return append(LandActions(c, f, f.Worktree),
+		CommitAction(c, f, f.Worktree), SyncAction(c, f, f.Worktree), PushAction(c, f, f.Worktree), MergeAction(c, f, f.Worktree))
 }
 
 // choose is Enter, or a click on the row that has the cursor.

@@ -49,19 +49,16 @@ func (c *controls) lastingActions(r row, chosen []row, done func()) []kit.Action
 	if len(resumed) == len(only(resumed, row.running)) {
 		label = "restart"
 	}
-	var named []session.Facts
-	for _, one := range chosen {
-		named = append(named, one.named())
-	}
 	return slices.Concat([]kit.Action{
 		kit.Bind("r", label, "Resume it, or start its agent again", func() tea.Cmd { done(); return c.resume(resumed) }).When(len(resumed) > 0),
-		review.CompareAction(c.Context, named),
+		review.CompareAction(c.Context, namesOf(chosen)),
 		review.DiffAction(c.Context, r.named(), r.hasFiles() || r.resumable()),
-		review.MergeAction(c.Context, r.named(), r.hasFiles() && r.Worktree),
-		review.CommitAction(c.Context, r.named(), r.hasFiles() && r.Worktree),
-		review.SyncAction(c.Context, r.named(), r.hasFiles() && r.Worktree),
-		review.PushAction(c.Context, r.named(), r.hasFiles() && r.Worktree),
-	}, c.WorkspaceActions(r.ID, r.hasFiles() && (r.running() || r.end != nil), r.hasFiles()), []kit.Action{
+		review.MergeAction(c.Context, r.named(), r.landable()),
+		review.CommitAction(c.Context, r.named(), r.landable()),
+		review.SyncAction(c.Context, r.named(), r.landable()),
+		review.PushAction(c.Context, r.named(), r.landable()),
+		review.LandAction(c.Context, namesOf(only(chosen, row.landable)), done),
+	}, review.CheckActions(c.Context, r.named(), r.hasFiles()), c.WorkspaceActions(r.ID, r.hasFiles() && (r.running() || r.end != nil), r.hasFiles()), []kit.Action{
 		kit.Bind("N f2", "rename", "Change its task", func() tea.Cmd { return c.askRename(r) }).When(r.ours()),
 	})
 }

@@ -61,7 +61,7 @@ func (p *HistoryPane) Poll() tea.Cmd {
 func (p *HistoryPane) Actions() []kit.Action {
 	e, found := p.table.Selected()
 	r := finishedRow(e)
-	return kit.Foremost("r enter d m c", slices.Concat([]kit.Action{
+	return kit.Foremost("r enter d I m c", slices.Concat([]kit.Action{
 		kit.Bind("enter i", "details", "Show its facts and output", p.inspect).When(found),
 		kit.Bind("c", "copy resume", "Copy the command that continues it", func() tea.Cmd { return p.CopyShort("the command", e.Resume) }).When(e.Resume != ""),
 	}, p.lastingActions(r, []row{r}, func() {}), p.table.Actions()))

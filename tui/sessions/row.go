@@ -42,12 +42,20 @@ func idsOf(rows []row) (ids []string) {
 	return ids
 }
 
+func namesOf(rows []row) (names []session.Facts) {
+	for _, r := range rows {
+		names = append(names, r.named())
+	}
+	return names
+}
+
 func (r row) interrupted() bool         { return r.end != nil && r.end.Interrupted }
 func (r row) ours() bool                { return r.ID != "" && r.Account == "" }
 func (r row) running() bool             { return r.PID != 0 }
 func (r row) is(state agent.State) bool { return r.Agent != nil && r.Agent.State == state }
 func (r row) takesPrompts() bool        { return r.ours() && r.Agent != nil && !r.is(agent.Exited) }
 func (r row) closable() bool            { return r.ours() && (r.end == nil || r.interrupted()) }
+func (r row) landable() bool            { return r.hasFiles() && r.Worktree }
 func (r row) hasQueue() bool            { return r.ours() && r.Agent != nil && len(r.Agent.Queued) > 0 }
 
 func (r row) resumable() bool {
@@ -68,22 +76,3 @@ func (r row) named() session.Facts {
 
 func (r row) title() kit.Line { return pane.SessionTitle(r.named()) }
 func (r row) mention() string { return pane.Mention(r.named()) }
-
-// needs is the keys that its user most likely wants next, which the key bar then has room for.
-func (r row) needs() string {
-	switch {
-	case r.interrupted():
-		return "r A d m x n i"
-	case r.is(agent.Exited):
-		return "r x d m n i enter"
-	case r.NeedsUser:
-		return "a enter n d m x i"
-	case r.hasQueue():
-		return "enter t u n d m x i v"
-	case r.Git.Ahead > 0:
-		return "enter t m d n x i v"
-	case r.Git.New+r.Git.Changed > 0:
-		return "enter t d n m x i v"
-	}
-	return "enter t n i x d m v"
-}

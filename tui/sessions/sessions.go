@@ -94,7 +94,7 @@ func (p *Pane) Actions() []kit.Action {
 		p.linkAction(r),
 	}, p.table.Actions())
 	if len(p.table.Marked()) > 0 {
-		return kit.Foremost("t x r d v V", actions)
+		return kit.Foremost("t I x r d v V", actions)
 	}
 	return kit.Foremost(r.needs(), actions)
 }

@@ -9,6 +9,7 @@
 //	sub:N      start a subagent whose own answer takes N seconds
 //	fail:400   reply with that HTTP error
 //
+// For a prompt whose words are not the test's, [Model.Teach] gives a command.
 // Every turn that does not fail ends with [Answer].
 package mock
 
@@ -31,6 +32,7 @@ type Model struct {
 	mu        sync.Mutex
 	exchanges []Exchange
 	gates     map[string]chan struct{}
+	lesson    lesson
 }
 
 // Exchange is one request of an agent's conversation, and what became of it.
@@ -55,6 +57,16 @@ func (m *Model) Exchanges() []Exchange {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.exchanges)
+}
+
+// A lesson is the shell command for a prompt that has the words.
+type lesson struct{ words, command string }
+
+// Teach makes it run the command for each prompt that has the words, until it is taught another.
+func (m *Model) Teach(words, command string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.lesson = lesson{words, command}
 }
 
 // Release lets the replies go that wait for word, now and later.
@@ -106,6 +118,9 @@ func (m *Model) answer(w http.ResponseWriter, r *http.Request, d dialect) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+	m.mu.Lock()
+	c.lesson = m.lesson
+	m.mu.Unlock()
 	e := Exchange{Prompts: c.prompts, Key: key(r.Header), Reply: c.reply(), Began: time.Now()}
 	ended := func() {}
 	if !e.Reply.Aside {

@@ -43,6 +43,7 @@ type conversation struct {
 	results int // of tools, since the latest prompt
 	tools   []string
 	aside   bool
+	lesson  lesson
 }
 
 var (
@@ -71,6 +72,9 @@ func (c *conversation) reply() Reply {
 	prompt := c.prompts[len(c.prompts)-1]
 	var r Reply
 	var calls []*Call
+	if c.lesson.command != "" && strings.Contains(prompt, c.lesson.words) {
+		calls = append(calls, c.call(shellTools(c.lesson.command)))
+	}
 	for _, match := range directive.FindAllStringSubmatch(prompt, -1) {
 		switch word, value := match[1], match[2]; word {
 		case "slow":
