@@ -2,6 +2,8 @@ package gitops
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -80,6 +82,15 @@ func (r Remotes) Setting(remote Remote, key string) string {
 // GuardsSubmodules reports whether the user wants no push that pins a submodule's unpushed commit.
 func (r Remotes) GuardsSubmodules() bool {
 	return slices.Contains([]string{"check", "on-demand", "only"}, r.settings["push.recursesubmodules"])
+}
+
+// FindingFrom is git with a remote's URL, if that is a relative path, read as in another checkout.
+func (g Git) FindingFrom(checkout, url string) Git {
+	path := filepath.Join(checkout, url)
+	if _, err := os.Stat(path); err != nil || checkout == "" || filepath.IsAbs(url) {
+		return g
+	}
+	return g.with("url." + filepath.ToSlash(path) + ".insteadOf=" + url)
 }
 
 // URL is where a remote is fetched from, or pushed to.

@@ -98,7 +98,7 @@ func (o *outgoing) send(ctx context.Context, env []string, terminal io.Writer) (
 	if push.Attended {
 		env = environ.OnOwnTerminal(env)
 	}
-	cmd := o.Workspace.Git().PushCommand(ctx, env, push)
+	cmd := o.Workspace.Git().FindingFrom(o.Workspace.Checkout, o.url).PushCommand(ctx, env, push)
 	var out, said strings.Builder
 	cmd.Stdout, cmd.Stderr = &out, &said
 	if push.Attended {

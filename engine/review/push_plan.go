@@ -39,6 +39,7 @@ type outgoing struct {
 	work
 	plan    PushPlan
 	remote  gitops.Remote
+	url     string
 	remotes gitops.Remotes
 	theirs  []gitops.SHA // the commits that its work was done on
 }
@@ -60,8 +61,9 @@ func (r *Reviewer) outgoing(ctx context.Context, id session.ID, remote gitops.Re
 	if o.remote, err = o.chooseRemote(remote); err != nil {
 		return o, err
 	}
+	o.url = git.URL(ctx, o.remote, true)
 	o.plan = PushPlan{
-		Session: id, Branch: w.Branch, Commit: o.head, Remote: plain.Mask(string(o.remote)), URL: plain.Mask(git.URL(ctx, o.remote, true)),
+		Session: id, Branch: w.Branch, Commit: o.head, Remote: plain.Mask(string(o.remote)), URL: plain.Mask(o.url),
 		Uncommitted: []string{}, Notes: []string{},
 	}
 	if _, o.plan.Base = o.remotes.Upstream(w.CanonicalRef); o.plan.Base == "" {

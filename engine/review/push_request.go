@@ -106,7 +106,7 @@ func (o *outgoing) addressed(ctx context.Context) []string {
 	} else if base.owner != "" {
 		flags = append(flags, "--repo="+base.host+"/"+base.owner+"/"+base.name)
 	}
-	ours := cmp.Or(hostedAt(git.URL(ctx, o.remote, true)), hostedAt(git.URL(ctx, o.remote, false)))
+	ours := cmp.Or(hostedAt(o.url), hostedAt(git.URL(ctx, o.remote, false)))
 	if ours.owner != "" && base.owner != "" && !strings.EqualFold(ours.owner, base.owner) {
 		head = ours.owner + ":" + head
 	}

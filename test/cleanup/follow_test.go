@@ -242,3 +242,19 @@ func TestTheStoredBranchIsTheOneThatMultiChatMade(t *testing.T) {
 	w.merge()
 	w.apply("INTEGRATED")
 }
+
+func TestALiveSessionThatSwitchedIsCommittedSyncedAndLanded(t *testing.T) {
+	s := newShop(t)
+	chat := s.Session("--project", s.repo)
+	w := work{s, chat.Header}
+	w.commit("a", "a")
+	chat.Do("git switch -qc fix")
+	w.write("b", "b")
+	s.Commit(s.repo, "mine.txt", "mine")
+	rig.Contains(t, s.Run("commit", "fix", "-m", "More").OK().Stdout, "to fix")
+	s.Run("sync", "fix").OK()
+	s.Run("land", "fix", "--check", "git cat-file -e HEAD:b").OK()
+	rig.Equal(t, "what differs", s.Git(s.repo, "diff", "--name-status", "main", "fix"), "")
+	rig.Equal(t, "it is in the trash", w.inTrash(), true)
+	rig.Equal(t, "the branches", s.branches(), "fix\nmain")
+}

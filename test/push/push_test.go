@@ -94,6 +94,7 @@ func TestTheRemoteIsTheOneThatGitWouldTake(t *testing.T) {
 	}
 	goesTo("named")
 	w.addRemote("second")
+	w.config("remote.second.url", "../second.git") // from the user's checkout
 	w.push().Exits(1, "NO_REMOTE", "--remote", "second")
 	w.config("branch.main.remote", "second")
 	goesTo("second")

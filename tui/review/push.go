@@ -17,7 +17,7 @@ import (
 
 // PushAction is the key that asks.
 func PushAction(c *pane.Context, f session.Facts, possible bool) kit.Action {
-	return kit.Bind(">", "push", "Push its branch or open a pull request, after asking", pusher{c, f}.begin).When(possible && f.Account == "")
+	return kit.Bind(">", "push", "Push it, or open a pull request", pusher{c, f}.begin).When(possible && f.Account == "")
 }
 
 // A pusher takes one session through the dialogs of a push.
