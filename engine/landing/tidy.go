@@ -3,8 +3,10 @@ package landing
 import (
 	"context"
 	"strings"
+	"time"
 	"unicode"
 
+	"multichat/engine/agent"
 	"multichat/engine/fault"
 	"multichat/engine/session"
 )
@@ -30,6 +32,12 @@ func (q *Queue) tidy(ctx context.Context, e entry, keep bool) entry {
 
 // putAway closes a session and moves its worktree to the trash, or says why it does not.
 func (q *Queue) putAway(ctx context.Context, id session.ID) (kept string, err error) {
+	// A program with no profile counts as working for a moment after it has printed anything.
+	for end := time.Now().Add(agent.Silence + time.Second); time.Now().Before(end); time.Sleep(pace) {
+		if unrest, _ := q.reviewer.Unrest(ctx, id); unrest == "" || ctx.Err() != nil {
+			break
+		}
+	}
 	if kept, err = q.worktrees.WouldKeep(ctx, id); kept != "" || err != nil {
 		return asClause(kept), err
 	}
