@@ -34,7 +34,8 @@ type Snapshots struct {
 
 // Taken is a worktree's files as a tree.
 type Taken struct {
-	Tree SHA
+	Tree  SHA
+	Clean bool // it is the tree of HEAD, with nothing to read
 	// LeftOut are the changed files that were too large or too many. Tree has them as the index does.
 	LeftOut []string
 	// Stamp changes when any of the files does, left out or not.
@@ -51,6 +52,12 @@ func (s *Snapshots) Use(g Git) {
 	s.git = g.with("lfs.storage=" + filepath.Join(s.store.folder, "lfs")) // Git LFS stores each file that it is shown
 	s.store.Git = s.git.offline().WithEnv("GIT_OBJECT_DIRECTORY=" + objectsIn(s.store.folder))
 }
+
+// Git can read the latest tree, and adds its own objects beside it.
+func (s *Snapshots) Git() Git { return s.store.Git }
+
+// Top is the worktree's root.
+func (s *Snapshots) Top() string { return s.location.Top }
 
 // Status is Git.Status, with nothing left behind by Git LFS.
 func (s *Snapshots) Status(ctx context.Context) (Status, error) {
@@ -75,11 +82,12 @@ func (s *Snapshots) Take(ctx context.Context, status Status, withheld Withheld) 
 	}
 	untracked := slices.DeleteFunc(slices.Clone(status.Untracked), withheld.Has)
 	c := choose(s.location.Top, slices.Concat(status.Edited, status.Conflicts, s.hidden), untracked, status.Missing)
+	s.started = s.started && !s.isOvergrown()
 	if s.started && s.files == c.stamp {
 		return s.last, nil
 	}
 	defer s.dropLFS()
-	fresh := !s.started || c.rules != s.rules || !isSubset(s.added, c.all()) || s.isOvergrown()
+	fresh := !s.started || c.rules != s.rules || !isSubset(s.added, c.all())
 	if fresh {
 		if err := s.start(ctx); err != nil {
 			return Taken{}, err
@@ -92,7 +100,7 @@ func (s *Snapshots) Take(ctx context.Context, status Status, withheld Withheld) 
 	if fresh {
 		s.size = sizeOf(s.store.folder)
 	}
-	s.added, s.rules, s.files, s.last = c.all(), c.rules, c.stamp, Taken{tree, c.leftOut, c.stamp}
+	s.added, s.rules, s.files, s.last = c.all(), c.rules, c.stamp, Taken{Tree: tree, LeftOut: c.leftOut, Stamp: c.stamp}
 	if c.unsure {
 		s.files = 0
 	}
@@ -113,7 +121,7 @@ func (s *Snapshots) TakeClean(ctx context.Context, head SHA) (Taken, error) {
 		}
 		s.head, s.headTree = head, tree
 	}
-	return Taken{Tree: s.headTree}, nil
+	return Taken{Tree: s.headTree, Clean: true}, nil
 }
 
 // followIndex lists the hidden files again, if the worktree's index has changed.

@@ -30,6 +30,7 @@ var layers = [][]string{
 	{"engine/proc"},
 	{"engine/adb", "engine/agent", "engine/classify", "engine/review/advance", "engine/review/intake"},
 	{"engine/workspace", "engine/propose"},
+	{"engine/forecast"},
 	{"engine/session"},
 	{"engine/lease"},
 	{"engine/resource"},

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"reflect"
 	"sync"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"multichat/engine/agent"
 	"multichat/engine/classify"
+	"multichat/engine/forecast"
 	"multichat/engine/state"
 	"multichat/engine/workspace"
 )
@@ -37,7 +39,7 @@ func (o *Owner) SetAgent(status agent.Status) {
 	o.live.mu.Lock()
 	defer o.live.mu.Unlock()
 	o.live.now.Activity.Agent, o.live.now.Since = &status, status.Since
-	if o.live.write(); !status.State.Busy() {
+	if o.live.write(); !status.State.Busy() || o.partlyWatched.Load() {
 		o.noteChange()
 	}
 }
@@ -77,11 +79,20 @@ func clip(command string) string {
 // live is a session's entry in the slot index. It is advisory, and carries a
 // copy of the record so that a refresh opens nothing else.
 type live struct {
-	Record   Record            `json:"record"`
-	Activity Activity          `json:"activity"`
-	Since    time.Time         `json:"since"`
+	Record   Record    `json:"record"`
+	Activity Activity  `json:"activity"`
+	Since    time.Time `json:"since"`
+	news
+}
+
+// news is what the latest look at the workspace found.
+type news struct {
 	Git      workspace.Summary `json:"git"`
 	Files    int               `json:"files,omitempty"` // how many the file at filesPath names
+	Forecast forecast.Forecast `json:"forecast,omitzero"`
+	Pending  bool              `json:"pending,omitempty"` // the forecast is an earlier look's
+	Stashes  int               `json:"stashes,omitempty"`
+	Edited   time.Time         `json:"edited,omitzero"` // when files that are too much for Git.Tree were last seen to change
 }
 
 func (s *Store) livePath(id ID) string  { return s.Home.Path("slots", string(id)+".json") }
@@ -98,7 +109,7 @@ func (s *Store) startingProgress(record Record, starter workspace.Progress) work
 
 func (s *Store) publishStarting(record Record, step string) {
 	_ = state.Publish(s.livePath(record.ID), live{
-		Record: record, Since: record.Started, Git: record.Workspace.FirstSummary(false),
+		Record: record, Since: record.Started, news: news{Git: record.Workspace.FirstSummary(false)},
 		Activity: Activity{Class: classify.Git, Command: cmp.Or(step, "preparing the workspace")},
 	})
 }
@@ -120,7 +131,7 @@ func (s *Store) newPublisher(record Record, git workspace.Summary) *publisher {
 	record.Groups = nil
 	p := &publisher{
 		path: s.livePath(record.ID),
-		now:  live{Record: record, Activity: Activity{Class: classify.Ready}, Since: time.Now(), Git: git},
+		now:  live{Record: record, Activity: Activity{Class: classify.Ready}, Since: time.Now(), news: news{Git: git}},
 	}
 	p.write()
 	return p
@@ -151,11 +162,11 @@ func (p *publisher) setActivity(activity Activity) {
 	}
 }
 
-func (p *publisher) setGit(summary workspace.Summary, files int) {
+func (p *publisher) setNews(now news) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if summary != p.now.Git || files != p.now.Files {
-		p.now.Git, p.now.Files = summary, files
+	if !reflect.DeepEqual(now, p.now.news) {
+		p.now.news = now
 		p.write()
 	}
 }

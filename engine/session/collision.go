@@ -7,12 +7,6 @@ import (
 	"strings"
 )
 
-// A Conflict is what a merge of a session's present work would stop at.
-type Conflict struct {
-	With  string   `json:"with"` // a session's ID, or the canonical ref
-	Files []string `json:"files"`
-}
-
 // warnOfCollisions adds a warning to sessions that are in each other's way.
 func (s *Store) warnOfCollisions(views []View) {
 	changers := map[repositoryFile][]int{}
@@ -70,14 +64,10 @@ func sameFileWarning(views []View, self int, files []string, changers map[reposi
 			rivals = append(rivals, views[i].Slot)
 		}
 	}
-	const named = 3
-	switch {
-	case len(shared) == 0:
+	if len(shared) == 0 {
 		return ""
-	case len(shared) > named:
-		return fmt.Sprintf("%s also changed %s and %d more", joinSlots(rivals), strings.Join(shared[:named], ", "), len(shared)-named)
 	}
-	return fmt.Sprintf("%s also changed %s", joinSlots(rivals), strings.Join(shared, ", "))
+	return fmt.Sprintf("%s also changed %s", joinSlots(rivals), firstFew(shared))
 }
 
 // folder is the same for sessions that work on the very same files.

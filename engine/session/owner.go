@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"multichat/engine/config"
 	"multichat/engine/environ"
@@ -35,6 +36,8 @@ type Owner struct {
 	watchers sync.WaitGroup
 	live     *publisher
 	changed  chan struct{}
+
+	partlyWatched atomic.Bool // file events do not cover the workspace
 
 	addingPort sync.Mutex // taken before mu
 
@@ -69,7 +72,6 @@ func (s *Store) own(ctx context.Context, record Record, c claim, own locks.Relea
 	o.gone, o.markGone = context.WithCancel(context.Background())
 	o.watchers.Go(o.expireWhenIdle)
 	if record.Workspace.Repository != "" {
-		o.watchers.Go(func() { record.Workspace.Watch(o.ctx, o.noteChange) })
 		o.watchers.Go(func() { o.summarise(isFresh && record.Workspace.Worktree) })
 	}
 	return o, nil

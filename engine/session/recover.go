@@ -191,5 +191,6 @@ func (s *Store) unknown(c claim) Record {
 
 func (s *Store) vacate(c claim) error {
 	state.RemoveDrafts(s.Home.Path("slots"), string(c.id))
+	defer s.dropForecast(c.id)
 	return errors.Join(state.Remove(s.livePath(c.id)), state.Remove(s.filesPath(c.id)), state.Remove(s.claimPath(c)))
 }

@@ -63,8 +63,10 @@ func (s *Store) recordPath(id ID) string { return filepath.Join(s.Folder(id), "r
 
 // Lock takes the turn to start, end, release, lease or clean up one session.
 func (s *Store) Lock(ctx context.Context, id ID) (locks.Release, error) {
-	return locks.Take(ctx, filepath.Join(s.Folder(id), "record.lock"))
+	return locks.Take(ctx, s.lockPath(id))
 }
+
+func (s *Store) lockPath(id ID) string { return filepath.Join(s.Folder(id), "record.lock") }
 
 // Read returns a session's record, with the repository and the branch that its
 // worktree names. With an error, only its ID is set.
@@ -89,6 +91,9 @@ func (s *Store) Read(id ID) (Record, error) {
 func (s *Store) Save(record Record) error {
 	// The index may name a worktree too many, but never one too few.
 	index := s.Home.Path("worktrees", string(record.ID))
+	if record.Phase == Finished && state.Exists(index) != record.HasWorktree() {
+		defer s.dropForecast(record.ID)
+	}
 	if record.HasWorktree() {
 		if err := mark(index); err != nil {
 			return err

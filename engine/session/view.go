@@ -12,6 +12,7 @@ import (
 	"multichat/engine/agent"
 	"multichat/engine/classify"
 	"multichat/engine/config"
+	"multichat/engine/forecast"
 	"multichat/engine/plain"
 	"multichat/engine/state"
 	"multichat/engine/workspace"
@@ -96,9 +97,14 @@ type View struct {
 	Check     *Check            `json:"check"`
 	Landing   *Landing          `json:"landing"`
 
-	place workspace.Workspace
-	files int
-	early bool // its owner has the slot, but has not yet written who it is
+	// ConflictsUnknown is why Conflicts may be incomplete or out of date.
+	ConflictsUnknown string `json:"conflictsUnknown,omitempty"`
+
+	forecast forecast.Forecast
+	stashes  int
+	place    workspace.Workspace
+	files    int
+	early    bool // its owner has the slot, but has not yet written who it is
 }
 
 // Views is the slot table, lowest slot first. It gives back what dead owners
@@ -125,7 +131,9 @@ func (s *Store) Views(ctx context.Context) ([]View, error) {
 		}
 		views = append(views, view)
 	}
+	warnOfConflicts(views)
 	s.warnOfCollisions(views)
+	warnOfStashes(views)
 	return views, nil
 }
 
@@ -134,7 +142,7 @@ func (s *Store) view(c claim, owned bool, settings config.Settings) View {
 	var early bool
 	now, err := s.lives.read(c.slot, s.livePath(c.id))
 	if err != nil || now.Record.ID != c.id {
-		now = live{Activity: Activity{Class: classify.Run}, Git: workspace.Summary{Text: "Unknown"}}
+		now = live{Activity: Activity{Class: classify.Run}, news: news{Git: workspace.Summary{Text: "Unknown"}}}
 		now.Record, err = s.Read(c.id)
 		now.Since = now.Record.Started
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -157,6 +165,7 @@ func (s *Store) view(c claim, owned bool, settings config.Settings) View {
 		place: now.Record.Workspace, files: now.Files, early: early,
 	}
 	if owned {
+		view.showForecast(now.news)
 		a := now.Activity
 		view.PID, view.Activity, view.Command, view.Waiting, view.NeedsUser = now.Record.Owner.PID, a.Class, plain.Mask(a.Command), plain.Mask(a.Waiting), a.NeedsUser
 		if a.Agent != nil {

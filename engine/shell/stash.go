@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -51,7 +50,7 @@ func FindStashUse(ctx context.Context, record session.Record, folder string, git
 	if err != nil || !paths.Same(dir, record.Workspace.Repository) {
 		return StashUse{}, false
 	}
-	return StashUse{record, filepath.Join(folder, "stashes"), call, command[1:]}, true
+	return StashUse{record, session.StashLedger(folder), call, command[1:]}, true
 }
 
 // expandAlias gives the first git stash of an alias that runs a shell.
@@ -117,10 +116,7 @@ func (u StashUse) check(ctx context.Context, entries []gitops.Stash) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	w := u.record.Workspace
-	isOwn := func(entry gitops.Stash) bool { // Git makes some by itself, as with --autostash
-		return strings.Contains(string(made), string(entry.SHA)) || w.Worktree && entry.Branch() == w.FirstBranch
-	}
+	isOwn := func(entry gitops.Stash) bool { return u.record.OwnsStash(entry, made) }
 	var own []string
 	for n, entry := range entries {
 		if isOwn(entry) {

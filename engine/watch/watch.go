@@ -60,6 +60,14 @@ func relay(events *fsnotify.Watcher, matters func(Change) bool, changed chan<- s
 // Add reports whether the folder is now watched.
 func (f Folders) Add(folder string) bool { return f.events != nil && f.events.Add(folder) == nil }
 
+// Count is how many folders are watched.
+func (f Folders) Count() int {
+	if f.events == nil {
+		return 0
+	}
+	return len(f.events.WatchList())
+}
+
 // Lacking is those of the folders that are not watched. A deleted folder drops out.
 func (f Folders) Lacking(folders ...string) []string {
 	if f.events == nil {

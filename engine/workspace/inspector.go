@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"multichat/gitops"
@@ -15,10 +14,10 @@ type Inspector struct {
 	git       gitops.Git
 	folder    string
 	snapshots *gitops.Snapshots
+	status    *gitops.Status // the latest, unless it is long
 
 	head, canonical gitops.SHA
 	ahead, behind   int
-	committed       []string
 	settings        time.Time // of the repository's config, as last followed
 }
 
@@ -50,13 +49,26 @@ func (w Workspace) Summarise(ctx context.Context) Summary {
 // Inspect reads the files, and writes only in the inspector's folder.
 func (i *Inspector) Inspect(ctx context.Context) (look Look) {
 	err := i.open(ctx)
-	if err == nil {
+	if i.status = nil; err == nil {
 		look.Status, err = i.snapshots.Status(ctx)
 	}
 	if err != nil {
 		return Look{Summary: unknown(err), Unread: err}
 	}
-	look.Summary = i.summarise(ctx, look.Status)
+	if status := look.Status; len(status.New)+len(status.Changed) <= gitops.MaxSnapshotFiles {
+		i.status = &status
+	}
+	return i.look(ctx, look.Status)
+}
+
+// CanRecount reports whether Recount will do after a ref has moved. The user's own HEAD may have moved with it.
+func (i *Inspector) CanRecount() bool { return i.status != nil && i.workspace.Worktree }
+
+// Recount is Inspect with no search for changed files.
+func (i *Inspector) Recount(ctx context.Context) Look { return i.look(ctx, *i.status) }
+
+func (i *Inspector) look(ctx context.Context, status gitops.Status) Look {
+	look := Look{Summary: i.summarise(ctx, status), Status: status}
 	var withheld gitops.Withheld
 	if len(look.Status.Untracked) > 0 {
 		withheld, look.Unread = i.workspace.Withheld(ctx, i.workspace.AdminDir)
@@ -77,7 +89,9 @@ func (i *Inspector) Fresh(ctx context.Context) Look {
 	if look.Unread = i.open(ctx); look.Unread == nil {
 		look.Taken, look.Unread = i.snapshots.TakeClean(ctx, w.Base.SHA)
 	}
-	look.Tree = look.Taken.Tree
+	if look.Tree = look.Taken.Tree; look.Unread == nil {
+		i.status = &gitops.Status{Head: w.Base.SHA, Branch: w.Branch}
+	}
 	return look
 }
 
@@ -116,33 +130,22 @@ func (i *Inspector) summarise(ctx context.Context, status gitops.Status) Summary
 	return summary.withText()
 }
 
-// Files are those that a look found to differ from the base, sorted.
-func (i *Inspector) Files(look Look) []string {
-	files := slices.Concat(look.Status.New, look.Status.Changed, look.Status.Conflicts, i.committed)
-	slices.Sort(files)
-	files = slices.Compact(files)
-	return slices.Clone(files[:min(len(files), maxFiles)])
-}
-
-// Moved reports, cheaply, whether the canonical ref or the repository's settings have changed since Inspect.
-func (i *Inspector) Moved(ctx context.Context) bool {
-	return i.canonicalTip(ctx) != i.canonical || !i.workspace.settingsTime().Equal(i.settings)
-}
-
 // FollowSettings keeps up with what the user sets while the session is live.
-// After a failure, what was written last still holds.
-func (i *Inspector) FollowSettings(ctx context.Context) {
+// After a failure, what was written last still holds. Unless it is to be thorough, it goes by their file's time.
+func (i *Inspector) FollowSettings(ctx context.Context, thorough bool) (changed bool) {
 	w := i.workspace
-	if !w.Worktree {
-		return
+	now := w.settingsTime()
+	if changed = !now.Equal(i.settings); !w.Worktree || !changed && !thorough {
+		return false
 	}
-	if now := w.settingsTime(); !now.Equal(i.settings) {
+	if changed {
 		if _, err := gitops.Anchor(ctx, w.Repository, w.AdminDir, w.Path); err == nil {
 			i.settings = now
 		}
 	}
 	_ = w.FollowKeys(ctx, w.AdminDir, w.Path) // each time, since git-crypt changes the settings and the key one after the other
 	_ = i.git.RenewWithheld(ctx, w.AdminDir)
+	return changed
 }
 
 func (i *Inspector) canonicalTip(ctx context.Context) gitops.SHA {
@@ -169,12 +172,8 @@ func (i *Inspector) countCommits(ctx context.Context, head gitops.SHA) error {
 		}
 	}
 	ahead, err := i.git.CountCommits(ctx, head, known...)
-	var committed []string
-	if err == nil && ahead > 0 {
-		committed, err = i.git.CommittedFiles(ctx, head, known...)
-	}
 	if err == nil {
-		i.head, i.canonical, i.ahead, i.behind, i.committed = head, canonical, ahead, behind, committed
+		i.head, i.canonical, i.ahead, i.behind = head, canonical, ahead, behind
 	}
 	return err
 }

@@ -34,11 +34,12 @@ func (w Workspace) settle(ctx context.Context) error {
 	return nil
 }
 
-func (w Workspace) settingsFile() string { return filepath.Join(w.Repository, "config") }
+// SettingsFile holds the settings that all worktrees share.
+func (w Workspace) SettingsFile() string { return filepath.Join(w.Repository, "config") }
 
 // settingsTime is when the settings that a worktree shares with the others last changed.
 func (w Workspace) settingsTime() time.Time {
-	info, err := os.Stat(w.settingsFile())
+	info, err := os.Stat(w.SettingsFile())
 	if err != nil || !w.Worktree {
 		return time.Time{}
 	}

@@ -8,9 +8,6 @@ import (
 	"multichat/gitops"
 )
 
-// maxFiles bounds the list of changed files that a summary carries.
-const maxFiles = 2000
-
 // Summary is a workspace's Git state, for a glance. It proves nothing: cleanup
 // gathers its own facts.
 type Summary struct {
@@ -76,6 +73,15 @@ func (s Summary) Explain(canonical string) []string {
 		return []string{s.Text + "."}
 	}
 	return lines
+}
+
+// WithAhead is the summary of a session of whose commits only that many are not taken in.
+func (s Summary) WithAhead(ahead int) Summary {
+	if s.Error != "" {
+		return s
+	}
+	s.Ahead = ahead
+	return s.withText()
 }
 
 func (s Summary) withText() Summary {

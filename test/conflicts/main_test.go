@@ -16,16 +16,16 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 // row is declared apart from the product's type, so that renaming a promised field fails a test.
 type row struct {
-	ID, CanonicalRef string
-	Merged           bool
-	Warnings         []string
-	Conflicts        []struct {
+	ID, CanonicalRef, ConflictsUnknown string
+	Merged                             bool
+	Warnings                           []string
+	Conflicts                          []struct {
 		With  string
 		Files []string
 	}
 	Git struct {
-		Summary, Tree string
-		Ahead         int
+		Summary, Tree, Head string
+		Ahead               int
 	}
 }
 
@@ -86,4 +86,43 @@ func (s shop) await(id, want string, part func(row) string) row {
 			s.T.Fatalf("gave up waiting for %q, and last saw %q in %s", want, part(r), text)
 		}
 	}
+}
+
+const main = "refs/heads/main"
+
+// foreseen is a row's conflicts, as "WITH: FILE FILE; …", sorted.
+func foreseen(r row) string {
+	var all []string
+	for _, c := range r.Conflicts {
+		all = append(all, c.With+": "+strings.Join(c.Files, " "))
+	}
+	slices.Sort(all)
+	return strings.Join(all, "; ")
+}
+
+func warnings(r row) string { return strings.Join(r.Warnings, "; ") }
+
+func standing(r row) string { return fmt.Sprintf("merged %v, ahead %d", r.Merged, r.Git.Ahead) }
+
+// seen waits until the session has seen its files, and gives the row that it has then.
+func (s shop) seen(session *rig.Session) row {
+	s.T.Helper()
+	s.awaitTree(session.ID, session.Workspace)
+	s.await(session.ID, s.Git(session.Workspace, "rev-parse", "HEAD"), func(r row) string { return r.Git.Head })
+	return s.await(session.ID, "", func(r row) string { return r.ConflictsUnknown })
+}
+
+// edit changes one line of page.txt, with no command in the session.
+func (s shop) edit(dir string, line int, text string) {
+	s.T.Helper()
+	path := s.Path(dir, "page.txt")
+	lines := strings.Split(s.Read(path), "\n")
+	lines[line] = text
+	s.Write(path, strings.Join(lines, "\n"))
+}
+
+func (s shop) commit(dir string) {
+	s.T.Helper()
+	s.Git(dir, "add", "--all")
+	s.Git(dir, "commit", "-qm", "Work")
 }
