@@ -55,7 +55,7 @@ func (g Git) Study(ctx context.Context, d Diff) (s Study, err error) {
 		return s, err
 	}
 	snapshot, err := g.Snapshot(ctx, d)
-	s.Scratch, s.Work.Tree = snapshot.Scratch, snapshot.Tree
+	s.Scratch, s.Tree = snapshot.Scratch, snapshot.Tree
 	return s, err
 }
 
@@ -77,7 +77,7 @@ func (s Study) WriteOwn(ctx context.Context, out, inner io.Writer) error {
 	if err != nil {
 		return err
 	}
-	from, to := floor, s.Work.Tree
+	from, to := floor, s.Tree
 	if from == to {
 		if from, to, err = s.mergedWork(ctx); err != nil {
 			return err
@@ -92,7 +92,7 @@ func (s Study) WriteOwn(ctx context.Context, out, inner io.Writer) error {
 // mergedWork is for a worktree that has nothing but its ground. If that is because its work
 // was merged and has come back to it, this gives the work as it was last committed.
 func (s Study) mergedWork(ctx context.Context) (from, to SHA, err error) {
-	present := s.Work.Tree
+	present := s.Tree
 	last, found := s.lineage.lastWork()
 	if !found {
 		return present, present, nil

@@ -14,7 +14,7 @@ import (
 // either was done on, so that the commits of others, which only one of them has, do not show.
 // The other's objects must be at hand: see Borrow and Unpack.
 func (s Study) WriteSince(ctx context.Context, out io.Writer, other Work) (err error) {
-	trees := []SHA{other.Tree, s.Work.Tree}
+	trees := []SHA{other.Tree, s.Tree}
 	if !slices.Equal(other.Ground, s.Ground) {
 		both, err := s.Latest(ctx, slices.Concat(s.Ground, other.Ground))
 		if err != nil {
@@ -113,11 +113,11 @@ func (s Study) Borrow(other Study) error {
 
 // Pack writes the objects that the work has and its ground lacks. With them it outlasts an amended commit.
 func (s Study) Pack(ctx context.Context, out io.Writer) error {
-	changes, err := s.run(ctx, "diff-tree", "-r", "-t", "-z", "--no-renames", string(s.Ground[0]), string(s.Work.Tree), "--")
+	changes, err := s.run(ctx, "diff-tree", "-r", "-t", "-z", "--no-renames", string(s.Ground[0]), string(s.Tree), "--")
 	if err != nil {
 		return err
 	}
-	objects := []string{string(s.Work.Tree)}
+	objects := []string{string(s.Tree)}
 	for words := splitNUL(changes); len(words) >= 2; words = words[2:] {
 		if fields := strings.Fields(words[0]); len(fields) == 5 && version(fields[1], fields[3]).IsFile() { // or a folder
 			objects = append(objects, fields[3])

@@ -134,6 +134,7 @@ func TestSinceILastLookedIsNotFooledByMain(t *testing.T) {
 	w.Commit(w.repo, "app.txt", app("line 30 main", "line 22 main", "line 03 main"))
 	w.stops("merge", "main")
 	w.write("app.txt", app("line 30 main", "line 22 main", "line 03 both", "line 12 mine"))
+	p.Await("It has changed again")
 	p.Press("r")
 	p.Await("2 files changed since you looked")
 	p.Press("s")
