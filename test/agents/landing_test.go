@@ -36,8 +36,8 @@ func TestFromAPromptToALandedCommit(t *testing.T) {
 
 			s.model.Teach("Make it twelve", "echo 12 | tee price.txt")
 			d.keys("d", "+11")
-			d.term.Type("/11\r")
-			d.keys("c", "Comment on price.txt")
+			d.term.Press("End")
+			d.keys("c", "Comment on price.txt:1", "> 11")
 			d.term.Enter("Make it twelve")
 			d.term.Await("t send 1")
 			d.keys("t", "Send 1 comment")
