@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 type Standing struct {
 	Topic Topic
 	Word  string // such as PASSED
-	Text  string // goes on from the word. It is the user's text
+	Text  string // goes on from the word, but for a conflict's. It is the user's text
 	Tone  Tone
 }
 
@@ -41,7 +42,20 @@ const (
 	Bad
 )
 
-func (s Standing) String() string { return s.Word + " " + s.Text }
+func (s Standing) String() string {
+	if s.Topic == OfConflict {
+		return s.Text
+	}
+	return s.Word + " " + s.Text
+}
+
+// conflictOpening also begins the warning that says the same.
+const conflictOpening = "will conflict with "
+
+// OtherWarnings are those of a session that its standings do not repeat.
+func OtherWarnings(v session.View) []string {
+	return slices.DeleteFunc(slices.Clone(v.Warnings), func(warning string) bool { return strings.HasPrefix(warning, conflictOpening) })
+}
 
 // Standings are a session's, the most telling first.
 type Standings []Standing
@@ -67,8 +81,10 @@ func StandingsOf(v session.View, all []session.View) (standings Standings) {
 		with, tone := gitops.Ref(c.With).Short(), Bad
 		if i := slices.IndexFunc(all, func(other session.View) bool { return string(other.ID) == c.With }); i >= 0 {
 			with, tone = all[i].Slot.String(), Doubtful
+		} else if c.With != string(v.CanonicalRef) {
+			with, tone = "the finished "+c.With, Doubtful
 		}
-		standings = append(standings, Standing{OfConflict, "CONFLICT", "with " + with + " in " + plain.Join(c.Files), tone})
+		standings = append(standings, Standing{OfConflict, "CONFLICT", conflictOpening + with + " in " + cmp.Or(plain.Join(c.Files), "a renamed folder"), tone})
 	}
 	return standings
 }

@@ -23,8 +23,8 @@ func TestARowSaysWhatIsMostTelling(t *testing.T) {
 		want string
 	}{
 		{session.View{}, ""},
-		{session.View{Check: check(session.CheckFailed, 0), Conflicts: conflicts}, "FAILED|CONFLICT with main in b, c"},
-		{session.View{Conflicts: conflicts[:1]}, "CONFLICT with CHAT-2 in a"},
+		{session.View{Check: check(session.CheckFailed, 0), Conflicts: conflicts}, "FAILED|will conflict with main in b, c"},
+		{session.View{Conflicts: conflicts[:1]}, "will conflict with CHAT-2 in a"},
 		{session.View{Check: check(session.CheckPassed, 0), Merged: true}, "MERGED"},
 		{session.View{Check: check(session.CheckRunning, 0), Merged: true}, "CHECKING"},
 		{session.View{Check: check(session.CheckRunning, time.Second), Landing: landing(session.LandingQueued)}, "QUEUED"},
@@ -35,6 +35,7 @@ func TestARowSaysWhatIsMostTelling(t *testing.T) {
 		{session.View{Landing: landing(session.LandingLanded)}, ""},
 	} {
 		var got []string
+		c.view.CanonicalRef = "refs/heads/main"
 		for _, s := range StandingsOf(c.view, []session.View{other}).Brief() {
 			if s.Topic == OfConflict {
 				s.Word = s.String()

@@ -46,7 +46,7 @@ func TestFromAPromptToALandedCommit(t *testing.T) {
 			d.answers("echo 12")
 
 			s.Commit(s.repo, "price.txt", "13\n") // by the user, meanwhile
-			d.term.Await("CONFLICT with main in price.txt")
+			d.term.Await("will conflict with main in price.txt")
 			s.model.Teach("price.txt", "echo 14 | tee price.txt")
 			d.keys("S", "Ask its agent")
 			d.term.Press("y")

@@ -63,7 +63,9 @@ func (a *app) printStatus(status ops.Status) {
 			a.say("%s: %s", view.Slot, plain.Line(describePorts(view.Ports)))
 		}
 		for _, s := range ops.StandingsOf(view, status.Sessions) {
-			a.say("%s: %s", view.Slot, plain.Line(plain.Clip(s.String(), 300)))
+			if s.Topic != ops.OfConflict { // which is among the warnings
+				a.say("%s: %s", view.Slot, plain.Line(plain.Clip(s.String(), 300)))
+			}
 		}
 		for _, warning := range view.Warnings {
 			a.say("Warning, %s: %s", view.Slot, plain.Line(warning))

@@ -24,4 +24,9 @@ func styleOf(s ops.Standing) kit.Style {
 func Word(s ops.Standing) kit.Line { return styleOf(s).Of(s.Word) }
 
 // Sentence is all of a standing.
-func Sentence(s ops.Standing) kit.Line { return kit.Join(Word(s), kit.Text.Of(" "+s.Text)) }
+func Sentence(s ops.Standing) kit.Line {
+	if s.Topic == ops.OfConflict {
+		return styleOf(s).Of(s.Text)
+	}
+	return kit.Join(Word(s), kit.Text.Of(" "+s.Text))
+}

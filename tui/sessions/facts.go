@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"multichat/engine/ops"
 	"multichat/engine/plain"
 	"multichat/engine/session"
 	"multichat/tui/kit"
@@ -20,7 +21,7 @@ func (r row) facts() []kit.Fact {
 			label = ""
 		}
 	}
-	list("Warning", kit.Warn, r.Warnings...)
+	list("Warning", kit.Warn, ops.OtherWarnings(r.View)...)
 	if e := r.end; e != nil {
 		facts = append(facts, kit.Fact{Label: "Ended", Value: kit.Moment(e.Ended)}, kit.Fact{Label: "How", Value: outcome(*e)},
 			kit.Fact{Label: "Worktree", Value: worktreeFate(*e)}, kit.Fact{Label: "Resume", Value: kit.Accent.Of(e.Resume)})

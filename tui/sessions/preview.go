@@ -3,6 +3,7 @@ package sessions
 import (
 	"slices"
 
+	"multichat/engine/ops"
 	"multichat/engine/plain"
 	"multichat/engine/session"
 	"multichat/tui/kit"
@@ -58,6 +59,7 @@ func (r row) footnote() (l kit.Line) {
 
 // summary is its facts on one line, the most pressing first.
 func (r row) summary() kit.Line {
+	r.Warnings = ops.OtherWarnings(r.View)
 	parts := []kit.Line{warningCell(r)}
 	if r.hasQueue() {
 		parts = append(parts, kit.Accent.Of("next: "+plain.Clip(kit.Gist(r.Agent.Queued[0]), 40)))

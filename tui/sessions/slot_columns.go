@@ -6,6 +6,7 @@ import (
 
 	"multichat/engine/agent"
 	"multichat/engine/classify"
+	"multichat/engine/ops"
 	"multichat/engine/session"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
@@ -180,9 +181,11 @@ func warningCell(r row) kit.Line {
 // briefWarningCell is one word, where the start of a sentence would say less.
 func briefWarningCell(r row, width int) kit.Line {
 	word := "trouble"
-	switch all := strings.Join(r.Warnings, " "); {
+	switch all := strings.Join(ops.OtherWarnings(r.View), " "); {
 	case width >= 24:
 		return warningCell(r)
+	case all == "": // the Review column has it
+		return nil
 	case r.Lease != session.LeaseNone && r.Lease != session.LeaseActive:
 		word = strings.ToLower(string(r.Lease))
 	case strings.Contains(all, "setup failed"):
@@ -191,6 +194,8 @@ func briefWarningCell(r row, width int) kit.Line {
 		word = "port"
 	case strings.Contains(all, "works in place"):
 		word = "shared"
+	case strings.Contains(all, "shared stash"):
+		word = "stash"
 	case strings.Contains(all, "also changed"):
 		word = "overlap"
 	}
