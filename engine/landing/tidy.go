@@ -32,16 +32,16 @@ func (q *Queue) tidy(ctx context.Context, e entry, keep bool) entry {
 
 // putAway closes a session and moves its worktree to the trash, or says why it does not.
 func (q *Queue) putAway(ctx context.Context, id session.ID) (kept string, err error) {
-	// A program with no profile counts as working for a moment after it has printed anything.
-	for end := time.Now().Add(agent.Silence + time.Second); time.Now().Before(end); time.Sleep(pace) {
-		if unrest, _ := q.reviewer.Unrest(ctx, id); unrest == "" || ctx.Err() != nil {
-			break
-		}
+	if own, _ := q.sessions.Current(); own == id {
+		return "this command runs in it", nil
+	}
+	if kept, err = q.awaitRest(ctx, id); kept != "" || err != nil {
+		return kept, err
 	}
 	if kept, err = q.worktrees.WouldKeep(ctx, id); kept != "" || err != nil {
 		return asClause(kept), err
 	}
-	if kept, err = q.reviewer.Unrest(ctx, id); kept != "" || err != nil { // last, so that little can begin before the close
+	if kept, err = q.reviewer.Unrest(ctx, id); kept != "" || err != nil { // again, so that little can begin before the close
 		return kept, err
 	}
 	if _, err := q.sessions.Close(ctx, id); err != nil && !fault.Is(err, "SESSION_FINISHED") {
@@ -55,6 +55,15 @@ func (q *Queue) putAway(ctx context.Context, id session.ID) (kept string, err er
 		return "it has ended, but its worktree could not be moved: " + items[0].Error, nil
 	}
 	return "it has ended, but its worktree stays, since " + asClause(items[0].Cause), nil
+}
+
+// awaitRest is patient, since a program with no profile counts as working for a moment after it has printed anything.
+func (q *Queue) awaitRest(ctx context.Context, id session.ID) (unrest string, err error) {
+	for end := time.Now().Add(agent.Silence + time.Second); ; time.Sleep(pace) {
+		if unrest, err = q.reviewer.Unrest(ctx, id); unrest == "" || ctx.Err() != nil || time.Now().After(end) {
+			return unrest, err
+		}
+	}
 }
 
 // asClause fits a verdict's sentence into another.

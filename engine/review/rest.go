@@ -39,12 +39,9 @@ func (r *Reviewer) RefuseWorkingAgent(ctx context.Context, id session.ID, verb s
 // Unrest says what goes on in a session that its end would cut off. It is empty if nothing does.
 func (r *Reviewer) Unrest(ctx context.Context, id session.ID) (string, error) {
 	v, live, err := r.view(ctx, id)
-	own, _ := r.sessions.Current()
 	switch {
 	case !live || v.PID == 0:
 		return "", err
-	case own == id:
-		return "this command runs in it", nil
 	case v.NeedsUser:
 		return "it waits for your answer", nil
 	case v.Agent != nil && (v.Agent.State.Busy() || len(v.Agent.Queued) > 0):

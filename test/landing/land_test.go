@@ -182,8 +182,8 @@ func TestASetupCanAskForAPortAsInASession(t *testing.T) {
 	}
 	s.openGate()
 	p.Wait().OK()
-	claims, _ := os.ReadDir(filepath.Join(s.Claims(), "ports"))
-	rig.Equal(t, "claims on ports", len(claims), 0)
+	claims, _ := filepath.Glob(filepath.Join(s.Claims(), "ports", "*_33_*"))
+	rig.Equal(t, "the check's claims on ports", fmt.Sprint(claims), "[]")
 }
 
 func TestASessionThatWentOnIsKept(t *testing.T) {

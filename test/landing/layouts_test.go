@@ -1,0 +1,66 @@
+package landing
+
+import (
+	"path/filepath"
+	"testing"
+
+	"multichat/test/rig"
+)
+
+func TestAProjectInASubfolderIsCheckedThereWhileItsUserIsOnAnotherBranch(t *testing.T) {
+	s := newShop(t)
+	s.Commit(s.repo, "web/names.def", "page\n")
+	session := s.Session("--project", "web")
+	s.Commit(session.Workspace, "web/cart.use", "page\n")
+	s.Git(session.Workspace, "branch", "-m", "fix/cart")
+	s.Git(s.repo, "switch", "-q", "-c", "older", "main~")
+	rig.Equal(t, "removed", s.land(0, "fix/cart")[0].Removed, true)
+	rig.Equal(t, "the check's folder", filepath.Base(s.runs("passed")[0].Dir), "web")
+	rig.Equal(t, "main", s.Git(s.repo, "show", "main:web/cart.use"), "page")
+	s.isTidy()
+}
+
+func TestHomesTakeTurnsAtARepositoryAndRepositoriesDoNot(t *testing.T) {
+	s := newShop(t)
+	other := s
+	other.World = s.With("MULTICHAT_HOME=" + s.Path("..", "other"))
+	s.Write(filepath.Join("..", "other", "config.json"), s.Read(s.SettingsFile()))
+	first, second, third := s.worker("first", "1.txt", "x"), other.worker("second", "2.txt", "x"), s.worker("third", "3.txt", "x")
+	s.closeGate()
+	waiting := []*rig.Process{s.queue(first)}
+	s.awaitCheck(1)
+	waiting = append(waiting, other.queue(second))
+	apart := s.Session("--project", s.Repo("../depot"))
+	s.Commit(apart.Workspace, "a.txt", "x")
+	s.land(0, apart.ID, "--check", "git status")
+	waiting = append(waiting, s.queue(third))
+	rig.Equal(t, "checks while the first runs", len(s.runs("began")), 1)
+	s.openGate()
+	for _, p := range waiting {
+		p.Wait().OK()
+	}
+	rig.Equal(t, "main", s.Git(s.repo, "log", "-3", "--first-parent", "--format=%s"), "Merge: third\nMerge: second\nMerge: first")
+}
+
+func TestAChatThatLandsItselfStaysAndCanLandAgain(t *testing.T) {
+	s := newShop(t)
+	session := s.worker("cart", "cart.use", "price", "debug.txt", "x")
+	rig.Contains(t, session.Do("multichat land --squash"), "passed the check", "this command runs in it")
+	s.Git(session.Workspace, "rm", "-q", "debug.txt")
+	rig.Equal(t, "removed", s.land(0, "1", "--commit", "--squash")[0].Removed, true)
+	rig.Equal(t, "what it took back is on main", s.Exists("debug.txt"), false)
+	for _, r := range s.runs("began") {
+		rig.Equal(t, "the check has the chat's identity", r.variable("MULTICHAT_SESSION_ID") == session.ID, false)
+	}
+}
+
+func TestWorkThatBuildsOnAFailureDoesNotCountAsLanded(t *testing.T) {
+	s := newShop(t)
+	base := s.worker("base", "cart.use", "missing")
+	s.Commit(s.Session("--from", base.Branch).Workspace, "more.txt", "x")
+	before := s.main()
+	for _, l := range s.land(1, "2", "1") {
+		rig.Equal(t, "code", l.Code, "LAND_CHECK_FAILED")
+	}
+	rig.Equal(t, "main", s.main(), before)
+}
