@@ -57,7 +57,8 @@ func (t worktree) choose(ctx context.Context, git gitops.Git, tree gitops.SHA) (
 	c := choice{changes, map[string]gitops.Change{}, map[string]string{}}
 	for path, change := range changes {
 		entry, none := index[path], gitops.Version{}
-		keep, why := entry.Version(), ""
+		keep := entry.Version()
+		var why string
 		switch isRepository := change.New != none && !change.New.IsFile(); {
 		case change.Old == none && t.withheld.Has(path) && incoming[path].New != change.New:
 			keep, why = incoming[path].New, whyWithheld

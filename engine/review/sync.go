@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"multichat/engine/fault"
@@ -135,7 +136,7 @@ func (r *Reviewer) sync(ctx context.Context, result *Synced, leave bool) error {
 	}
 	if err == nil {
 		notes := t.Workspace.FollowSubmodules(context.WithoutCancel(ctx), t.head, proc.Marked(t.ID.Key()))
-		result.Changed, result.Notes = true, append(plan.notes, notes...)
+		result.Changed, result.Notes = true, slices.Concat(plan.notes, notes)
 	}
 	return err
 }

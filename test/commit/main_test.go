@@ -67,8 +67,11 @@ func (w work) git(args ...string) string { w.T.Helper(); return w.Git(w.Workspac
 func (w work) at(file string) string     { return filepath.Join(w.Workspace, file) }
 func (w work) write(file, text string)   { w.T.Helper(); w.Write(w.at(file), text) }
 func (w work) read(file string) string   { w.T.Helper(); return w.Read(w.at(file)) }
-func (w work) status() string            { w.T.Helper(); return w.git("--no-optional-locks", "status", "--porcelain") }
-func (w work) message() string           { w.T.Helper(); return w.git("log", "-1", "--format=%B") }
+func (w work) status() string {
+	w.T.Helper()
+	return w.git("--no-optional-locks", "status", "--porcelain")
+}
+func (w work) message() string { w.T.Helper(); return w.git("log", "-1", "--format=%B") }
 func (w work) admin(file string) string {
 	return filepath.Join(w.repo, ".git", "worktrees", filepath.Base(w.Workspace), file)
 }
