@@ -28,7 +28,7 @@ var Commit = Define(Spec{
 // Pending is for a face that shows the files before it commits them.
 var Pending = Define(Spec{
 	Name: "list_uncommitted", Route: "GET /api/sessions/{session}/uncommitted",
-	Summary: "List the files that commit_session would commit, and the message that it proposes.",
+	Summary: "List the files that a commit of the session would take, and the message that is proposed for it.",
 }, onSession(func(ctx context.Context, e *engine.Engine, id session.ID, _ InSession) (review.Pending, error) {
 	return e.Review.Pending(ctx, id)
 }))

@@ -35,7 +35,7 @@ type Pending struct {
 	Branch  gitops.Branch `json:"branch"`
 	Files   []ChangedFile `json:"files"`
 	LeftOut []LeftOut     `json:"leftOut"`
-	Tree    gitops.SHA    `json:"tree" jsonschema:"Stands for the files as they are now. Give it to commit_session as seen."`
+	Tree    gitops.SHA    `json:"tree" jsonschema:"Stands for the files as they are now. A commit takes it as seen."`
 	Message string        `json:"message" jsonschema:"The message that the commit gets unless it is given one."`
 	Merging bool          `json:"merging" jsonschema:"Whether the commit concludes a merge, which it does even with no files."`
 	// Unresolved keeps the commit from being made.

@@ -280,3 +280,19 @@ func TestSyncTakesTheLocalBranchAndFetchesNothing(t *testing.T) {
 	tip := s.Commit(s.repo, "local.txt", "local\n")
 	rig.Equal(t, "the tip", w.sync().Commit, tip)
 }
+
+func TestLandConcludesAMergeThatWasResolved(t *testing.T) {
+	s := newShop(t)
+	for _, resolution := range []string{"both\n", "the session's\n"} { // with the second, no file differs from HEAD
+		w := s.finished()
+		w.write("app.txt", "the session's\n")
+		s.Commit(s.repo, "app.txt", "main's, for "+w.ID+"\n")
+		w.sync("--ask")
+		before := w.git("rev-parse", "main")
+		rig.Equal(t, "a landing with markers fails", w.Run("land", "--commit", w.ID).Code, 1)
+		rig.Equal(t, "main", w.git("rev-parse", "main"), before)
+		w.write("app.txt", resolution)
+		w.Run("land", "--commit", w.ID).OK()
+		rig.Equal(t, "main's file", s.Read(filepath.Join(s.repo, "app.txt")), resolution)
+	}
+}
