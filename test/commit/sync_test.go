@@ -59,13 +59,11 @@ func TestSyncLeavesOtherUncommittedWorkAsItIs(t *testing.T) {
 	w.write("README.md", "edited\n")
 	w.write("new.txt", "new\n")
 	before := w.status()
-	s.hook("post-merge", `echo "$MULTICHAT_SESSION_ID" > "$HOME/merged-in"`)
 	got := w.sync()
 	rig.Equal(t, "the outcome", got.Changed && got.From == "main" && got.Committed == nil, true)
 	rig.Equal(t, "the parents", w.git("log", "-1", "--format=%P"), own+" "+tip)
 	rig.Equal(t, "the file", w.read("app.txt"), strings.Replace(edited("2", "two"), "8", "eight", 1))
 	rig.Equal(t, "the uncommitted work", w.status(), before)
-	rig.Equal(t, "the hook's session", s.Read(filepath.Join(s.User, "merged-in")), w.ID+"\n")
 	rig.Equal(t, "main", w.git("rev-parse", "main"), tip)
 	rig.Contains(t, w.Run("sync", w.ID).OK().Stdout, "Nothing to sync")
 }
@@ -78,14 +76,16 @@ func TestSyncCommitsTheWorkThatItTouches(t *testing.T) {
 	s.hook("pre-commit", "echo not yet; exit 1")
 	w.refuses(1, "sync", "COMMIT_FAILED", "not yet", "needs the session's work in a commit", "sync again")
 	s.hook("pre-commit", "true")
+	s.hook("post-merge", `echo "$MULTICHAT_SESSION_ID" > "$HOME/merged-in"`)
 	rig.Equal(t, "what it committed", w.sync().Committed.files(), "modified app.txt")
+	rig.Equal(t, "the hook's session", s.Read(filepath.Join(s.User, "merged-in")), w.ID+"\n")
 	rig.Equal(t, "that commit", w.git("log", "-1", "--format=%s", "HEAD^"), "Spell two")
 	rig.Contains(t, w.read("app.txt"), "two", "eight")
 	w.merged()
 }
 
 func TestAConflictChangesNothingUnlessAsked(t *testing.T) {
-	s := mainShop(t)
+	s := newShop(t)
 	w := s.finished()
 	w.hostile()
 	for _, round := range []string{"first", "second"} {
