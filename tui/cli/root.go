@@ -150,8 +150,11 @@ func refuseEmpty(cmd *cobra.Command, args []string) error {
 	case strings.HasSuffix(cmd.Use, "[CHAT]") && len(args) == 2 && args[1] == "":
 		return errors.New("the CHAT is empty")
 	}
-	names := []string{"resume", "device", "agent", "prompt", "question", "check", "expect-workspace", "expect-base-sha"}
-	if cmd.Name() == "validate" {
+	names := []string{"resume", "device", "agent", "prompt", "question", "expect-workspace", "expect-base-sha"}
+	switch cmd.Name() {
+	case "check", "land":
+		names = append(names, "check")
+	case "validate":
 		names = append(names, "session")
 	}
 	for _, name := range names {
