@@ -89,22 +89,24 @@ type receipt struct {
 
 func (s *Store) receiptPath(id ID) string { return filepath.Join(s.forecastFolder(id), "receipt.json") }
 
-// isOffered reports whether a finished session's offer is up to date. An edit leaves no sign, so an offer also expires.
-func (s *Store) isOffered(id ID) bool {
-	const life = 5 * time.Minute
+// isOffered reports whether a finished session's offer is up to date, and no older than since.
+func (s *Store) isOffered(id ID, since time.Time) bool {
 	var r receipt
-	return state.Read(s.receiptPath(id), &r) == nil && time.Since(r.Made).Abs() < life && gitops.StampOf(r.Signs...) == r.Stamp
+	return state.Read(s.receiptPath(id), &r) == nil && r.Made.After(since) && gitops.StampOf(r.Signs...) == r.Stamp
 }
 
-// offerFor makes a finished session's offer, since it has no process of its own. It is false while someone else has the session.
-func (s *Store) offerFor(ctx context.Context, id ID) bool {
+// offerFor makes a finished session's offer, since it has no process of its own. It fails while someone else has the session.
+func (s *Store) offerFor(ctx context.Context, id ID, since time.Time) bool {
 	release, free, _ := s.tryLock(id)
 	if !free {
 		return false
 	}
 	defer release()
 	record, err := s.Read(id)
-	if presence, unknown := s.Presence(id); err != nil || unknown != nil || presence.Owned || !record.HasWorktree() || s.isOffered(id) {
+	if presence, unknown := s.Presence(id); err != nil || unknown != nil || presence.Owned || !record.HasWorktree() {
+		return false
+	}
+	if s.isOffered(id, since) {
 		return true
 	}
 	w := record.Workspace
@@ -112,23 +114,26 @@ func (s *Store) offerFor(ctx context.Context, id ID) bool {
 	signs := slices.Concat(f.Signs(ctx), gitops.RefFiles(w.Repository, w.Branch.Ref()),
 		[]string{s.recordPath(id), w.Path, filepath.Join(w.AdminDir, "HEAD"), filepath.Join(w.AdminDir, "index")})
 	r := receipt{signs, gitops.StampOf(signs...), time.Now()}
-	if f.Offer(ctx, f.Inspector.Inspect(ctx)); ctx.Err() != nil {
-		return false
-	}
-	_ = state.Publish(s.receiptPath(id), r) // it only saves work
-	return true
+	f.Offer(ctx, f.Inspector.Inspect(ctx))
+	return ctx.Err() == nil && state.Publish(s.receiptPath(id), r) == nil
 }
 
-// finishedRivals are the offers of finished sessions. It makes those that are due, until ctx ends or it is told to give way.
-func (s *Store) finishedRivals(ctx context.Context, ids []ID, givesWay func() bool) (rivals []forecast.Rival, settled bool) {
-	settled = true
+// finishedRivals are the offers of finished sessions. It makes those that are due, but
+// only for a moment, and tells how many it made and how many are left.
+func (s *Store) finishedRivals(ctx context.Context, ids []ID, since time.Time) (rivals []forecast.Rival, made, left int) {
+	const moment = 250 * time.Millisecond
+	began := time.Now()
 	for _, id := range ids {
-		if !s.isOffered(id) && (givesWay() || !s.offerFor(ctx, id)) {
-			settled = false
+		switch {
+		case s.isOffered(id, since):
+		case (made == 0 || time.Since(began) < moment) && s.offerFor(ctx, id, since):
+			made++
+		default:
+			left++
 		}
 		if work, err := forecast.Offered(s.forecastFolder(id)); err == nil {
 			rivals = append(rivals, forecast.Rival{Work: work, Session: string(id), Folder: s.forecastFolder(id), Finished: true})
 		}
 	}
-	return rivals, settled
+	return rivals, made, left
 }

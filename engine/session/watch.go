@@ -1,17 +1,17 @@
 package session
 
 import (
-	"context"
 	"errors"
 	"os"
 	"slices"
 	"time"
 
 	"multichat/engine/forecast"
-	"multichat/engine/state"
 	"multichat/engine/workspace"
 	"multichat/gitops"
 )
+
+const longestPause = 10 * time.Minute // one look on a busy machine can take seconds
 
 func (o *Owner) noteChange() { signal(o.changed) }
 
@@ -42,6 +42,8 @@ type lookout struct {
 	files      []string
 	unread     gitops.Stamp // of files that have no tree
 	last       news
+	retryAt    time.Time
+	retry      time.Duration // until the forecast is tried again; 0 if it is complete
 }
 
 // signs are the files, outside the workspace, that the summary and the forecast depend on.
@@ -55,21 +57,19 @@ func (l *lookout) signs() []string {
 func (o *Owner) summarise(isKnown bool) {
 	const (
 		settle     = 15 * time.Millisecond // for a burst of changes to end
-		restFactor = 4                     // times the last look's cost
+		restFactor = 4                     // times what it took to read the files
 		// The same, while nothing happens: the first pause, and the longest.
 		firstIdleFactor, idleFactor = 2000, 30000
-		longestPause                = 10 * time.Minute // one look on a busy machine can take seconds
-		busyFactor                  = 20               // while an agent works where no file event tells of it
-		firstRetry                  = 100 * time.Millisecond
+		busyFactor                  = 20 // while an agent works where no file event tells of it
 	)
 	l := o.newLookout(isKnown)
 	inspector := l.forecaster.Inspector
-	var cost, quiet, retry time.Duration
+	var cost, quiet time.Duration
 	due := time.Now()
 	for {
 		pause := o.store.Settings.Current().MaintenanceRefresh.Duration()
-		if retry > 0 {
-			pause = min(pause, retry)
+		if l.retry > 0 {
+			pause = min(pause, max(time.Until(l.retryAt), 0))
 		}
 		if o.worksUnseen() {
 			pause = min(pause, max(time.Second, busyFactor*cost))
@@ -84,7 +84,7 @@ func (o *Owner) summarise(isKnown bool) {
 		case <-time.After(pause):
 			reads = !time.Now().Before(due) || o.worksUnseen()
 		}
-		if !reads && retry == 0 && gitops.StampOf(l.signs()...) == l.stamp || !o.sleep(settle) {
+		if !reads && (l.retry == 0 || time.Now().Before(l.retryAt)) && gitops.StampOf(l.signs()...) == l.stamp || !o.sleep(settle) {
 			continue
 		}
 		reads = drain(o.changed) || reads || !inspector.CanRecount()
@@ -92,18 +92,15 @@ func (o *Owner) summarise(isKnown bool) {
 		began, before := time.Now(), l.files
 		look := l.look(reads)
 		took := time.Since(began)
-		if retry = min(max(2*retry, firstRetry), longestPause); l.foresee(look) {
-			retry = 0
-		}
-		if !reads {
+		if l.foresee(look); !reads {
 			continue
 		}
-		if cost = took; !slices.Equal(before, l.files) {
+		if cost = time.Since(began); !slices.Equal(before, l.files) {
 			quiet = 0
 		}
 		quiet = min(max(2*quiet, firstIdleFactor*cost), idleFactor*cost, longestPause)
 		due = time.Now().Add(quiet)
-		o.sleep(time.Since(began) - cost + restFactor*cost)
+		o.sleep(restFactor*took + min(cost-took, time.Second))
 	}
 }
 
@@ -142,53 +139,6 @@ func (l *lookout) look(reads bool) workspace.Look {
 		return inspector.Inspect(l.ctx)
 	}
 	return inspector.Recount(l.ctx)
-}
-
-// foresee publishes a look with its forecast, and reports whether nothing is left to try again.
-func (l *lookout) foresee(look workspace.Look) (settled bool) {
-	const slow, limit = time.Second, time.Minute
-	ctx, cancel := context.WithTimeoutCause(l.ctx, limit, errors.New("the trial merges took over a minute"))
-	defer cancel()
-	now := news{Git: look.Summary, Stashes: l.stashes.of(ctx, l.Record(), l.Folder()), Edited: l.last.Edited}
-	if look.Tree == "" && look.Taken.Stamp != l.unread {
-		l.unread, now.Edited = look.Taken.Stamp, time.Now()
-	}
-	// The summary does not wait for slow merges.
-	early, shown := now, make(chan struct{})
-	early.Files, early.Forecast, early.Pending = l.last.Files, l.last.Forecast, true
-	if early.Forecast.Merged = early.Forecast.Merged && look.Head == l.last.Git.Head && look.Clean(); early.Forecast.Merged {
-		early.Git = early.Git.WithAhead(0)
-	}
-	timer := time.AfterFunc(slow, func() { l.live.setNews(early); close(shown) })
-	now.Forecast, settled = l.forecaster.Offer(ctx, look), true
-	if l.forecaster.HasWork() {
-		rivals, ids := l.store.liveRivals(l.claim.id)
-		ids = l.store.finishedIn(l.Record().Workspace.Repository, ids, l.finished)
-		began := time.Now()
-		finished, offered := l.store.finishedRivals(ctx, ids, func() bool { return time.Since(began) > slow/4 })
-		now.Forecast, settled = l.forecaster.Compare(ctx, append(rivals, finished...))
-		settled = settled && offered
-	}
-	if !timer.Stop() {
-		<-shown
-	}
-	if l.ctx.Err() == nil {
-		l.publish(now)
-	}
-	return settled
-}
-
-func (l *lookout) publish(now news) {
-	if ahead := now.Forecast.Ahead; ahead >= 0 {
-		now.Git = now.Git.WithAhead(ahead)
-	}
-	if files := now.Forecast.Files; !slices.Equal(l.files, files) {
-		l.files = files
-		_ = state.Publish(l.store.filesPath(l.claim.id), files)
-	}
-	now.Files, now.Forecast.Files = len(l.files), nil
-	l.last = now
-	l.live.setNews(now)
 }
 
 // sleep reports whether the session is still going.
