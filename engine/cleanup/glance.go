@@ -50,5 +50,8 @@ func glance(ctx context.Context, record session.Record) Glance {
 		return Glance{git, !git.Clean()}
 	}
 	// Commits that were squashed or picked into the canonical branch still count as ahead.
-	return Glance{git, judge(gather(ctx, record, (*facts).lookAtHead, (*facts).lookAtCommits, (*facts).lookAtFirstBranch)).verdict() != Safe}
+	if judge(gather(ctx, record, (*facts).lookAtHead, (*facts).lookAtCommits, (*facts).lookAtFirstBranch)).verdict() == Safe {
+		return Glance{git.WithAhead(0), false}
+	}
+	return Glance{git, true}
 }

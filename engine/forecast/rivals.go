@@ -53,7 +53,7 @@ func (f *Forecaster) Compare(ctx context.Context, rivals []Rival) (_ Forecast, s
 	} else if f.failures >= patience || ctx.Err() != nil {
 		own.Unknown = reason(failure)
 	}
-	return own, failure == nil
+	return own, failure == nil || ctx.Err() != nil
 }
 
 // mayConflict is false only where Git's merge is sure to be clean. Every conflict has a path that both

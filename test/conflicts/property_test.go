@@ -15,12 +15,12 @@ import (
 	"multichat/test/rig"
 )
 
-// TestPredictionsMatchGitMerge holds each prediction to a real git merge in a clone. CONFLICT_SEEDS=FROM-TO runs other seeds.
+// TestPredictionsMatchGitMerge holds each prediction to a real git merge in a clone.
+// MULTICHAT_TEST_SEED and MULTICHAT_TEST_ROUNDS make a longer or another run.
 func TestPredictionsMatchGitMerge(t *testing.T) {
-	from, to, _ := strings.Cut(cmp.Or(os.Getenv("CONFLICT_SEEDS"), "1-2"), "-")
-	first, _ := strconv.Atoi(from)
-	last, _ := strconv.Atoi(to)
-	for seed := first; seed <= last; seed++ {
+	first, _ := strconv.Atoi(cmp.Or(os.Getenv("MULTICHAT_TEST_SEED"), "1"))
+	rounds, _ := strconv.Atoi(cmp.Or(os.Getenv("MULTICHAT_TEST_ROUNDS"), "2"))
+	for seed := first; seed < first+rounds; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := game{shop: newShop(t), Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
 			g.play()
