@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"bufio"
 	"context"
 	"io/fs"
 	"os"
@@ -21,6 +20,9 @@ type Snapshots struct {
 
 	index  Stamp    // of the worktree's own, when hidden was listed
 	hidden []string // see Git.hidden
+
+	first     Stamp // of the index that it met first
+	refreshed bool  // see freshIndex
 
 	started bool  // the folder has a copy of that index
 	rules   Stamp // of the changed attribute files, which say how a file is stored
@@ -62,6 +64,9 @@ func (s *Snapshots) Top() string { return s.location.Top }
 // Status is Git.Status, with nothing left behind by Git LFS.
 func (s *Snapshots) Status(ctx context.Context) (Status, error) {
 	defer s.dropLFS()
+	if dir := s.freshIndex(ctx); dir != s.location.AdminDir {
+		return s.git.WithEnv("GIT_INDEX_FILE=" + filepath.Join(dir, "index")).Status(ctx)
+	}
 	return s.git.Status(ctx)
 }
 
@@ -124,30 +129,6 @@ func (s *Snapshots) TakeClean(ctx context.Context, head SHA) (Taken, error) {
 	return Taken{Tree: s.headTree, Clean: true}, nil
 }
 
-// followIndex lists the hidden files again, if the worktree's index has changed.
-func (s *Snapshots) followIndex(ctx context.Context) error {
-	now := StampOf(filepath.Join(s.location.AdminDir, "index"))
-	if now == s.index {
-		return nil
-	}
-	var marked []IndexEntry // the others are not kept, since a session's memory counts
-	err := s.git.read(ctx, func(out *bufio.Reader) error {
-		for {
-			line, err := out.ReadSlice(0)
-			if err != nil {
-				return ignoreEOF(err)
-			}
-			if tag := line[0]; tag == 'h' || tag == 's' || tag == 'S' {
-				marked = append(marked, IndexEntry{Path: string(line[2 : len(line)-1]), assumed: tag != 'S', skipped: tag != 'h'})
-			}
-		}
-	}, "ls-files", "-z", "-v")
-	if err == nil {
-		s.index, s.hidden, s.started = now, s.git.hidden(ctx, marked), false
-	}
-	return err
-}
-
 func (s *Snapshots) empty() error {
 	s.Round++
 	s.started, s.added, s.size = false, nil, 0
@@ -165,7 +146,7 @@ func (s *Snapshots) start(ctx context.Context) error {
 		return err
 	}
 	draft := s.store
-	if err := draft.copyIndex(s.location.AdminDir); err != nil {
+	if err := draft.copyIndex(s.freshIndex(ctx)); err != nil {
 		return err
 	}
 	s.started = true

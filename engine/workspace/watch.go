@@ -3,7 +3,7 @@ package workspace
 import "time"
 
 // lateLook is when a watch tells of a change in any case, for what came before it was set up. By then the first prompt has gone out.
-const lateLook = 500 * time.Millisecond
+const lateLook = time.Second
 
 // Watch is whom to tell of changes. That is a hint: the system may miss some, or be unable to watch at all.
 type Watch struct {

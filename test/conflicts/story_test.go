@@ -2,6 +2,8 @@ package conflicts
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -215,4 +217,24 @@ func TestTwoSessionsInTheStashAreWarned(t *testing.T) {
 		s.await(two.ID, "", warnings)
 		two.Do("git stash drop")
 	}
+}
+
+func TestARepositoryWithReftableAndSHA256(t *testing.T) {
+	git := rig.NeedNewGit(t)
+	s := newShop(t)
+	s.World = s.With("PATH=" + filepath.Dir(git) + string(os.PathListSeparator) + os.Getenv("PATH"))
+	s.repo = s.Path("new")
+	s.Exec(git, "init", "-q", "--ref-format=reftable", "--object-format=sha256", s.repo).OK()
+	run := func(dir string, args ...string) { s.In(dir).Exec(git, args...).OK() }
+	s.Write(s.Path(s.repo, "page.txt"), page("page", nil))
+	run(s.repo, "add", "--all")
+	run(s.repo, "commit", "-qm", "Begin")
+	one, two := s.start(), s.start()
+	s.edit(one.Workspace, 1, "one")
+	s.edit(two.Workspace, 1, "two")
+	s.await(two.ID, one.ID+": page.txt", foreseen)
+	run(one.Workspace, "commit", "-qam", "Work")
+	s.Run("merge", one.ID, "--squash").OK()
+	s.await(two.ID, main+": page.txt", foreseen)
+	s.await(one.ID, "merged true, ahead 0", standing)
 }

@@ -1,6 +1,7 @@
 package conflicts
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
@@ -56,4 +57,20 @@ func TestTheTreeIsThatOfASnapshot(t *testing.T) {
 			s.awaitTree(session.ID, dir)
 		}
 	}
+}
+
+func TestTheTreeOfALargerCheckoutFollowsItsOwnIndex(t *testing.T) {
+	s := newShop(t)
+	for i := range 600 {
+		s.Write(s.Path(s.repo, "assets", fmt.Sprintf("%060d", i)), "")
+	}
+	s.commit(s.repo)
+	session := s.start()
+	s.Await(s.Path(s.store(), session.ID, "refreshed", "index"))
+	summary := func(r row) string { return r.Git.Summary }
+	s.edit(session.Workspace, 1, "LINE 1 of page")
+	rig.Equal(t, "after an edit", summary(s.seen(session)), "1 changed")
+	s.commit(session.Workspace)
+	s.await(session.ID, "ahead 1", summary)
+	s.awaitTree(session.ID, session.Workspace)
 }
