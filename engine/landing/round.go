@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/review"
 	"multichat/engine/session"
 	"multichat/gitops"
@@ -102,10 +103,24 @@ func (t turn) chain(ctx context.Context, batch []entry) (tip gitops.SHA, chain [
 		case m != nil && hasMoved(ctx, offer.Record, tip):
 			return "", nil, errOvertaken
 		default:
-			t.refuse(e, err)
+			t.refuseMerge(e, err)
 		}
 	}
 	return tip, chain, nil
+}
+
+// refuseMerge puts the cause in the session's log, in place of a check that it may have shared.
+func (t turn) refuseMerge(e entry, why error) {
+	log, err := session.NewLog(t.logPath(e.Session))
+	if err == nil {
+		fmt.Fprintln(log, plain.Text(why.Error()))
+		err = log.Close()
+	}
+	_ = t.change([]entry{e}, func(e *entry) { // see record
+		if e.fail(why); err == nil {
+			e.Log = log.Path()
+		}
+	})
 }
 
 func (t turn) offer(e entry) (review.Offer, error) {

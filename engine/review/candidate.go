@@ -110,23 +110,20 @@ func (f work) mergedTree(ctx context.Context, git gitops.Git, history *intake.Hi
 			Next("Nothing was changed. To have it back, run git revert %s on %s and resolve that, then try again.", revert.Short(), into)
 	case candidate.Unclear != "" && candidate.Clean:
 		return "", fault.Refused("MERGE_CONFLICT", "what %s took in of %s cannot be told from the other changes in %s", candidate.Unclear.Short(), branch, into).
-			Next("Nothing was changed. In the session, run git merge %s and check the result, then try again.", into)
-	case !candidate.Clean && candidate.Known:
-		return "", fault.Refused("MERGE_CONFLICT", "%s conflicts with %s in:%s", branch, into, plain.Listed(candidate.Conflicts)).
-			Next("Nothing was changed. In the session, run git merge %s, check that it brings back nothing that the session had undone, and commit. Then try again.", into)
+			Next("Nothing was changed. Run multichat sync %s and check the result, then try again.", f.ID)
 	case !candidate.Clean:
 		return "", fault.Refused("MERGE_CONFLICT", "%s conflicts with %s in:%s", branch, into, plain.Listed(candidate.Conflicts)).
-			Next("Nothing was changed. multichat sync %s --ask runs git merge %s in the session, and hands the conflicts to its agent. Then try again.", f.ID, into)
+			Next("Nothing was changed. Hand the conflicts to its agent with multichat sync %s --ask, then try again.", f.ID)
 	case len(candidate.Dropped) > 0:
 		return "", fault.Refused("MERGED_WORK_DROPPED", "%s has dropped commits that %s took in, and it is not clear whether %[2]s should lose their work in:%[3]s", branch, into, plain.Listed(candidate.Dropped)).
-			Next("Nothing was changed. In the session, run git merge %s to bring that work back, remove what should go, then try again.", into)
+			Next("Nothing was changed. Bring that work back with multichat sync %s, remove what should go, then try again.", f.ID)
 	}
 	switch leftovers, err := history.Leftovers(ctx, candidate.Tree); {
 	case err != nil:
 		return "", err
 	case len(leftovers) > 0:
 		return "", fault.Refused("MERGED_WORK_DROPPED", "%s has undone changes that %s has too, and it is not clear whether %[2]s should lose them in:%[3]s", branch, into, plain.Listed(leftovers)).
-			Next("Nothing was changed. In the session, run git merge %s to bring them back, remove what should go, then try again.", into)
+			Next("Nothing was changed. Bring them back with multichat sync %s, remove what should go, then try again.", f.ID)
 	case unchanged && (squash || candidate.Known):
 		return "", nil
 	}

@@ -87,7 +87,7 @@ func TestAConflictWithOneThatFailsIsNoReasonToRefuse(t *testing.T) {
 		codes = append(codes, l.Code)
 	}
 	rig.Equal(t, "codes", strings.Join(codes, ","), "LAND_CHECK_FAILED,,MERGE_CONFLICT,")
-	rig.Contains(t, s.row(late).Landing.Error, "cart.use")
+	rig.Contains(t, s.Read(s.row(late).Landing.Log), "conflicts with main", "cart.use")
 	rig.Equal(t, "its files", s.Git(late.Workspace, "status", "--porcelain"), "")
 }
 
