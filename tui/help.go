@@ -31,7 +31,10 @@ func (m *model) showHelp() tea.Cmd {
 	return m.Ask(dialog)
 }
 
+// listKeys puts those that work now first, since a small window shows only the top.
 func listKeys(title string, actions []kit.Action) []kit.Line {
+	possible := slices.DeleteFunc(slices.Clone(actions), func(a kit.Action) bool { return !a.Enabled() })
+	actions = append(possible, slices.DeleteFunc(actions, kit.Action.Enabled)...)
 	lines := []kit.Line{kit.Strong.Of(title)}
 	for _, a := range actions {
 		if a.About != "" {

@@ -52,10 +52,12 @@ func TestPicture(t *testing.T) {
 	}
 	w.Session("--project", app, "--task", "Crash on rotate").Write("gradle assembleDebug\n")
 
-	s := open(w, 128, 34)
+	s := open(w, 136, 34)
 	s.row("CHAT-6", "WORKING", "2 new")
 	w.Run("send", "3", "Then add tests").OK()
 	s.row("CHAT-1", "DONE", "ahead 1")
+	w.Run("check", "1", "--check", "true").OK()
+	s.row("CHAT-1", "PASSED")
 	s.row("CHAT-3", "1 queued", "2 new")
 	s.row("CHAT-4", "WORKING", "2 new")
 	s.row("CHAT-5", "NEEDS YOU")

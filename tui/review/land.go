@@ -167,18 +167,21 @@ func planFacts(plan ops.LandPlan) []kit.Fact {
 	facts := []kit.Fact{{Label: "Branch", Value: kit.Join(kit.Text.Of(string(plan.Branch)), kit.Muted.Of(" into "), kit.Strong.Of(string(plan.Into)))}}
 	if n := len(plan.Uncommitted); n > 0 {
 		facts = append(facts,
-			kit.Fact{Label: "Commits", Value: kit.Join(kit.Warn.Of(plain.Count(n, "uncommitted file")+" first: "), kit.Text.Of(some(plan.Uncommitted)))},
+			kit.Fact{Label: "Commits", Value: kit.Join(kit.Warn.Of(plain.Count(n, "uncommitted file")+" first: "), kit.Text.Of(some(plan.Uncommitted, fewFiles)))},
 			kit.Fact{Label: "Message", Value: kit.Text.Of(kit.Gist(plan.Message))})
 	}
 	if len(plan.Files) == 0 {
 		return append(facts, kit.Fact{Label: "Changes", Value: kit.Warn.Of("nothing: " + string(plan.Into) + " has all of its work")})
 	}
-	return append(facts, kit.Fact{Label: "Changes", Value: kit.Text.Of(plain.Count(len(plan.Files), "file") + ": " + some(plan.Files))})
+	return append(facts, kit.Fact{Label: "Changes", Value: kit.Text.Of(plain.Count(len(plan.Files), "file") + ": " + some(plan.Files, mostFiles))})
 }
 
-// some keeps a forgotten folder of packages from slowing every key down.
-func some(files []string) string {
-	const most = 200
+const (
+	fewFiles  = 6   // of the uncommitted ones, which the list of changes has again
+	mostFiles = 200 // so that a forgotten folder of packages does not slow every key down
+)
+
+func some(files []string, most int) string {
 	if len(files) <= most {
 		return plain.Join(files)
 	}
