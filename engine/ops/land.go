@@ -10,6 +10,7 @@ import (
 	"multichat/engine/fault"
 	"multichat/engine/landing"
 	"multichat/engine/plain"
+	"multichat/engine/review"
 	"multichat/engine/session"
 	"multichat/gitops"
 )
@@ -133,6 +134,8 @@ type LandPlan struct {
 	Into        gitops.Branch
 	Files       []string // that it would change there
 	Uncommitted []string
+	LeftOut     []review.LeftOut
+	Merging     bool       // the commit concludes a merge
 	Message     string     // proposed for their commit
 	Tree        gitops.SHA // for LandRequest.Seen
 	Check       string     // empty if the project has none
@@ -154,7 +157,14 @@ var PlanLanding = Define(Spec{}, onSession(func(ctx context.Context, e *engine.E
 	if err != nil {
 		return plan, err
 	}
-	plan = LandPlan{Session: id, Branch: pending.Branch, Message: pending.Message, Tree: pending.Tree, Check: plain.Mask(e.Sessions.Project(record).Check)}
+	if len(pending.Unresolved) > 0 {
+		return plan, fault.Refused("CONFLICTS_UNRESOLVED", "%s still has conflicts in:%s", record.Facts().Name(), plain.Listed(pending.Unresolved)).
+			Next("Nothing was changed. Resolve them, then land again.")
+	}
+	plan = LandPlan{
+		Session: id, Branch: pending.Branch, LeftOut: pending.LeftOut, Merging: pending.Merging, Message: pending.Message, Tree: pending.Tree,
+		Check: plain.Mask(e.Sessions.Project(record).Check),
+	}
 	for _, file := range pending.Files {
 		plan.Uncommitted = append(plan.Uncommitted, file.Path)
 	}

@@ -127,7 +127,11 @@ func LandingStanding(l session.Landing) Standing {
 	case !l.Over():
 		return Standing{OfLanding, "LANDING", into + ": " + l.Step, UnderWay}
 	case !l.Landed:
-		return Standing{OfLanding, "NOT LANDED", strings.Join(strings.Fields(l.Error), " "), Bad}
+		why := strings.Join(strings.Fields(l.Error), " ")
+		if _, rest, found := strings.Cut(why, " conflicts with "); found && l.Code == "MERGE_CONFLICT" { // a branch's name would fill the line
+			why = "it conflicts with " + rest
+		}
+		return Standing{OfLanding, "NOT LANDED", why, Bad}
 	}
 	landed := Standing{OfLanding, "LANDED", into + " as " + l.Commit.Short() + ".", Good}
 	if !l.Changed {

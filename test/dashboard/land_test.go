@@ -83,7 +83,7 @@ func TestMarkedSessionsLandAfterOneConfirmation(t *testing.T) {
 	s.Press("V", "I")
 	s.Await("Land 2 sessions?", "Left out: CHAT-3", "its agent is")
 	s.Press("y")
-	s.row("CHAT-1", "plan the cart", "LANDING into main")
+	s.row("» CHAT-1 LANDING into main", "+1 more")
 	rig.Equal(t, "main during the check", w.Git(repo, "rev-parse", "main"), before)
 	w.Write(w.Path(w.User, "open"), "")
 	s.row("plan the cart", "LANDED into main")
@@ -139,6 +139,25 @@ func TestTheQueueShowsALandingThatHasNoRow(t *testing.T) {
 	rig.Equal(t, "the landed file", w.Read(w.Path(repo, "docs.txt")), "tidy\n")
 }
 
+func TestAFinishedSessionIsCheckedFromCleanup(t *testing.T) {
+	w, _ := shop(t)
+	w.Run("project", "set", "--check", w.Script(w.Path(w.Root, "bin", "gate"), gate)).OK()
+	chat := w.Session("--task", "tidy the docs")
+	w.Commit(chat.Workspace, "bad", "")
+	chat.Exit()
+	s := open(w, 80, 24)
+	s.Press("4")
+	s.selected("tidy the docs")
+	s.Press("O")
+	s.Await("It has not been checked")
+	s.Press("T")
+	s.Await("CHECKING", "checking now")
+	w.Write(w.Path(w.User, "open"), "")
+	s.Await("FAILED", "total is off by one", "0 active", "F copy failure")
+	s.Press("F")
+	s.Await("Copied the failure", "total is off by one")
+}
+
 func TestWorkThatCameAfterTheQuestionDoesNotLand(t *testing.T) {
 	w, repo := shop(t)
 	chat := w.Session("--task", "tidy the docs")
@@ -149,7 +168,7 @@ func TestWorkThatCameAfterTheQuestionDoesNotLand(t *testing.T) {
 	s.Await("Land CHAT-1", "docs.txt")
 	w.Write(w.Path(chat.Workspace, "unseen.txt"), "")
 	s.Press("y")
-	s.Await("changed")
+	s.Await("Not landed", "FILES_CHANGED")
 	rig.Equal(t, "the unseen file landed", w.Exists(w.Path(repo, "unseen.txt")), false)
 }
 
@@ -169,5 +188,20 @@ func TestConflictsAreNamedWithTheWayOut(t *testing.T) {
 	s.Press("i")
 	s.escape("Conflict   will conflict with main in price.txt")
 	w.Run("land", second.ID).Exits(1)
-	s.Await("NOT LANDED", "S hands")
+	s.Await("NOT LANDED it conflicts with main in: price.txt. S hands")
+
+	s.Press("I")
+	s.Await("cannot land yet", "price.txt")
+	s.Press("S")
+	s.Await("Copy a prompt")
+	s.Press("y")
+	s.escape("Copied a prompt")
+	s.Press("I")
+	s.escape("still has conflicts")
+	w.Write(w.Path(second.Workspace, "price.txt"), "0\n") // as its HEAD has it, so that only the merge is left to commit
+	s.Press("I")
+	s.Await("Land CHAT-2", "the merge that is under way")
+	s.Press("y")
+	s.Await("LANDED into main")
+	rig.Equal(t, "the price", w.Read(w.Path(repo, "price.txt")), "0\n")
 }

@@ -84,7 +84,9 @@ func (g *landDialog) ask() tea.Cmd {
 	return g.c.Ask(g)
 }
 
-func isConflict(err error) bool { return fault.Is(err, "MERGE_CONFLICT") }
+func isConflict(err error) bool {
+	return fault.Is(err, "MERGE_CONFLICT") || fault.Is(err, "CONFLICTS_UNRESOLVED")
+}
 
 const handBack = "S hands the conflict back to it."
 
@@ -165,10 +167,19 @@ func checkFact(command string) []kit.Fact {
 
 func planFacts(plan ops.LandPlan) []kit.Fact {
 	facts := []kit.Fact{{Label: "Branch", Value: kit.Join(kit.Text.Of(string(plan.Branch)), kit.Muted.Of(" into "), kit.Strong.Of(string(plan.Into)))}}
+	message := kit.Fact{Label: "Message", Value: kit.Text.Of(kit.Gist(plan.Message))}
 	if n := len(plan.Uncommitted); n > 0 {
 		facts = append(facts,
 			kit.Fact{Label: "Commits", Value: kit.Join(kit.Warn.Of(plain.Count(n, "uncommitted file")+" first: "), kit.Text.Of(some(plan.Uncommitted, fewFiles)))},
-			kit.Fact{Label: "Message", Value: kit.Text.Of(kit.Gist(plan.Message))})
+			message)
+	} else if plan.Merging {
+		facts = append(facts, kit.Fact{Label: "Commits", Value: kit.Warn.Of("the merge that is under way in it, first")}, message)
+	}
+	for _, left := range plan.LeftOut[:min(len(plan.LeftOut), fewFiles)] {
+		facts = append(facts, kit.Fact{Label: "Leaves out", Value: kit.Muted.Of(left.String())})
+	}
+	if more := len(plan.LeftOut) - fewFiles; more > 0 {
+		facts = append(facts, kit.Fact{Value: kit.Muted.Of("and " + plain.Count(more, "other"))})
 	}
 	if len(plan.Files) == 0 {
 		return append(facts, kit.Fact{Label: "Changes", Value: kit.Warn.Of("nothing: " + string(plan.Into) + " has all of its work")})
@@ -190,10 +201,9 @@ func some(files []string, most int) string {
 
 // land takes only the files that were shown.
 func (g *landDialog) land() tea.Cmd {
-	request := ops.LandRequest{Squash: g.squash, Keep: g.keep, Detach: true}
+	request := ops.LandRequest{Squash: g.squash, Keep: g.keep, Commit: true, Detach: true}
 	for _, one := range g.ready {
 		request.Sessions, request.Seen = append(request.Sessions, string(one.ID)), append(request.Seen, one.plan.Tree)
-		request.Commit = request.Commit || len(one.plan.Uncommitted) > 0
 	}
 	g.done()
 	return g.c.WorkThen("Queueing "+these(g.facts()), func(ctx context.Context) kit.Result {

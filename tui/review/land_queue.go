@@ -65,28 +65,8 @@ func (q *Queue) Draw(width, height int) []kit.Line {
 	if _, isOpen := topPage(q.Context).(*queuePage); isOpen {
 		return nil
 	}
-	var lines []kit.Line
-	if going := slices.DeleteFunc(slices.Clone(q.Landings()), session.Landing.Over); len(going) > 0 {
-		end := kit.Join(kit.Gap(1), kit.Age(going[0].Since))
-		if len(going) > 1 {
-			end = kit.Join(end, kit.Accent.F(" +%d more", len(going)-1))
-		}
-		lines = append(lines, kit.Join(q.line(going[0]).Clip(width-end.Width()-len(" Q queue ")), end))
-	}
-	bad := slices.DeleteFunc(slices.Clone(q.news), func(l session.Landing) bool { return l.Landed })
-	good := slices.DeleteFunc(slices.Clone(q.news), func(l session.Landing) bool { return !l.Landed })
-	for _, l := range slices.Concat(bad, good) {
-		lines = append(lines, q.line(l))
-	}
-	if len(q.news) == 1 {
-		told := kit.Join(lines[len(lines)-1], kit.Muted.Of(" "+nextStep(q.news[0])))
-		wrapped := told.Cut(3, told.Width()).Wrap(width - 3 - len(" Q queue "))
-		lines = append(lines[:len(lines)-1], kit.Beside(3, []kit.Line{told.Cut(0, 3)}, wrapped[:min(len(wrapped), max(height-len(lines)+1, 1))])...)
-	}
-	if len(lines) > height {
-		lines = kit.AtMost(height, lines)
-		lines[len(lines)-1] = kit.Join(kit.Gap(3), lines[len(lines)-1])
-	}
+	lines := q.progress(width)
+	lines = append(lines, q.outcomes(width, max(height-len(lines), 1))...)
 	for i, l := range lines {
 		var key kit.Line
 		if _, types := topPage(q.Context).(interface{ TakesDigits() }); i == 0 && !types {
@@ -97,7 +77,40 @@ func (q *Queue) Draw(width, height int) []kit.Line {
 	return lines
 }
 
-func (q *Queue) line(l session.Landing) kit.Line {
+const keyWidth = len(" Q queue ")
+
+func (q *Queue) progress(width int) []kit.Line {
+	going := slices.DeleteFunc(slices.Clone(q.Landings()), session.Landing.Over)
+	if len(going) == 0 {
+		return nil
+	}
+	end := kit.Join(kit.Gap(1), kit.Age(going[0].Since))
+	if len(going) > 1 {
+		end = kit.Join(end, kit.Accent.F(" +%d more", len(going)-1))
+	}
+	return []kit.Line{kit.Join(q.line(going[0], width).Clip(width-end.Width()-keyWidth), end)}
+}
+
+// outcomes tells a single one in full. Of several, the failures come first.
+func (q *Queue) outcomes(width, height int) (lines []kit.Line) {
+	const margin = 3
+	if len(q.news) == 1 {
+		told := kit.Join(q.line(q.news[0], width), kit.Muted.Of(nextStep(q.news[0])))
+		wrapped := told.Cut(margin, told.Width()).Wrap(width - margin - keyWidth)
+		return kit.Beside(margin, []kit.Line{told.Cut(0, margin)}, wrapped[:min(len(wrapped), height)])
+	}
+	failed := slices.DeleteFunc(slices.Clone(q.news), func(l session.Landing) bool { return l.Landed })
+	landed := slices.DeleteFunc(slices.Clone(q.news), func(l session.Landing) bool { return !l.Landed })
+	for _, l := range slices.Concat(failed, landed) {
+		lines = append(lines, q.line(l, width))
+	}
+	if len(lines) > height {
+		lines = append(lines[:height-1], kit.Join(kit.Gap(margin), kit.Text.F("In all, %d landed and %d did not.", len(landed), len(failed))))
+	}
+	return lines
+}
+
+func (q *Queue) line(l session.Landing, width int) kit.Line {
 	s, sign := ops.LandingStanding(l), "»"
 	switch {
 	case l.Landed:
@@ -105,7 +118,11 @@ func (q *Queue) line(l session.Landing) kit.Line {
 	case l.Over():
 		sign = "!"
 	}
-	return kit.Join(styleOf(s).Of(" "+sign+" "), landingName(q.Context, l).Clip(28), kit.Gap(1), Sentence(s))
+	name := landingName(q.Context, l).Clip(width / 4)
+	if v, live := q.Session(l.Session); live && width < 100 { // its row has the task
+		name = pane.SessionName(v.Facts)
+	}
+	return kit.Join(styleOf(s).Of(" "+sign+" "), name, kit.Gap(1), Sentence(s))
 }
 
 func landingName(c *pane.Context, l session.Landing) kit.Line {
@@ -119,11 +136,11 @@ func landingName(c *pane.Context, l session.Landing) kit.Line {
 func nextStep(l session.Landing) string {
 	switch {
 	case len(l.Notes) > 0:
-		return "Q has notes on it."
+		return " Q has notes on it."
 	case l.Code == "MERGE_CONFLICT":
-		return handBack
+		return ". " + handBack
 	case l.FailedCheck():
-		return "O shows the log, and F passes it on."
+		return ". O shows the log, and F passes it on."
 	}
 	return ""
 }
