@@ -154,7 +154,7 @@ func (s *Snapshots) start(ctx context.Context) error {
 }
 
 func (s *Snapshots) write(ctx context.Context, c choice) (SHA, error) {
-	draft := Scratch{s.store.WithEnv("GIT_INDEX_FILE=" + s.store.IndexFile()), s.store.folder}
+	draft := Scratch{s.store.with("index.skipHash=true").WithEnv("GIT_INDEX_FILE=" + s.store.IndexFile()), s.store.folder}
 	if err := draft.updateIndex(ctx, c.missing, "--force-remove"); err != nil {
 		return "", err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"multichat/engine/plain"
 	"multichat/engine/review/intake"
@@ -36,8 +37,8 @@ func (f *Forecaster) weigh(ctx context.Context, look workspace.Look, targets []t
 	tree := look.Taken.Tree
 	for i, t := range targets {
 		var result outcome
-		if r := p.relations[i]; !t.later && !r.has {
-			if result, err = f.merge(ctx, asked, t.tip, r); err != nil {
+		if r := &p.relations[i]; !t.later && !r.has {
+			if result, err = f.merge(ctx, asked, look.Head, t.tip, r); err != nil {
 				return own, work, err
 			}
 			if i == p.main {
@@ -84,13 +85,17 @@ func (own *Forecast) add(ref gitops.Ref, result outcome) {
 }
 
 // merge gives what multichat merge would, had the files been committed.
-func (f *Forecaster) merge(ctx context.Context, work intake.Work, tip gitops.SHA, r relation) (outcome, error) {
+func (f *Forecaster) merge(ctx context.Context, work intake.Work, head, tip gitops.SHA, r *relation) (outcome, error) {
 	trials, err := f.openTrials(ctx)
 	var merge gitops.Merge
-	if err == nil && !r.rewrote {
+	surveys := r.rewrote
+	if err == nil && !surveys {
 		merge, err = trials.MergeTree(ctx, tip, work.Head)
 	}
-	if err == nil && !merge.Clean && f.workspace.Worktree {
+	if err == nil && len(merge.Conflicts) > 0 && work.Head != head && f.workspace.Worktree {
+		surveys, err = r.changedTwice(ctx, trials.Git, tip, head, merge.Conflicts)
+	}
+	if err == nil && surveys {
 		merge, err = candidate(ctx, trials.Git, work, tip)
 	}
 	if err != nil {
@@ -98,6 +103,24 @@ func (f *Forecaster) merge(ctx context.Context, work intake.Work, tip gitops.SHA
 	}
 	conflicts, err := trials.Conflicts(merge)
 	return outcome{merge.Tree, !merge.Clean, conflicts}, err
+}
+
+// changedTwice reports whether the target can have taken in uncommitted work in one of the files, and changed it since.
+func (r *relation) changedTwice(ctx context.Context, git gitops.Git, tip, head gitops.SHA, files []string) (bool, error) {
+	if r.twice == nil {
+		all, err := git.CommittedFiles(ctx, tip, head)
+		if err != nil {
+			return false, err
+		}
+		slices.Sort(all)
+		r.twice = []string{}
+		for i := 1; i < len(all); i++ {
+			if all[i] == all[i-1] && !has(r.twice, all[i]) {
+				r.twice = append(r.twice, strings.Clone(all[i]))
+			}
+		}
+	}
+	return slices.ContainsFunc(files, func(file string) bool { return has(r.twice, file) }), nil
 }
 
 func candidate(ctx context.Context, git gitops.Git, work intake.Work, tip gitops.SHA) (gitops.Merge, error) {

@@ -24,6 +24,8 @@ type relation struct {
 	has     bool // the session has the tip
 	within  bool // the tip has the session's head
 	rewrote bool // the target has taken in or reverted work in a way that Git's own merge does not know of
+
+	twice []string // the files that the target has changed in several commits; nil until it is asked for
 }
 
 func (f *Forecaster) asWork(branch gitops.Branch, head gitops.SHA) intake.Work {

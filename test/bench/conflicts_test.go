@@ -42,23 +42,26 @@ func BenchmarkConflicts(b *testing.B) {
 	git := func(args ...string) func() time.Duration {
 		return running(b, func() *exec.Cmd { return w.In(edited.Workspace).Program("git", args...) })
 	}
-	took := medians(21, git("merge-tree", "--write-tree", "main", edited.Branch), git("--no-optional-locks", "status", "--porcelain"), func() time.Duration {
-		time.Sleep(2 * time.Second) // a session rests after a look
-		round++
-		conflicts, content := round%2 == 1, text+"// work\n"+fmt.Sprintln("// round", round)
-		if conflicts {
-			content = "// mine\n" + content
-		}
-		return timed(func() {
-			w.Write(fileOf(edited.Workspace, 0), content)
-			for deadline := time.Now().Add(rig.Patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-				// What status reads, without the cost of starting it.
-				if shown, _ := os.ReadFile(entry); strings.Contains(string(shown), `"target"`) == conflicts {
-					return
+	edit := func(top string, conflicts bool) func() time.Duration {
+		return func() time.Duration {
+			time.Sleep(time.Second) // a session rests after a look
+			round++
+			return timed(func() {
+				w.Write(fileOf(edited.Workspace, 0), fmt.Sprintf("%s%s// work\n// round %d\n", top, text, round))
+				for deadline := time.Now().Add(rig.Patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+					// What status reads, without the cost of starting it.
+					if shown, _ := os.ReadFile(entry); strings.Contains(string(shown), `"target"`) == conflicts {
+						return
+					}
 				}
-			}
-			b.Fatal("the edit was not seen")
-		})()
+				b.Fatal("the edit was not seen")
+			})()
+		}
+	}
+	took := medians(21, edit("// mine\n", true), edit("", false), func() time.Duration {
+		return git("merge-tree", "--write-tree", "main", edited.Branch)() + git("--no-optional-locks", "status", "--porcelain")()
 	})
-	compare(b, "From an edit in one of 32 changed sessions to its conflicts, in 15,000 files", took[2], "`git merge-tree` and `git status`", took[0]+took[1], 3)
+	const baseline = "`git merge-tree` and `git status`"
+	compare(b, "From an edit in one of 32 changed sessions of 15,000 files to its conflict", took[0], baseline, took[2], 3)
+	compare(b, "The same, for an edit that ends the conflict", took[1], baseline, took[2], 3)
 }

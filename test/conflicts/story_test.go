@@ -238,3 +238,16 @@ func TestARepositoryWithReftableAndSHA256(t *testing.T) {
 	s.await(two.ID, main+": page.txt", foreseen)
 	s.await(one.ID, "merged true, ahead 0", standing)
 }
+
+func TestUncommittedWorkThatMainTookAndChangedIsNoConflict(t *testing.T) {
+	s := newShop(t)
+	session := s.start()
+	s.edit(session.Workspace, 1, "mine")
+	s.edit(s.repo, 1, "mine")
+	s.commit(s.repo)
+	s.edit(s.repo, 1, "mine, improved")
+	s.commit(s.repo)
+	rig.Equal(t, "the conflicts", foreseen(s.await(session.ID, "1 changed, behind 2", func(r row) string { return r.Git.Summary })), "")
+	s.commit(session.Workspace)
+	rig.Contains(t, s.Run("merge", session.ID).OK().Stdout, "Nothing to merge")
+}
