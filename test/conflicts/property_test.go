@@ -81,7 +81,8 @@ func (g *game) work(dir string) {
 	}
 }
 
-// change makes one change of a random kind. One that the files do not allow is left out.
+// change makes one change of a random kind. One that the files do not allow is left out. No text is
+// written twice: multichat merge would take that for work that main has taken in, which git merge does not know of.
 func (g *game) change(dir string) {
 	files := slices.DeleteFunc(g.list(dir), func(name string) bool {
 		return strings.HasPrefix(name, ".git") || name == "README.md" || name == "page.txt"
@@ -99,10 +100,10 @@ func (g *game) change(dir string) {
 	case kind == 2 || kind == 3:
 		_ = os.Rename(filepath.Join(dir, pick(g, []string{"lib", "app", "lib/sub"})), filepath.Join(dir, pick(g, []string{"core", "pkg"})))
 	case kind <= 5 && free:
-		g.Write(fresh, page(fmt.Sprint("new ", g.IntN(3)), nil))
+		g.Write(fresh, page(fmt.Sprint("new ", g.Int()), nil))
 	default:
 		lines := strings.Split(g.Read(file), "\n")
-		lines[pick(g, []int{1, 20})] = fmt.Sprint("edit ", g.IntN(3))
+		lines[pick(g, []int{1, 20})] = fmt.Sprint("edit ", g.Int())
 		g.Write(file, strings.Join(lines, "\n"))
 	}
 }
