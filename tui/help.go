@@ -34,7 +34,7 @@ func (m *model) showHelp() tea.Cmd {
 // listKeys puts those that work now first, since a small window shows only the top.
 func listKeys(title string, actions []kit.Action) []kit.Line {
 	possible := slices.DeleteFunc(slices.Clone(actions), func(a kit.Action) bool { return !a.Enabled() })
-	actions = append(possible, slices.DeleteFunc(actions, kit.Action.Enabled)...)
+	actions = slices.Concat(possible, slices.DeleteFunc(actions, kit.Action.Enabled))
 	lines := []kit.Line{kit.Strong.Of(title)}
 	for _, a := range actions {
 		if a.About != "" {

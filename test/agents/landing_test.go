@@ -27,8 +27,9 @@ func TestFromAPromptToALandedCommit(t *testing.T) {
 			t.Parallel()
 			s := newStage(t, p)
 			s.Commit(s.repo, "price.txt", "10\n")
-			s.Commit(s.repo, "Makefile", "test:\n\tgrep -qx 14 price.txt\n")
-			rig.Need(t, "make")
+			s.Commit(s.repo, "package.json", `{"scripts": {"test": "grep -qx 14 price.txt"}}`)
+			s.World = s.With("npm_config_update_notifier=false")
+			rig.Need(t, "npm")
 
 			s.model.Teach("Raise the price", "echo 11 | tee price.txt")
 			d := s.startByKeys("Raise the price")
@@ -52,7 +53,7 @@ func TestFromAPromptToALandedCommit(t *testing.T) {
 			d.term.Press("y")
 			d.answers("echo 14")
 
-			d.keys("T", "make test")
+			d.keys("T", "npm test")
 			d.keys("Enter", "PASSED")
 			d.keys("I", "Land CHAT-1", "into main", "price.txt")
 			d.keys("y", "LANDED into main", "0 active")
