@@ -3,6 +3,7 @@ package session
 import (
 	"errors"
 	"os"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -65,6 +66,7 @@ func (o *Owner) summarise(isKnown bool) {
 	l := o.newLookout(isKnown)
 	inspector := l.forecaster.Inspector
 	var cost, quiet time.Duration
+	var littered bool
 	due := time.Now()
 	for {
 		pause := o.store.Settings.Current().MaintenanceRefresh.Duration()
@@ -79,10 +81,14 @@ func (o *Owner) summarise(isKnown bool) {
 		case <-o.ctx.Done():
 			return
 		case <-o.changed:
-			reads, quiet = true, 0
+			reads, quiet, littered = true, 0, true
 		case <-l.moved:
 		case <-time.After(pause):
 			reads = !time.Now().Before(due) || o.worksUnseen()
+			if littered && l.retry == 0 && !o.worksUnseen() { // a small heap is not collected by itself for minutes
+				littered = false
+				debug.FreeOSMemory()
+			}
 		}
 		if !reads && (l.retry == 0 || time.Now().Before(l.retryAt)) && gitops.StampOf(l.signs()...) == l.stamp || !o.sleep(settle) {
 			continue
