@@ -19,7 +19,7 @@ func TestAnUndoIsNotLostToASquashThatWasEdited(t *testing.T) {
 	w.dropDebug()
 
 	before := w.git("rev-parse", "main")
-	w.Run("merge", "--squash", w.ID).Exits(1, "MERGED_WORK_DROPPED", "debug.txt", "git merge main")
+	w.Run("merge", "--squash", w.ID).Exits(1, "MERGED_WORK_DROPPED", "debug.txt", "multichat sync")
 	rig.Equal(t, "main", w.git("rev-parse", "main"), before)
 
 	w.git("merge", "-q", "--no-edit", "main")
