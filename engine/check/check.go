@@ -3,6 +3,7 @@ package check
 
 import (
 	"context"
+	"crypto/rand"
 	"sync"
 	"time"
 
@@ -97,16 +98,18 @@ func (c *checker) perform(ctx context.Context, r run, check session.Check, previ
 
 func (c *checker) execute(ctx context.Context, r run) (int, error) {
 	var group proc.Group
-	site := shell.In(c.host, r.job.Out)
+	site, own := shell.In(c.host, r.job.Out), proc.Marked(rand.Text())
+	site.Mark(own)
 	site.Waiting = func(wait resource.Wait) { r.job.Set(host.JobWaiting, wait.String()) }
 	site.Track = func(led proc.Group) error {
 		group = led
 		r.job.Set(host.JobRunning, "")
 		return c.host.Track(led)
 	}
-	code, release, err := site.Run(ctx, shell.Step{Name: "Check", Command: r.Command, Limit: r.Limit})
-	if group.Leader.PID != 0 { // a server that it left would keep the port from the next check
+	code, release, err := site.Run(ctx, shell.CheckStep(r.Command, r.Limit))
+	if group.Leader.PID != 0 { // a server that it left would answer the next check, with the old code
 		c.host.Stop(group.Members, nil)
+		c.host.Stop(func() ([]proc.Process, error) { return own.Listeners(c.host.Record().PortNumbers()...) }, nil)
 		c.host.ForgetIfEmpty(group)
 	}
 	release()

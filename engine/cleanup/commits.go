@@ -164,7 +164,7 @@ func (f facts) unintegrated() *finding {
 	case f.undone:
 		return found(unmergedCommits, "Merge or discard it.", "It has undone work that %s took in", w.CanonicalRef.Short())
 	case f.unmerged > 0:
-		return found(unmergedCommits, "Review it with multichat diff, then merge or discard it.", "It has %s that %s has not", plain.Count(f.unmerged, "commit"), w.CanonicalRef.Short())
+		return found(unmergedCommits, "Review it with multichat diff, then land, merge or discard it.", "It has %s that %s has not", plain.Count(f.unmerged, "commit"), w.CanonicalRef.Short())
 	}
 	return nil
 }

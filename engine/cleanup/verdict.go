@@ -180,7 +180,7 @@ func (f facts) unfinished() *finding {
 	case f.foreign != "":
 		return found(foreignState, "Give its work a branch with git switch -c NAME in the session, or discard the session.", "It is on %s", f.foreign)
 	case len(f.changed) > 0:
-		return found(dirty, "Resume the session and commit, or discard it.", "It has %s: %s", plain.Count(len(f.changed), "uncommitted file"), some(f.changed, 5))
+		return found(dirty, "Commit that with multichat commit, or discard the session.", "It has %s: %s", plain.Count(len(f.changed), "uncommitted file"), some(f.changed, 5))
 	case f.submodule != "":
 		return found(submoduleWork, "Push or drop that, or discard the session. A commit that its branch pins comes along with multichat merge.", "The submodule %s of its own", f.submodule)
 	}

@@ -3,6 +3,7 @@ package landing
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -100,6 +101,10 @@ func (t turn) try(ctx context.Context, l link, out io.Writer, tell func(step str
 	if err := place.Amend(func(r *session.Record) { r.TeardownDue = project.Teardown != "" }); err != nil {
 		return nil, err
 	}
+	var advice string
+	if project.Setup == "" {
+		advice = "If it lacks dependencies there, give the project a setup command: it ran in a fresh checkout."
+	}
 	run := func(step shell.Step, doing string) (failure string, err error) {
 		site, err := shell.Beside(t.sessions, t.broker, place.Record(), out) // anew, for the ports that the setup asked for
 		if err != nil {
@@ -113,16 +118,18 @@ func (t turn) try(ctx context.Context, l link, out io.Writer, tell func(step str
 		}
 		code, release, cause := site.Run(ctx, step)
 		release()
+		if errors.As(cause, new(shell.TooLong)) {
+			advice = "If it needs longer, pass --timeout or raise checkTimeoutMinutes."
+		}
 		return shell.Failure(code, cause), nil
 	}
-	advice := "If it lacks dependencies there, give the project a setup command: it ran in a fresh checkout."
 	if project.Setup != "" {
 		failure, err := run(shell.Step{Name: "Setup", Command: project.Setup, Limit: l.Limit}, "running the setup")
-		if advice = ""; failure != "" || err != nil {
-			return fault.Refused("LAND_SETUP_FAILED", "the project's setup failed on its merge with %s: %s", l.Into, failure), err
+		if failure != "" || err != nil {
+			return fault.Refused("LAND_SETUP_FAILED", "the project's setup failed on its merge with %s: %s", l.Into, failure).Next("%s", advice), err
 		}
 	}
-	failure, err := run(shell.Step{Name: "Check", Command: l.Check, Limit: l.Limit}, "running the check")
+	failure, err := run(shell.CheckStep(l.Check, l.Limit), "running the check")
 	if failure == "" {
 		return nil, err
 	}

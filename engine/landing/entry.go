@@ -32,7 +32,8 @@ type entry struct {
 	Repository string        `json:"repository"`
 	Project    string        `json:"project"`
 	Branch     gitops.Branch `json:"branch"`
-	Head       gitops.SHA    `json:"head"` // what was asked for, whatever the session has done since
+	Head       gitops.SHA    `json:"head"`                // what was asked for, whatever the session has done since
+	Committed  bool          `json:"committed,omitempty"` // the landing made Head
 	Squash     bool          `json:"squash,omitempty"`
 	Message    string        `json:"message,omitempty"`
 	Check      string        `json:"check,omitempty"`
@@ -57,6 +58,9 @@ func (e *entry) fail(err error) {
 	f := fault.From(err)
 	e.enter(session.LandingFailed, "")
 	e.Code, e.Error, e.Hint = f.Code, f.Error(), f.Hint
+	if e.Committed {
+		e.Hint = strings.Replace(e.Hint, "Nothing was changed.", "Its work is committed, and nothing else was changed.", 1)
+	}
 }
 
 func (q *Queue) entryPath(id session.ID) string { return q.home.Path("landings", string(id)+".json") }
@@ -90,6 +94,9 @@ func (q *Queue) read(id session.ID) (e entry, err error) {
 }
 
 func (q *Queue) write(e entry) error {
+	if !e.pending() {
+		e.Check = "" // it may hold a secret
+	}
 	if err := os.MkdirAll(q.home.Path("landings"), 0o700); err != nil {
 		return err
 	}
@@ -113,7 +120,7 @@ func (q *Queue) look(id session.ID) (e entry, found bool) {
 		e.State, e.Step, e.Kept = session.LandingLanded, "", "the landing was cut off before it had put it away"
 		return e, true
 	}
-	e.fail(fault.Failed("LAND_INTERRUPTED", "the process that was landing it has ended").Next("The session is as it was. Land it again."))
+	e.fail(fault.Failed("LAND_INTERRUPTED", "the process that was landing it has ended").Next("The session is whole. Land it again."))
 	e.Since = again.Since
 	return e, true
 }

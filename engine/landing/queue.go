@@ -108,7 +108,7 @@ func (q *Queue) admit(ctx context.Context, request Request, i int) *asked {
 		err = q.reviewer.RefuseWorkingAgent(ctx, a.Session, "land")
 	}
 	if err == nil && request.Commit {
-		err = q.commit(ctx, request, i)
+		a.Committed, err = q.commit(ctx, request, i)
 	}
 	if err == nil {
 		err = q.worktrees.WithCommitted(ctx, a.Session, "land", func(record session.Record, head gitops.SHA) (err error) {
@@ -121,6 +121,8 @@ func (q *Queue) admit(ctx context.Context, request Request, i int) *asked {
 	}
 	if fault.Is(err, "DIRTY") {
 		err = fault.From(err).Next("Nothing was changed. Land it with --commit, or commit or remove that first.")
+	} else if fault.Is(err, "OPERATION_IN_PROGRESS") && gitops.MergingIn(record.Workspace.AdminDir).Head != "" {
+		err = fault.From(err).Next("Nothing was changed. Once its conflicts are resolved, land it with --commit, which concludes the merge.")
 	}
 	if err == nil {
 		a.State, a.Step, a.Since, a.Queued = session.LandingQueued, waiting, time.Now(), time.Now()
@@ -135,13 +137,13 @@ func (q *Queue) admit(ctx context.Context, request Request, i int) *asked {
 	return a
 }
 
-func (q *Queue) commit(ctx context.Context, request Request, i int) error {
+func (q *Queue) commit(ctx context.Context, request Request, i int) (changed bool, _ error) {
 	commit := review.CommitRequest{Message: request.Message}
 	if i < len(request.Seen) {
 		commit.Seen = request.Seen[i]
 	}
-	_, err := q.reviewer.Commit(ctx, request.Sessions[i], commit)
-	return err
+	made, err := q.reviewer.Commit(ctx, request.Sessions[i], commit)
+	return made.Changed, err
 }
 
 // follow sees an entry through to its end.
@@ -172,7 +174,7 @@ func (q *Queue) follow(ctx context.Context, e entry, keep bool, tell func(sessio
 }
 
 func stopped() error {
-	return fault.Refused("LAND_STOPPED", "the landing was stopped").Next("The branch was not moved for it, and the session is as it was. Land it again when you are ready.")
+	return fault.Refused("LAND_STOPPED", "the landing was stopped").Next("Nothing was changed. Land it again when you are ready.")
 }
 
 func stoppedBy(ctx context.Context) error {

@@ -61,8 +61,12 @@ func (t turn) round(ctx context.Context, batch []entry) error {
 
 func (t turn) blame(l link, failure error) error {
 	f := fault.From(failure)
-	f.Hint = strings.TrimSpace(fmt.Sprintf("%s was not moved for it, and the session is whole. The log is %s\nTo see the same in the session: multichat sync %s, then multichat check %[3]s\n%s",
-		l.Into, t.logPath(l.Session), l.Session, f.Hint))
+	again := []string{"multichat", "check", string(l.Session)}
+	if l.Check != t.sessions.Project(l.merge.Record).Check {
+		again = append(again, "--check", plain.Mask(l.Check))
+	}
+	f.Hint = strings.TrimSpace(fmt.Sprintf("%s was not moved for it, and the session is whole. The log is %s\nTo see the same in the session: multichat sync %s, then %s\n%s",
+		l.Into, t.logPath(l.Session), l.Session, plain.Typed(again...), f.Hint))
 	return t.change([]entry{l.entry}, func(e *entry) { e.fail(f) })
 }
 

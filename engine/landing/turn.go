@@ -3,6 +3,8 @@ package landing
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -29,8 +31,8 @@ func (q *Queue) takeTurn(ctx context.Context, own []*asked) {
 		t.own = append(t.own, a.entry)
 	}
 	needed, done := until(ctx, func() bool { return !t.isNeeded() })
-	home, _ := json.Marshal(q.home.Key()) // a string cannot fail
-	hold, err := q.turns.Acquire(needed, locks.Ticket{Token: locks.NewToken(), Resources: []locks.Resource{t.resource}, Note: home}, locks.Patience{})
+	note, _ := json.Marshal(asker{q.home.Key(), os.Getpid()}) // plain fields cannot fail
+	hold, err := q.turns.Acquire(needed, locks.Ticket{Token: locks.NewToken(), Resources: []locks.Resource{t.resource}, Note: note}, locks.Patience{Waiting: t.nameHolder})
 	if done(); err == nil {
 		defer hold.Release()
 		err = t.work(ctx)
@@ -40,6 +42,34 @@ func (q *Queue) takeTurn(ctx context.Context, own []*asked) {
 			q.refuse(e, err)
 		}
 	}
+}
+
+// An asker is what a ticket says of its process.
+type asker struct {
+	Home state.HomeKey `json:"home"`
+	PID  int           `json:"pid"`
+}
+
+func askerOf(ticket locks.Ticket) (a asker) {
+	_ = json.Unmarshal(ticket.Note, &a) // an unreadable ticket has none
+	return a
+}
+
+// nameHolder says whom the entries wait for, since that may be another home's landing, or one that was suspended.
+func (t turn) nameHolder(wait locks.Wait) {
+	if len(wait.Holders) == 0 {
+		return
+	}
+	holder := askerOf(wait.Holders[0])
+	step := fmt.Sprintf("%s, which PID %d has", waiting, holder.PID)
+	if home, present := t.home.Neighbour(holder.Home); present && holder.Home != t.home.Key() {
+		step += " for the home " + home.Dir
+	}
+	_ = t.change(t.own, func(e *entry) { // it is only for show
+		if e.State == session.LandingQueued {
+			e.Step = step
+		}
+	})
 }
 
 // until is a context that ends once the condition holds.
@@ -77,7 +107,7 @@ func (t turn) work(ctx context.Context) error {
 		}
 		if err == nil && retries == maxRetries {
 			err = fault.Busy("LAND_BRANCH_MOVING", "%s or its checkout changed during each of %d checks", batch[0].Into, maxRetries).
-				Next("The session is as it was. See that nothing else commits there meanwhile, then land it again.")
+				Next("Nothing was changed. See that nothing else commits there meanwhile, then land it again.")
 		}
 		if err != nil && ctx.Err() == nil { // it is no one session's fault
 			retries = 0
@@ -107,8 +137,7 @@ func (t turn) gather(ctx context.Context) []entry {
 func (t turn) batch(ctx context.Context) (batch []entry) {
 	tickets, _ := t.turns.List(ctx) // without them, only the order among homes suffers
 	other := slices.IndexFunc(tickets, func(ticket locks.Ticket) bool {
-		var home state.HomeKey
-		return slices.Contains(ticket.Resources, t.resource) && json.Unmarshal(ticket.Note, &home) == nil && home != t.home.Key()
+		return slices.Contains(ticket.Resources, t.resource) && askerOf(ticket).Home != t.home.Key()
 	})
 	for _, e := range t.entries() {
 		if e.Repository != t.own[0].Repository || !e.pending() {

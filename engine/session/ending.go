@@ -247,7 +247,7 @@ func (r *Record) stop(stopper proc.Stopper, find proc.Finder) error {
 // listeners finds a server that made itself a daemon, which is still the
 // session's if it has one of its ports.
 func (r Record) listeners() ([]proc.Process, error) {
-	return proc.Marked(r.ID.Key()).Listeners(r.portNumbers()...)
+	return proc.Marked(r.ID.Key()).Listeners(r.PortNumbers()...)
 }
 
 // stopProcesses is for a session that never began, in which only Git has run.

@@ -52,13 +52,21 @@ func (l Landing) Over() bool { return l.State == LandingLanded || l.State == Lan
 // Name is its session's, in a sentence.
 func (l Landing) Name() string { return Facts{ID: l.Session, Task: l.Title}.Name() }
 
+// Failure is Error, as a sentence that names the session once.
+func (l Landing) Failure() string {
+	if strings.Contains(l.Error, l.Name()) {
+		return l.Error
+	}
+	return l.Name() + " did not land: " + l.Error
+}
+
 // String is how it stands or ended, for people.
 func (l Landing) String() string {
 	name := l.Name()
 	var lines []string
 	switch {
 	case l.State == LandingFailed:
-		lines = []string{fmt.Sprintf("%s did not land. %s: %s", name, l.Code, l.Error), l.Hint}
+		lines = []string{fmt.Sprintf("%s: %s", l.Code, l.Failure()), l.Hint}
 	case !l.Landed:
 		lines = []string{fmt.Sprintf("%s is %s: %s.", name, l.State, l.Step)}
 	case !l.Changed:

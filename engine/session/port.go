@@ -49,7 +49,7 @@ func CountFreePorts(settings config.Settings) int {
 }
 
 func (r Record) portsAreFree() bool {
-	return !slices.ContainsFunc(r.portNumbers(), func(port int) bool { return !portIsFree(port) })
+	return !slices.ContainsFunc(r.PortNumbers(), func(port int) bool { return !portIsFree(port) })
 }
 
 // portIsFree binds and never listens, so no firewall asks the user about it.

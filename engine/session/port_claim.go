@@ -25,7 +25,7 @@ func (s *Store) portClaimPath(c claim) string {
 
 // claims has one for each of the session's ports.
 func (r Record) claims() (claims []claim) {
-	for _, port := range r.portNumbers() {
+	for _, port := range r.PortNumbers() {
 		claims = append(claims, claim{r.Slot, port, r.ID})
 	}
 	return claims

@@ -30,8 +30,8 @@ func findPort(ports []NamedPort, name config.PortName) (NamedPort, bool) {
 	return NamedPort{}, false
 }
 
-// portNumbers is all of a session's ports, the main one first.
-func (r Record) portNumbers() []int {
+// PortNumbers is all of a session's ports, the main one first.
+func (r Record) PortNumbers() []int {
 	numbers := []int{r.Port}
 	for _, p := range r.Ports {
 		numbers = append(numbers, p.Port)

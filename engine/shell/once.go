@@ -6,14 +6,17 @@ import (
 	"os"
 	"strings"
 
+	"multichat/engine/classify"
 	"multichat/engine/proc"
 )
 
 // Once is a command for a shell of its own, with no input.
 type Once struct {
 	Command string
-	Dir     string
-	Env     []string
+	// Strict ends a Command of several lines at the first that fails.
+	Strict bool
+	Dir    string
+	Env    []string
 	// Group is an empty group for the shell to lead. Track, if set, is given it
 	// before the command starts.
 	Group proc.Group
@@ -51,7 +54,15 @@ func (s Shell) Run(ctx context.Context, once Once) (int, error) {
 	running, stop := closingWith(ctx)
 	defer stop()
 	nobody := questionRoute{absent: func() bool { return true }, tell: func(screen string) { showScreen(d.output.File, screen) }}
-	end, err := d.run(running, command{text: strings.ReplaceAll(once.Command, "\r\n", "\n") + "\n", questions: nobody}, proc.Now())
+	var end outcome
+	for rest, since := strings.ReplaceAll(once.Command, "\r\n", "\n")+"\n", proc.Now(); rest != "" && err == nil && end == (outcome{}); {
+		text, after, complete := classify.Next(s.Syntax, rest)
+		if !once.Strict || !complete {
+			text, after = rest, ""
+		}
+		end, err = d.run(running, command{text: text, questions: nobody}, since)
+		rest = after
+	}
 	if end.unanswered {
 		err = errUnanswered
 	} else if end.interrupted {

@@ -21,6 +21,13 @@ type Step struct {
 	Name, Command string
 	// Limit, if set, is how long it may run once it has its resources.
 	Limit time.Duration
+
+	strict bool
+}
+
+// CheckStep ends at the first line that fails, or it would pass on its last line alone.
+func CheckStep(command string, limit time.Duration) Step {
+	return Step{Name: "Check", Command: command, Limit: limit, strict: true}
 }
 
 // TooLong is the end of a step that ran past this limit.
@@ -78,6 +85,9 @@ func Beside(store *session.Store, broker *resource.Broker, record session.Record
 	return site, nil
 }
 
+// Mark has the steps' processes carry a group's mark too.
+func (s *Site) Mark(group proc.Group) { s.once.Env = append(s.once.Env, group.Mark) }
+
 // Close is for a site that Beside made.
 func (s *Site) Close() { s.relay.CloseNow() }
 
@@ -86,7 +96,7 @@ func (s *Site) Close() { s.relay.CloseNow() }
 // The output says how it failed. err is set if that was by no exit code of its own.
 func (s *Site) Run(ctx context.Context, step Step) (code int, release func(), err error) {
 	once := s.once
-	once.Command, release = step.Command, func() {}
+	once.Command, once.Strict, release = step.Command, step.strict, func() {}
 	fmt.Fprintf(once.Out, "%s: %s\n", step.Name, plain.Line(plain.Mask(step.Command)))
 	var wrap *resource.Wrap
 	shell, err := Find("")

@@ -114,6 +114,30 @@ func TestACheckWaitsForItsLocks(t *testing.T) {
 	p.Wait().OK()
 }
 
+func TestACheckOfSeveralLinesEndsAtTheFirstThatFails(t *testing.T) {
+	s := newShop(t)
+	s.worker("cart", "cart.use", "missing")
+	s.project(map[string]any{"check": "git status\r\n\r\njudge\r\njudge after\r\n"})
+	s.Run("check", "1").Exits(1)
+	rig.Equal(t, "code", s.land(1, "1")[0].Code, "LAND_CHECK_FAILED")
+	rig.Equal(t, "later lines", len(s.runs("after")), 0)
+	s.Commit(s.repo, "more.def", "missing")
+	s.land(0, "1")
+	rig.Equal(t, "later lines, once it passes", len(s.runs("after")), 1)
+}
+
+func TestADaemonThatACheckLeftOnThePortIsStopped(t *testing.T) {
+	s := newShop(t)
+	session := s.worker("cart")
+	daemon := rig.Need(t, "setsid") + " " + rig.DevServer(t) + " >/dev/null 2>&1 &\njudge"
+	s.closeGate()
+	p := s.Spawn("check", "1", "--check", daemon)
+	rig.Eventually(t, "the daemon", func() bool { return rig.Listening(session.Port) })
+	s.openGate()
+	p.Wait().OK()
+	rig.Equal(t, "it listens", rig.Listening(session.Port), false)
+}
+
 func TestNoCheckAndBlankChecksAreRefused(t *testing.T) {
 	s := newShop(t)
 	s.worker("cart", "cart.use", "missing")

@@ -2,6 +2,7 @@ package landing
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"multichat/test/rig"
@@ -30,6 +31,7 @@ func TestHomesTakeTurnsAtARepositoryAndRepositoriesDoNot(t *testing.T) {
 	waiting := []*rig.Process{s.queue(first)}
 	s.awaitCheck(1)
 	waiting = append(waiting, other.queue(second))
+	rig.Eventually(t, "the holder to be named", func() bool { return strings.Contains(other.row(second).Landing.Step, "for the home "+s.Home) })
 	apart := s.Session("--project", s.Repo("../depot"))
 	s.Commit(apart.Workspace, "a.txt", "x")
 	s.land(0, apart.ID, "--check", "git status")

@@ -83,7 +83,7 @@ func landingProgress(all ops.Landings) string {
 func (a *app) reportLandings(all ops.Landings) error {
 	for _, l := range all {
 		if l.State == session.LandingFailed {
-			a.conclude(fault.Failed(l.Code, "%s did not land: %s%s", l.Name(), l.Error, quoted(l.Output)).Next("%s", l.Hint))
+			a.conclude(fault.Failed(l.Code, "%s%s", l.Failure(), quoted(l.Output)).Next("%s", l.Hint))
 		} else if !a.json {
 			a.say("%s", l)
 		}
