@@ -35,7 +35,15 @@ type shop struct {
 	repo string
 }
 
+// newShop is left out of a short run, as under Wine, where each start of Git is slow.
 func newShop(t *testing.T) shop {
+	if testing.Short() {
+		t.Skip("it runs Git hundreds of times")
+	}
+	return newShopEverywhere(t)
+}
+
+func newShopEverywhere(t *testing.T) shop {
 	t.Parallel()
 	w := rig.New(t)
 	w.Set("maintenanceRefreshSeconds", 600)

@@ -11,7 +11,7 @@ import (
 )
 
 func TestOneLineConflictsAndOneFileOnlyOverlaps(t *testing.T) {
-	s := newShop(t)
+	s := newShopEverywhere(t)
 	one, two := s.start(), s.start()
 	s.edit(one.Workspace, 1, "one")
 	s.edit(two.Workspace, 20, "two")
@@ -155,7 +155,7 @@ func TestARemoteCanonicalRefGoesWithItsLocalBranch(t *testing.T) {
 }
 
 func TestAFinishedSessionCountsUntilItIsMergedOrDiscarded(t *testing.T) {
-	s := newShop(t)
+	s := newShopEverywhere(t)
 	live := s.start()
 	s.edit(live.Workspace, 1, "live")
 	s.seen(live)
