@@ -101,7 +101,12 @@ func (g Git) Uncommitted(ctx context.Context, adminDir string, index []IndexEntr
 		return nil, err
 	}
 	status, err := g.Status(ctx)
-	return slices.Concat(status.Conflicts, status.Changed, slices.DeleteFunc(status.New, withheld.Has)), err
+	// A file that was taken out of the index is both deleted and untracked.
+	changed := slices.Sorted(slices.Values(status.Changed))
+	return slices.Concat(status.Conflicts, status.Changed, slices.DeleteFunc(status.New, func(file string) bool {
+		_, named := slices.BinarySearch(changed, file)
+		return named || withheld.Has(file)
+	})), err
 }
 
 // FoldersOf is the folders with something of the index in them, "." included.

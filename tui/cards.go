@@ -37,7 +37,7 @@ func cards() []card {
 		{"Changed", "not merged", kit.Text, func(v session.View) bool {
 			return v.Git.New+v.Git.Changed+v.Git.Conflicts+v.Git.Ahead > 0 && !v.Merged
 		}, false},
-		{"To check", "in trouble", kit.Warn, func(v session.View) bool {
+		{"In trouble", "to look at", kit.Warn, func(v session.View) bool {
 			return len(v.Warnings) > 0 || v.Waiting != "" || is(v, agent.Exited) ||
 				slices.ContainsFunc(ops.StandingsOf(v, nil).Brief(), func(s ops.Standing) bool { return s.Tone == ops.Bad })
 		}, false},

@@ -32,7 +32,7 @@ type entry struct {
 	Repository string        `json:"repository"`
 	Project    string        `json:"project"`
 	Branch     gitops.Branch `json:"branch"`
-	Head       gitops.SHA    `json:"head"`                // what was asked for, whatever the session has done since
+	Head       gitops.SHA    `json:"head"`                // what was asked for, whatever the session has done since; empty until it is admitted
 	Committed  bool          `json:"committed,omitempty"` // the landing made Head
 	Squash     bool          `json:"squash,omitempty"`
 	Message    string        `json:"message,omitempty"`
@@ -75,7 +75,11 @@ func keyOf(repository string) string { return fmt.Sprintf("%.8x", sha256.Sum256(
 
 // claim makes this process the session's only asker.
 func (q *Queue) claim(ctx context.Context, record session.Record) (locks.Release, error) {
-	brief, cancel := context.WithTimeout(ctx, time.Second) // a look holds it for a moment
+	patience := time.Second                              // a look holds it for a moment
+	if earlier, _ := q.read(record.ID); earlier.Over() { // its asker may still be stopping its check
+		patience += 2 * q.sessions.Settings.Current().StopGrace.Duration()
+	}
+	brief, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	release, err := locks.Take(brief, q.lockPath(record.ID))
 	if err != nil && brief.Err() != nil {

@@ -17,7 +17,7 @@ func (q *Queue) Annotate(views []session.View) []session.Landing {
 		row := slices.IndexFunc(views, func(v session.View) bool { return v.ID == e.Session })
 		isRecent := time.Since(e.Since).Abs() < lately
 		// A failure is news until the session has another commit.
-		stands := row >= 0 && (!e.Over() || (e.State == session.LandingFailed || isRecent) && !hasMovedOn(views[row], e))
+		stands := row >= 0 && (!e.Over() || (e.State == session.LandingFailed && e.Head != "" || isRecent) && !hasMovedOn(views[row], e))
 		switch {
 		case !e.Over():
 			underWay = append(underWay, e.Landing)
@@ -33,7 +33,9 @@ func (q *Queue) Annotate(views []session.View) []session.Landing {
 	return append(underWay, ended...)
 }
 
-func hasMovedOn(v session.View, e entry) bool { return v.Git.Head != "" && v.Git.Head != e.Head }
+func hasMovedOn(v session.View, e entry) bool {
+	return e.Head != "" && v.Git.Head != "" && v.Git.Head != e.Head
+}
 
 func (q *Queue) forget(e entry) {
 	if release, free, _ := locks.Try(q.lockPath(e.Session)); free {

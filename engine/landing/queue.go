@@ -5,7 +5,6 @@
 package landing
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -62,16 +61,22 @@ type asked struct {
 // Land returns once each session has landed or has not. Ending ctx takes those out that are
 // still waiting. tell hears how all of them stand: first when they are queued, then at each change.
 func (q *Queue) Land(ctx context.Context, request Request, tell func([]session.Landing)) []session.Landing {
-	all := make([]*asked, len(request.Sessions))
-	byRepository := map[string][]*asked{}
-	for i := range all {
-		if all[i] = q.admit(ctx, request, i); all[i].release != nil {
-			byRepository[all[i].Repository] = append(byRepository[all[i].Repository], all[i])
-		}
+	all, landings := make([]*asked, len(request.Sessions)), make([]session.Landing, len(request.Sessions))
+	for i, id := range request.Sessions {
+		all[i] = q.enter(ctx, request, id)
+		landings[i] = all[i].Landing
 	}
-	landings := make([]session.Landing, len(all))
+	byRepository := map[string][]*asked{}
 	for i, a := range all {
-		landings[i] = a.Landing
+		if request.Commit { // hooks may take minutes
+			tell(landings)
+		}
+		if a.release != nil {
+			q.admit(ctx, request, i, a)
+		}
+		if landings[i] = a.Landing; a.release != nil {
+			byRepository[a.Repository] = append(byRepository[a.Repository], a)
+		}
 	}
 	tell(landings)
 	var working sync.WaitGroup
@@ -95,55 +100,6 @@ func (q *Queue) Land(ctx context.Context, request Request, tell func([]session.L
 	}
 	working.Wait()
 	return landings
-}
-
-// admit gives a session its entry, or says why it gets none.
-func (q *Queue) admit(ctx context.Context, request Request, i int) *asked {
-	a := &asked{entry: entry{Landing: session.Landing{Session: request.Sessions[i]}, Token: locks.NewToken(), Squash: request.Squash, Message: request.Message}}
-	record, err := q.sessions.Read(a.Session)
-	if a.Title = record.Facts().Title(); err == nil {
-		a.release, err = q.claim(ctx, record)
-	}
-	if err == nil {
-		err = q.reviewer.RefuseWorkingAgent(ctx, a.Session, "land")
-	}
-	if err == nil && request.Commit {
-		a.Committed, err = q.commit(ctx, request, i)
-	}
-	if err == nil {
-		err = q.worktrees.WithCommitted(ctx, a.Session, "land", func(record session.Record, head gitops.SHA) (err error) {
-			a.Repository, a.Project, a.Branch, a.Head = record.Workspace.Repository, record.Workspace.Origin, record.Workspace.Branch, head
-			a.Check = cmp.Or(request.Check, q.sessions.Project(record).Check)
-			a.Limit = cmp.Or(request.Limit, q.sessions.Settings.Current().CheckTimeout.Duration())
-			a.Into, _, err = review.Target(ctx, record)
-			return err
-		})
-	}
-	if fault.Is(err, "DIRTY") {
-		err = fault.From(err).Next("Nothing was changed. Land it with --commit, or commit or remove that first.")
-	} else if fault.Is(err, "OPERATION_IN_PROGRESS") && gitops.MergingIn(record.Workspace.AdminDir).Head != "" {
-		err = fault.From(err).Next("Nothing was changed. Once its conflicts are resolved, land it with --commit, which concludes the merge.")
-	}
-	if err == nil {
-		a.State, a.Step, a.Since, a.Queued = session.LandingQueued, waiting, time.Now(), time.Now()
-		err = q.write(a.entry)
-	}
-	if err != nil {
-		if a.fail(cmp.Or(stoppedBy(ctx), err)); a.release != nil {
-			a.release()
-			a.release = nil
-		}
-	}
-	return a
-}
-
-func (q *Queue) commit(ctx context.Context, request Request, i int) (changed bool, _ error) {
-	commit := review.CommitRequest{Message: request.Message}
-	if i < len(request.Seen) {
-		commit.Seen = request.Seen[i]
-	}
-	made, err := q.reviewer.Commit(ctx, request.Sessions[i], commit)
-	return made.Changed, err
 }
 
 // follow sees an entry through to its end.

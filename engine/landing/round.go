@@ -13,6 +13,7 @@ import (
 	"multichat/engine/plain"
 	"multichat/engine/review"
 	"multichat/engine/session"
+	"multichat/engine/state"
 	"multichat/gitops"
 )
 
@@ -131,6 +132,8 @@ func (t turn) offer(e entry) (review.Offer, error) {
 	record, err := t.sessions.Read(e.Session)
 	if err == nil && !record.HasWorktree() {
 		err = t.worktrees.NoWorktree(record)
+	} else if err == nil && !state.Exists(record.Workspace.Path) {
+		err = fault.Refused("WORKSPACE_MISSING", "the folder of %s is gone", record.Facts().Name()).Next("Its commits are on the branch %s. Put the folder back, or merge that with Git.", e.Branch)
 	}
 	return review.Offer{Record: record, Head: e.Head, Squash: e.Squash, Message: e.Message}, err
 }

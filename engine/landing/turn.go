@@ -140,7 +140,7 @@ func (t turn) batch(ctx context.Context) (batch []entry) {
 		return slices.Contains(ticket.Resources, t.resource) && askerOf(ticket).Home != t.home.Key()
 	})
 	for _, e := range t.entries() {
-		if e.Repository != t.own[0].Repository || !e.pending() {
+		if e.Repository != t.own[0].Repository || !e.pending() || e.Head == "" {
 			continue
 		}
 		isOwn := slices.ContainsFunc(t.own, func(own entry) bool { return own.Token == e.Token })

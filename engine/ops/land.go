@@ -57,7 +57,7 @@ var Land = Define(Spec{
 		"One that conflicts or fails is left whole, and does not hold up the others. Nothing is pushed. Unless each state is LANDED or FAILED on return, call list_landings with wait.",
 }, func(ctx context.Context, e *engine.Engine, in LandRequest) (Landings, error) {
 	if len(in.Sessions) == 0 {
-		in.Sessions = []string{""}
+		return nil, fault.Invalid("SESSION_REQUIRED", "no session was named").Next("Name the sessions to land.")
 	}
 	ids, err := SomeSessions{in.Sessions}.identifyAmong(e, session.Record.HasWorktree)
 	if err = cmp.Or(in.validate(), err); err != nil {

@@ -78,11 +78,23 @@ func (r *Reviewer) Commit(ctx context.Context, id session.ID, request CommitRequ
 // commitTurn is the sole right to commit or sync a session.
 func (r *Reviewer) commitTurn(ctx context.Context, id session.ID) (locks.Release, error) {
 	release, err := locks.Take(ctx, filepath.Join(r.sessions.Folder(id), "commit.lock"))
-	if err == nil {
-		_ = advance.Mend(ctx, r.home) // a dashboard may outlive a sync that was killed halfway; every command warns of a failure
+	if err != nil {
+		return nil, err
 	}
-	return release, err
+	_ = advance.Mend(ctx, r.home) // a dashboard may outlive a sync that was killed halfway; every command warns of a failure
+	// The Git of a commit that was killed reads its draft again after its hook. With that gone, it would commit no files at all.
+	var killed proc.Group
+	if record, err := r.sessions.Read(id); err == nil && state.Read(groupFile(record), &killed) == nil {
+		if err := proc.Stop(killed.Members, time.Second); err != nil {
+			release()
+			return nil, fault.Busy("CHECKOUT_BUSY", "an earlier commit is still at work in %s: %w", record.Facts().Name(), err).Next("End those processes, then try again.")
+		}
+	}
+	return release, nil
 }
+
+// groupFile names the processes of a git commit, for as long as its draft is there.
+func groupFile(record session.Record) string { return filepath.Join(draftFolder(record), "group.json") }
 
 func (t worktree) commit(ctx context.Context, d draft, message string) (Committed, error) {
 	result := Committed{Session: t.ID, Branch: t.Workspace.Branch, Commit: t.head, Merge: t.merging.Head != "", Files: filesOf(d.changes)}
@@ -122,6 +134,9 @@ func (t worktree) runCommit(ctx context.Context, d draft, message string) (gitop
 	}
 	group, marked := proc.Marked(rand.Text()), d.Scratch
 	marked.Git = d.WithEnv(group.Mark)
+	if err := state.Publish(groupFile(t.Record), group); err != nil {
+		return "", err
+	}
 	failure := marked.CommitDraft(ctx, message)
 	if ctx.Err() != nil {
 		_ = proc.Stop(group.Members, time.Second) // Git does not stop its hooks, and there is no more to do about one that stays

@@ -9,6 +9,7 @@ import (
 
 	"multichat/engine/fault"
 	"multichat/engine/plain"
+	"multichat/engine/session"
 	"multichat/gitops"
 )
 
@@ -18,6 +19,10 @@ type draft struct {
 	choice
 	found gitops.SHA // the files as they were, but for hidden edits
 	tree  gitops.SHA
+}
+
+func draftFolder(record session.Record) string {
+	return filepath.Join(record.Workspace.AdminDir, "multichat-commit")
 }
 
 // draft needs the session's commitTurn. The caller closes it.
@@ -31,7 +36,7 @@ func (t worktree) draft(ctx context.Context, seen gitops.SHA) (d draft, err erro
 		return d, err
 	}
 	unlock() // a hook may take minutes, and a kill would leave the lock behind
-	folder := filepath.Join(adminDir, "multichat-commit")
+	folder := draftFolder(t.Record)
 	if err := cmp.Or(os.RemoveAll(folder), os.Mkdir(folder, 0o777)); err != nil {
 		return d, err
 	}

@@ -165,7 +165,7 @@ func (f work) localCanonical(ctx context.Context) (gitops.Branch, gitops.SHA, er
 	}
 	tip, err := gitops.OrNone(f.Workspace.Git().Exact(ctx, ref))
 	if err == nil && tip == "" {
-		err = fault.Refused("CANONICAL_REF_UNRESOLVED", "there is no local branch %s to merge into", branch).Next("Make it with git branch, then try again.")
+		err = fault.Refused("CANONICAL_REF_UNRESOLVED", "there is no local branch %s to merge into", branch).Next("If you have renamed it, merge with Git yourself. If it is only on a remote, make it with git branch, then try again.")
 	}
 	return branch, tip, err
 }

@@ -18,7 +18,9 @@ func inputSchema(request reflect.Type) *jsonschema.Schema {
 		reflect.TypeFor[ops.Shelf]():   {Type: "string", Enum: []any{"current", "all", "archived", "trash"}},
 	}}))
 	for name, field := range schema.Properties {
-		field.Description = cmp.Or(field.Description, ops.Meaning(name))
+		if field.Description = cmp.Or(field.Description, ops.Meaning(name)); name == "limitSeconds" {
+			field.Maximum = nil // it is no wait of the client's
+		}
 	}
 	walk(schema, func(s *jsonschema.Schema) {
 		if len(s.Types) > 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -50,6 +51,10 @@ func (a *app) landCommand() *cobra.Command {
 		}
 		ctx, cancel := proc.Stopping(ctx)
 		defer cancel()
+		if len(in.Sessions) == 0 {
+			in.Sessions = []string{""} // the one that this runs in
+		}
+		_ = os.Chdir(os.TempDir()) // from inside a worktree, this process would itself keep that from the trash
 		progress := a.progress("Queuing...")
 		in.Progress = func(now ops.Landings) { progress.set("%s", landingProgress(now)) }
 		landings, err := ops.Land.Run(ctx, a.home.Home, in)
