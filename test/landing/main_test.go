@@ -92,7 +92,7 @@ func (s shop) awaitCheck(n int) run {
 
 type landing struct {
 	Session, State, Step, Commit, Code, Error, Log, Kept string
-	Landed, Changed, Checked, Removed bool
+	Landed, Changed, Checked, Removed                    bool
 }
 
 func outcome(result rig.Result) (all []landing) {
