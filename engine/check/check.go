@@ -19,6 +19,7 @@ import (
 // An Order is a check to run.
 type Order struct {
 	Command string        `json:"command"`
+	Dir     string        `json:"dir,omitempty"` // in place of the session's own
 	Limit   time.Duration `json:"limit"`
 }
 
@@ -106,7 +107,7 @@ func (c *checker) execute(ctx context.Context, r run) (int, error) {
 		r.job.Set(host.JobRunning, "")
 		return c.host.Track(led)
 	}
-	code, release, err := site.Run(ctx, shell.CheckStep(r.Command, r.Limit))
+	code, release, err := site.Run(ctx, shell.CheckStep(r.Command, r.Dir, r.Limit))
 	if group.Leader.PID != 0 { // a server that it left would answer the next check, with the old code
 		c.host.Stop(group.Members, nil)
 		c.host.Stop(func() ([]proc.Process, error) { return own.Listeners(c.host.Record().PortNumbers()...) }, nil)

@@ -84,18 +84,27 @@ func (q *Queue) commit(ctx context.Context, request Request, i int, a *asked) er
 
 func (q *Queue) pin(ctx context.Context, request Request, e *entry) error {
 	err := q.worktrees.WithCommitted(ctx, e.Session, "land", func(record session.Record, head gitops.SHA) (err error) {
-		e.Project, e.Branch, e.Head = record.Workspace.Origin, record.Workspace.Branch, head
-		e.Check = cmp.Or(request.Check, q.sessions.Project(record).Check)
+		e.Project, e.Check, e.Branch, e.Head = record.Workspace, request.Check, record.Workspace.Branch, head
+		if e.Check == "" {
+			saved := q.sessions.CheckOf(record)
+			e.Project, e.Check = saved.Workspace, saved.Command
+		}
+		if e.Check == "" && !q.sessions.Settings.IsSound() {
+			return fault.Refused("CONFIG_INVALID", "%s is blank or damaged, so the project's check cannot be known", q.sessions.Settings.Path()).
+				Next("Nothing was changed. Mend that file, or delete it if you want no settings.")
+		}
 		e.Limit = cmp.Or(request.Limit, q.sessions.Settings.Current().CheckTimeout.Duration())
 		e.Into, _, err = review.Target(ctx, record)
 		return err
 	})
 	record, _ := q.sessions.Read(e.Session) // only for a hint
 	switch {
+	case fault.Is(err, "IN_TRASH"):
+		return fault.From(err).Next("If it has landed, nothing is left to do. Otherwise bring it back with: multichat restore %s", e.Session)
 	case fault.Is(err, "DIRTY") && !request.Commit:
 		return fault.From(err).Next("Nothing was changed. Land it with --commit, or commit or remove that first.")
 	case fault.Is(err, "DIRTY"):
-		return fault.From(err).Next("Nothing was changed. A commit leaves that out, and multichat commit %s says why.", e.Session)
+		return fault.From(err).Next("Nothing was changed. A commit leaves that out: multichat commit %s says why. Commit it with Git, or remove it.", e.Session)
 	case fault.Is(err, "OPERATION_IN_PROGRESS") && gitops.MergingIn(record.Workspace.AdminDir).Head != "":
 		return fault.From(err).Next("Nothing was changed. Once its conflicts are resolved, land it with --commit, which concludes the merge.")
 	}

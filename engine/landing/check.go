@@ -76,7 +76,7 @@ func (t turn) try(ctx context.Context, l link, out io.Writer, tell func(step str
 	if err := t.mend(ctx, true); err != nil {
 		fmt.Fprintf(out, "multichat: %v\n", err)
 	}
-	place, notes, err := t.sessions.OpenTemporary(ctx, l.merge.Record.Workspace, l.merge.Commit)
+	place, notes, err := t.sessions.OpenTemporary(ctx, l.Project, l.merge.Commit)
 	var sites []*shell.Site // what the setup left running may use its adb relay until the end
 	if place != nil {
 		defer func() {
@@ -129,7 +129,7 @@ func (t turn) try(ctx context.Context, l link, out io.Writer, tell func(step str
 			return fault.Refused("LAND_SETUP_FAILED", "the project's setup failed on its merge with %s: %s", l.Into, failure).Next("%s", advice), err
 		}
 	}
-	failure, err := run(shell.CheckStep(l.Check, l.Limit), "running the check")
+	failure, err := run(shell.CheckStep(l.Check, "", l.Limit), "running the check")
 	if failure == "" {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"multichat/engine/fault"
 	"multichat/engine/session"
 	"multichat/engine/state"
+	"multichat/engine/workspace"
 	"multichat/gitops"
 	"multichat/locks"
 )
@@ -29,22 +30,22 @@ type entry struct {
 	Token  locks.Token `json:"token"` // tells it from the session's next
 	Queued time.Time   `json:"queued"`
 
-	Repository string        `json:"repository"`
-	Project    string        `json:"project"`
-	Branch     gitops.Branch `json:"branch"`
-	Head       gitops.SHA    `json:"head"`                // what was asked for, whatever the session has done since; empty until it is admitted
-	Committed  bool          `json:"committed,omitempty"` // the landing made Head
-	Squash     bool          `json:"squash,omitempty"`
-	Message    string        `json:"message,omitempty"`
-	Check      string        `json:"check,omitempty"`
-	Limit      time.Duration `json:"limit"`
+	Repository string              `json:"repository"`
+	Project    workspace.Workspace `json:"project"` // the session's, at the folder where its check runs
+	Branch     gitops.Branch       `json:"branch"`
+	Head       gitops.SHA          `json:"head"`                // what was asked for, whatever the session has done since; empty until it is admitted
+	Committed  bool                `json:"committed,omitempty"` // the landing made Head
+	Squash     bool                `json:"squash,omitempty"`
+	Message    string              `json:"message,omitempty"`
+	Check      string              `json:"check,omitempty"`
+	Limit      time.Duration       `json:"limit"`
 }
 
 func (e entry) pending() bool { return !e.Landed && !e.Over() }
 
 // goesWith reports whether one check can speak for both.
 func (e entry) goesWith(other entry) bool {
-	return e.Into == other.Into && e.Project == other.Project && e.Check == other.Check && e.Limit == other.Limit
+	return e.Into == other.Into && e.Project.Origin == other.Project.Origin && e.Check == other.Check && e.Limit == other.Limit
 }
 
 func (e *entry) enter(to session.LandingState, step string) {

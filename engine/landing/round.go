@@ -1,13 +1,10 @@
 package landing
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"multichat/engine/fault"
 	"multichat/engine/plain"
@@ -63,11 +60,14 @@ func (t turn) round(ctx context.Context, batch []entry) error {
 func (t turn) blame(l link, failure error) error {
 	f := fault.From(failure)
 	again := []string{"multichat", "check", string(l.Session)}
-	if l.Check != t.sessions.Project(l.merge.Record).Check {
+	if l.Check != t.sessions.CheckOf(l.merge.Record).Command {
 		again = append(again, "--check", plain.Mask(l.Check))
 	}
-	f.Hint = strings.TrimSpace(fmt.Sprintf("%s was not moved for it, and the session is whole. The log is %s\nTo see the same in the session: multichat sync %s, then %s\n%s",
-		l.Into, t.logPath(l.Session), l.Session, plain.Typed(again...), f.Hint))
+	hint := fmt.Sprintf("%s was not moved for it, and the session is whole. The log is %s\n", l.Into, t.logPath(l.Session))
+	if f.Code == "LAND_CHECK_FAILED" {
+		hint += fmt.Sprintf("To see the same in the session: multichat sync %s, then %s\n", l.Session, plain.Typed(again...))
+	}
+	f.Hint = strings.TrimSpace(hint + f.Hint)
 	return t.change([]entry{l.entry}, func(e *entry) { e.fail(f) })
 }
 
@@ -146,69 +146,4 @@ func hasMoved(ctx context.Context, record session.Record, tip gitops.SHA) bool {
 func (e *entry) land(commit gitops.SHA, notes []string) {
 	e.enter(session.LandingTidying, "putting the session away")
 	e.Landed, e.Commit, e.Notes = true, commit, notes
-}
-
-// advance tries again for a while if another Git is at work in the checkout, which costs less than another check.
-func (t turn) advance(ctx context.Context, tip gitops.SHA, chain []link) (err error) {
-	for pause := pace; pause < 5*time.Second; pause *= 2 {
-		if err = t.move(ctx, tip, chain); !fault.Is(err, "CHECKOUT_BUSY") {
-			break
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	switch {
-	case err == nil || errors.Is(err, errOvertaken) || ctx.Err() != nil:
-		return err
-	case fault.Is(err, "LOCAL_FILES_IN_THE_WAY") || hasMoved(ctx, chain[0].merge.Record, tip):
-		return errOvertaken // the next chain finds whose files they are
-	}
-	return cmp.Or(t.change(entriesOf(chain), func(e *entry) { e.fail(err) }), errOvertaken)
-}
-
-// move is the only place where a landing moves a branch: from the tip that the chain was made on, to the commit that was checked.
-func (t turn) move(ctx context.Context, tip gitops.SHA, chain []link) error {
-	for _, l := range chain {
-		if _, err := t.offer(l.entry); err != nil { // it was discarded meanwhile
-			t.refuse(l.entry, err)
-			return errOvertaken
-		}
-	}
-	m, err := t.reviewer.Begin(ctx, chain[0].merge.Record)
-	if err != nil {
-		return err
-	}
-	defer m.End()
-	release, err := t.deciding(chain[0].Repository)
-	if err != nil {
-		return err
-	}
-	defer release()
-	if m.Tip != tip || m.Into != chain[0].Into || slices.ContainsFunc(chain, func(l link) bool { return !t.isPending(l.entry) }) {
-		return errOvertaken
-	}
-	var merges []review.Candidate
-	for _, l := range chain {
-		merges = append(merges, l.merge)
-	}
-	if err := m.Advance(ctx, "multichat land", merges...); err != nil {
-		return err
-	}
-	for _, l := range chain {
-		e, notes := l.entry, m.KeepPins(ctx, l.merge)
-		if l.merge.Revert != "" {
-			notes = append(notes, fmt.Sprintf("It applied again what %s had reverted.", l.merge.Revert.Short()))
-		}
-		if e.Changed, e.Checked = true, e.Check != ""; e.Checked {
-			e.Log = t.logPath(e.Session)
-		}
-		e.land(merges[len(merges)-1].Commit, notes)
-		if now, err := t.read(e.Session); err == nil && now.Token == e.Token { // its asker may have died, and another have come
-			_ = t.record(e)
-		}
-	}
-	return nil
 }

@@ -86,7 +86,10 @@ func runCheck(ctx context.Context, e *engine.Engine, id session.ID, in CheckRequ
 	if err = cmp.Or(in.validate(), err); err != nil {
 		return CheckReport{}, err
 	}
-	order := check.Order{Command: cmp.Or(in.Check, e.Sessions.Project(record).Check), Limit: cmp.Or(in.Limit.Duration(), e.Settings.Current().CheckTimeout.Duration())}
+	order := check.Order{Command: in.Check, Limit: cmp.Or(in.Limit.Duration(), e.Settings.Current().CheckTimeout.Duration())}
+	if saved := e.Sessions.CheckOf(record); in.Check == "" {
+		order.Command, order.Dir = saved.Command, saved.Workspace.Dir()
+	}
 	if order.Command == "" {
 		return CheckReport{}, fault.Invalid("NO_CHECK", "the project %s has no check", record.Workspace.Name()).
 			Next("Give one with --check COMMAND, or save it with: %s --check COMMAND", plain.Typed("multichat", "project", "set", record.Workspace.Origin))
@@ -121,7 +124,7 @@ func checkReport(ctx context.Context, e *engine.Engine, job host.Job) (CheckRepo
 	if err != nil {
 		return CheckReport{}, err
 	}
-	if result == nil || result.Job != job.Number {
+	if result == nil || result.Job != job.Number || job.Over() && result.State == session.CheckRunning { // its session has ended under it
 		return CheckReport{}, fault.Refused("CHECK_STOPPED", "the check was stopped before it had a result").Next("Its log is %s", job.Log)
 	}
 	tail, err := report(job, nil)

@@ -163,7 +163,7 @@ var PlanLanding = Define(Spec{}, onSession(func(ctx context.Context, e *engine.E
 	}
 	plan = LandPlan{
 		Session: id, Branch: pending.Branch, LeftOut: pending.LeftOut, Merging: pending.Merging, Message: pending.Message, Tree: pending.Tree,
-		Check: plain.Mask(e.Sessions.Project(record).Check),
+		Check: plain.Mask(e.Sessions.CheckOf(record).Command),
 	}
 	for _, file := range pending.Files {
 		plan.Uncommitted = append(plan.Uncommitted, file.Path)

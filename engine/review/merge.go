@@ -75,6 +75,8 @@ func (r *Reviewer) Merge(ctx context.Context, id session.ID, squash bool) (resul
 type Merging struct {
 	Into gitops.Branch
 	Tip  gitops.SHA // as it was when the turn began
+	// HookLater leaves the post-merge hook to the caller.
+	HookLater bool
 
 	reviewer  *Reviewer
 	turn      *advance.Turn
@@ -101,13 +103,16 @@ func (r *Reviewer) Begin(ctx context.Context, record session.Record) (*Merging, 
 // End gives the turn back.
 func (m *Merging) End() { m.turn.Release() }
 
+// Checkout is where the branch is checked out, if anywhere.
+func (m *Merging) Checkout() string { return m.checkout.Top }
+
 // Target is the branch that a session's work goes into, and its tip.
 func Target(ctx context.Context, record session.Record) (gitops.Branch, gitops.SHA, error) {
 	return work{Record: record}.localCanonical(ctx)
 }
 
 func (m *Merging) move(to gitops.SHA) advance.Move {
-	return advance.Move{Branch: m.Into, From: m.Tip, To: to, Checkout: m.checkout, HooksIn: m.workspace.Path}
+	return advance.Move{Branch: m.Into, From: m.Tip, To: to, Checkout: m.checkout, HooksIn: m.workspace.Path, HookLater: m.HookLater}
 }
 
 // Rehearse fails as Advance would because of the user's files, and changes nothing.

@@ -36,38 +36,34 @@ func (s *Store) warnOfCollisions(views []View) {
 		if len(sharers) > 0 {
 			view.Warnings = append(view.Warnings, "works in place in the same project as "+joinSlots(sharers))
 		}
-		if warning := sameFileWarning(views, i, files[i], changers, sharers); warning != "" {
-			view.Warnings = append(view.Warnings, warning)
-		}
+		view.Warnings = append(view.Warnings, sameFileWarnings(views, i, files[i], changers, sharers)...)
 	}
 }
 
 type repositoryFile struct{ repository, path string }
 
-func sameFileWarning(views []View, self int, files []string, changers map[repositoryFile][]int, sharers []Slot) string {
-	isRival := make([]bool, len(views))
-	var shared []string
+// sameFileWarnings names together only the sessions that share the same files with this one.
+func sameFileWarnings(views []View, self int, files []string, changers map[repositoryFile][]int, sharers []Slot) (warnings []string) {
+	shared := make([][]string, len(views))
 	for _, file := range files {
-		found := false
 		for _, other := range changers[repositoryFile{views[self].place.Repository, file}] {
 			if other != self && !slices.Contains(sharers, views[other].Slot) {
-				isRival[other], found = true, true
+				shared[other] = append(shared[other], file)
 			}
 		}
-		if found {
-			shared = append(shared, file)
+	}
+	for i, common := range shared {
+		var rivals []Slot
+		for j := i; j < len(shared) && common != nil; j++ {
+			if slices.Equal(shared[j], common) {
+				rivals, shared[j] = append(rivals, views[j].Slot), nil
+			}
+		}
+		if rivals != nil {
+			warnings = append(warnings, fmt.Sprintf("%s also changed %s", joinSlots(rivals), firstFew(common)))
 		}
 	}
-	var rivals []Slot
-	for i := range views {
-		if isRival[i] {
-			rivals = append(rivals, views[i].Slot)
-		}
-	}
-	if len(shared) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%s also changed %s", joinSlots(rivals), firstFew(shared))
+	return warnings
 }
 
 // folder is the same for sessions that work on the very same files.

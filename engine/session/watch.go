@@ -61,6 +61,7 @@ func (o *Owner) summarise(isKnown bool) {
 		restFactor = 4                     // times what it took to read the files
 		// The same, while nothing happens: the first pause, and the longest.
 		firstIdleFactor, idleFactor = 2000, 30000
+		checkedFactor               = 500
 		busyFactor                  = 20 // while an agent works where no file event tells of it
 	)
 	l := o.newLookout(isKnown)
@@ -105,6 +106,9 @@ func (o *Owner) summarise(isKnown bool) {
 			quiet = 0
 		}
 		quiet = min(max(2*quiet, firstIdleFactor*cost), idleFactor*cost, longestPause)
+		if check := o.Record().Check.At(look.Summary.Tree); check != nil && check.State == CheckPassed && o.partlyWatched.Load() {
+			quiet = min(quiet, checkedFactor*cost) // an edit that no event tells of must not leave it PASSED for long
+		}
 		due = time.Now().Add(quiet)
 		o.sleep(restFactor*took + min(cost-took, time.Second))
 	}

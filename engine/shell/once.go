@@ -2,11 +2,13 @@ package shell
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"strings"
 
 	"multichat/engine/classify"
+	"multichat/engine/plain"
 	"multichat/engine/proc"
 )
 
@@ -55,13 +57,16 @@ func (s Shell) Run(ctx context.Context, once Once) (int, error) {
 	defer stop()
 	nobody := questionRoute{absent: func() bool { return true }, tell: func(screen string) { showScreen(d.output.File, screen) }}
 	var end outcome
-	for rest, since := strings.ReplaceAll(once.Command, "\r\n", "\n")+"\n", proc.Now(); rest != "" && err == nil && end == (outcome{}); {
+	script := strings.ReplaceAll(once.Command, "\r\n", "\n") + "\n"
+	for rest, since := script, proc.Now(); rest != "" && err == nil && end == (outcome{}); {
 		text, after, complete := classify.Next(s.Syntax, rest)
 		if !once.Strict || !complete {
 			text, after = rest, ""
 		}
 		end, err = d.run(running, command{text: text, questions: nobody}, since)
-		rest = after
+		if rest = after; end.code != 0 && !end.interrupted && strings.TrimSpace(text) != strings.TrimSpace(script) {
+			fmt.Fprintf(once.Out, "%sit ended at: %s\n", notePrefix, plain.Clip(plain.Mask(strings.TrimSpace(text)), 200))
+		}
 	}
 	if end.unanswered {
 		err = errUnanswered

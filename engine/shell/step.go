@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -22,12 +24,13 @@ type Step struct {
 	// Limit, if set, is how long it may run once it has its resources.
 	Limit time.Duration
 
+	dir    string // in place of the site's
 	strict bool
 }
 
 // CheckStep ends at the first line that fails, or it would pass on its last line alone.
-func CheckStep(command string, limit time.Duration) Step {
-	return Step{Name: "Check", Command: command, Limit: limit, strict: true}
+func CheckStep(command, dir string, limit time.Duration) Step {
+	return Step{Name: "Check", Command: command, Limit: limit, dir: dir, strict: true}
 }
 
 // TooLong is the end of a step that ran past this limit.
@@ -96,7 +99,7 @@ func (s *Site) Close() { s.relay.CloseNow() }
 // The output says how it failed. err is set if that was by no exit code of its own.
 func (s *Site) Run(ctx context.Context, step Step) (code int, release func(), err error) {
 	once := s.once
-	once.Command, once.Strict, release = step.Command, step.strict, func() {}
+	once.Command, once.Strict, once.Dir, release = step.Command, step.strict, cmp.Or(step.dir, once.Dir), func() {}
 	fmt.Fprintf(once.Out, "%s: %s\n", step.Name, plain.Line(plain.Mask(step.Command)))
 	var wrap *resource.Wrap
 	shell, err := Find("")
@@ -128,7 +131,9 @@ func (s *Site) Run(ctx context.Context, step Step) (code int, release func(), er
 	case code != 0:
 		fmt.Fprintf(once.Out, "%s failed with exit %d.\n", step.Name, code)
 	}
-	if err != nil {
+	if errors.Is(err, context.Canceled) {
+		fmt.Fprintf(once.Out, "%s was stopped.\n", step.Name)
+	} else if err != nil {
 		fmt.Fprintf(once.Out, "%s failed: %v\n", step.Name, err)
 	}
 	return code, release, err

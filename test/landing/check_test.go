@@ -99,6 +99,24 @@ func TestAFinishedSessionIsCheckedInABorrowedSlot(t *testing.T) {
 	rig.Equal(t, "once it is resumed", s.row(s.Session("--resume", session.ID)).Check.State, "FAILED")
 }
 
+func TestACheckWhoseSessionEndsHasNotPassed(t *testing.T) {
+	for name, end := range map[string]func(shop, *rig.Session){
+		"closed": func(s shop, _ *rig.Session) { s.Run("close", "1", "--yes").OK() },
+		"killed": func(_ shop, session *rig.Session) { session.Kill() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			session := s.worker("cart")
+			s.closeGate()
+			p := s.Spawn("check", "1")
+			s.awaitCheck(1)
+			end(s, session)
+			p.Wait().Exits(1, "CHECK_STOPPED")
+			s.AwaitSessions(0)
+		})
+	}
+}
+
 func TestACheckWaitsForItsLocks(t *testing.T) {
 	s := newShop(t)
 	s.Set("resourceRules", []map[string]string{{"name": "database", "pattern": "^judge$"}})
@@ -118,7 +136,7 @@ func TestACheckOfSeveralLinesEndsAtTheFirstThatFails(t *testing.T) {
 	s := newShop(t)
 	s.worker("cart", "cart.use", "missing")
 	s.project(map[string]any{"check": "git status\r\n\r\njudge\r\njudge after\r\n"})
-	s.Run("check", "1").Exits(1)
+	rig.Contains(t, s.Run("check", "1").Exits(1).Stdout, "it ended at: judge")
 	rig.Equal(t, "code", s.land(1, "1")[0].Code, "LAND_CHECK_FAILED")
 	rig.Equal(t, "later lines", len(s.runs("after")), 0)
 	s.Commit(s.repo, "more.def", "missing")

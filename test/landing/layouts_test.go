@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,10 +12,11 @@ import (
 func TestAProjectInASubfolderIsCheckedThereWhileItsUserIsOnAnotherBranch(t *testing.T) {
 	s := newShop(t)
 	s.Commit(s.repo, "web/names.def", "page\n")
+	s.project(map[string]any{"path": s.Path("web")})
 	session := s.Session("--project", "web")
 	s.Commit(session.Workspace, "web/cart.use", "page\n")
 	s.Git(session.Workspace, "branch", "-m", "fix/cart")
-	s.Git(s.repo, "switch", "-q", "-c", "older", "main~")
+	s.Git(s.repo, "switch", "-q", "-c", "other")
 	rig.Equal(t, "removed", s.land(0, "fix/cart")[0].Removed, true)
 	rig.Equal(t, "the check's folder", filepath.Base(s.runs("passed")[0].Dir), "web")
 	rig.Equal(t, "main", s.Git(s.repo, "show", "main:web/cart.use"), "page")
@@ -65,4 +67,49 @@ func TestWorkThatBuildsOnAFailureDoesNotCountAsLanded(t *testing.T) {
 		rig.Equal(t, "code", l.Code, "LAND_CHECK_FAILED")
 	}
 	rig.Equal(t, "main", s.main(), before)
+}
+
+func TestTheCheckIsThatOfTheRepositoryWhereverASessionStarted(t *testing.T) {
+	for name, project := range map[string]func(shop) string{
+		"in a subfolder": func(s shop) string { return "web" },
+		"in a subfolder with an entry that has none": func(s shop) string {
+			s.Run("project", "set", "web", "--check", "").OK()
+			return "web"
+		},
+		"in a linked worktree": func(s shop) string {
+			s.Git(s.repo, "worktree", "add", "-q", "-b", "side", s.Path("..", "side"))
+			return s.Path("..", "side", "web")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			s.World = s.With("PATH=" + filepath.Dir(judge(t)) + string(os.PathListSeparator) + os.Getenv("PATH"))
+			s.Commit(s.repo, "web/page.txt", "x")
+			session := s.Session("--project", project(s), "--canonical-ref", "main")
+			s.Commit(session.Workspace, "cart.use", "missing")
+			rig.Contains(t, s.Run("check", "1").Exits(1).Stdout, "undefined: missing")
+			rig.Contains(t, s.Read(s.land(1, "1")[0].Log), "undefined: missing")
+		})
+	}
+}
+
+func TestBlankSettingsDoNotLetALandingGoUnchecked(t *testing.T) {
+	s := newShop(t)
+	s.worker("cart", "cart.use", "missing")
+	s.Write(s.SettingsFile(), "")
+	rig.Equal(t, "code", s.land(1, "1")[0].Code, "CONFIG_INVALID")
+}
+
+func TestADeletionIsNotLandedByARenameOfTheFile(t *testing.T) {
+	s := newShop(t)
+	session := s.worker("drop it")
+	s.Git(session.Workspace, "rm", "-q", "README.md")
+	s.Git(session.Workspace, "commit", "-qm", "Drop it")
+	s.Git(s.repo, "mv", "README.md", "ABOUT.md")
+	s.Git(s.repo, "commit", "-qm", "Rename it")
+	rig.Eventually(t, "the conflict to be foreseen", func() bool { return len(s.row(session).Conflicts) == 1 })
+	l := s.land(1, "1")[0]
+	rig.Contains(t, l.Code+l.Error, "MERGE_CONFLICT", "ABOUT.md")
+	session.Exit()
+	rig.Contains(t, s.Run("cleanup").OK().Stdout, "KEEP")
 }

@@ -46,3 +46,16 @@ func TestTheGitOfAKilledCommitDoesNotOutliveItsDraft(t *testing.T) {
 	s.land(0, "1", "--commit")
 	rig.Equal(t, "what landed", s.Git(s.repo, "log", "--format=", "--name-status", "main^..main"), "A\tcart.use")
 }
+
+func TestASlowPostMergeHookComesAfterTheLandingAndIsStoppedWithIt(t *testing.T) {
+	s := newShop(t)
+	session := s.worker("cart", "cart.use", "price")
+	s.Script(".git/hooks/post-merge", "exec "+rig.Quote(judge(t)))
+	s.closeGate()
+	p := s.Spawn("land", "1", "--keep", "--json", "--check", "git status")
+	hook := s.awaitCheck(1)
+	rig.Equal(t, "landed", s.row(session).Landing.Landed, true)
+	p.AskToStop()
+	rig.Equal(t, "its commit", outcome(p.Wait().OK())[0].Commit, s.main())
+	rig.Equal(t, "the hook is alive", rig.Alive(hook.PID), false)
+}

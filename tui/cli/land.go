@@ -79,7 +79,7 @@ with 1 unless all landed. It never asks, and nothing is pushed.`
 func landingProgress(all ops.Landings) string {
 	i := slices.IndexFunc(all, func(l session.Landing) bool { return !l.Over() })
 	if i < 0 {
-		return "Finishing..."
+		return "Finishing its turn at the queue..."
 	}
 	return plain.Clip(fmt.Sprintf("%s: %s...", plain.Clip(all[i].Title, 24), all[i].Step), 76)
 }

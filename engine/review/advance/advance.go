@@ -21,13 +21,14 @@ import (
 
 // Move is a branch's way to a commit that grows from its tip.
 type Move struct {
-	Branch   gitops.Branch `json:"branch"`
-	From     gitops.SHA    `json:"from"`
-	To       gitops.SHA    `json:"to"`
-	Checkout Checkout      `json:"checkout,omitzero"` // zero if the branch is not checked out
-	Why      string        `json:"-"`                 // for the reflog
-	HooksIn  string        `json:"-"`                 // a worktree of ours, where hooks run if there is no checkout
-	Env      []string      `json:"-"`                 // for filters and hooks, if not this process's
+	Branch    gitops.Branch `json:"branch"`
+	From      gitops.SHA    `json:"from"`
+	To        gitops.SHA    `json:"to"`
+	Checkout  Checkout      `json:"checkout,omitzero"` // zero if the branch is not checked out
+	Why       string        `json:"-"`                 // for the reflog
+	HookLater bool          `json:"-"`                 // the caller runs the post-merge hook
+	HooksIn   string        `json:"-"`                 // a worktree of ours, where hooks run if there is no checkout
+	Env       []string      `json:"-"`                 // for filters and hooks, if not this process's
 }
 
 // Checkout is a worktree.
@@ -98,7 +99,7 @@ func (t *Turn) Advance(ctx context.Context, move Move) error {
 	}
 	moved, err := r.settle(context.WithoutCancel(ctx), ctx.Err() != nil || state.Exists(t.path(stampFile)))
 	switch {
-	case moved && r.hasCheckout():
+	case moved && r.hasCheckout() && !r.HookLater:
 		gitops.At(r.Checkout.Top).InEnv(r.Env).AfterMerge(ctx)
 		return nil
 	case moved:

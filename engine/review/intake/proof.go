@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"multichat/gitops"
@@ -41,6 +42,9 @@ func (h *History) Prove(ctx context.Context) (string, error) {
 	}
 	if h.ancestor {
 		return "by a merge", nil
+	}
+	if renamed, err := p.wasOnlyRenamed(ctx, witness); renamed || err != nil {
+		return "", err
 	}
 	return "by a rebase or squash that ends at " + witness.SHA.Short(), nil
 }
@@ -106,6 +110,18 @@ func (p *prover) witness(ctx context.Context) (*commit, error) {
 		}
 	}
 	return nil, nil
+}
+
+// wasOnlyRenamed reports whether a file that the session deleted lives on in a commit under another name. By its own path it looks deleted there.
+func (p *prover) wasOnlyRenamed(ctx context.Context, c *commit) (bool, error) {
+	deletes := slices.ContainsFunc(p.states, func(s *state) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(s.changed)), func(change gitops.Change) bool { return change.New == gitops.Version{} })
+	})
+	if !deletes {
+		return false, nil
+	}
+	merge, err := p.between(ctx, 0, len(p.states)-1, c.Tree)
+	return slices.ContainsFunc(merge.Conflicts, func(file string) bool { return !p.touched[file] }), err
 }
 
 // likeness only decides which commits are tried first.
