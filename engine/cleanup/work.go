@@ -92,7 +92,7 @@ func (c *Cleaner) WithCommitted(ctx context.Context, id session.ID, verb string,
 			return act(record, f.head)
 		}
 		if objection.code == dirty {
-			objection = found(dirty, "Commit that with multichat commit "+string(id)+", or remove it, then "+verb+" again.", "It has uncommitted work:%s", plain.Listed(f.changed))
+			objection = found(dirty, "Commit that with multichat commit "+string(id)+", which says what it must leave to Git, or remove it. Then "+verb+" again.", "It has uncommitted work:%s", plain.Listed(f.changed))
 		}
 		return objection.refusal(verb, record)
 	})
