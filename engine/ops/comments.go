@@ -36,8 +36,8 @@ var MarkLooked = Define(Spec{}, onSession(func(_ context.Context, e *engine.Engi
 var ListComments = Define(Spec{
 	Name: "list_comments", Route: "GET /api/sessions/{session}/comments", Command: "comments [SESSION]", List: "comments",
 	Summary: "Show the unsent comments on a session's diff. The user writes them on the dashboard's diff page.",
-}, onSession(func(_ context.Context, e *engine.Engine, id session.ID, _ InSession) (review.Comments, error) {
-	return e.Review.Comments(id)
+}, onSession(func(ctx context.Context, e *engine.Engine, id session.ID, _ InSession) (review.Comments, error) {
+	return e.Review.PresentComments(ctx, id)
 }))
 
 // CommentRequest is a new comment, or a changed one.

@@ -33,7 +33,8 @@ type Comment struct {
 	Quote   string `json:"quote"`
 	Text    string `json:"text"`
 	// Outdated is set while the session's work does not show the line.
-	Outdated bool `json:"outdated,omitempty"`
+	Outdated bool   `json:"outdated,omitempty"`
+	Anchor   Anchor `json:"anchor,omitzero" jsonschema:"For MultiChat's own use."`
 }
 
 // Comments are in the order of their files and lines.
@@ -45,6 +46,7 @@ func (s *Sheet) CommentOn(index int) Comment {
 	c := Comment{File: s.Files[line.File].Path}
 	if line.Number > 0 {
 		c.Line, c.Removed, c.Quote = int(line.Number), line.Kind == Removed, quoted(line)
+		return s.anchored(c, index)
 	}
 	return c
 }
@@ -52,34 +54,9 @@ func (s *Sheet) CommentOn(index int) Comment {
 // quoted is a line as it comes back from JSON.
 func quoted(line Line) string { return strings.ToValidUTF8(line.Text, "\uFFFD") }
 
-// Find is where a comment belongs: at the nearest line of its file that still reads the same, and
-// failing that at the file's heading. With no such file it is -1.
-func (s *Sheet) Find(c Comment) (index int, exact bool) {
-	index = -1
-	distance := func(i int) int { n := int(s.Lines[i].Number); return max(n-c.Line, c.Line-n) }
-	for _, file := range s.Files {
-		if file.Path != c.File {
-			continue
-		}
-		if index < 0 {
-			index, exact = file.First, c.Line == 0
-		}
-		for i := file.First; i < file.End && c.Line > 0; i++ {
-			if line := s.Lines[i]; line.Number > 0 && (line.Kind == Removed) == c.Removed && quoted(line) == c.Quote && (!exact || distance(i) < distance(index)) {
-				index, exact = i, true
-			}
-		}
-	}
-	return index, exact
-}
-
-// following gives each comment the number that its line has now.
 func (all Comments) following(s *Sheet) Comments {
 	for i, c := range all {
-		index, exact := s.Find(c)
-		if all[i].Outdated = !exact; exact {
-			all[i].Line = int(s.Lines[index].Number)
-		}
+		all[i] = s.Follow(c)
 	}
 	return all
 }
@@ -131,6 +108,21 @@ func (r *Reviewer) Comments(id session.ID) (Comments, error) {
 	return all, nil
 }
 
+// PresentComments has the numbers that their lines have now. If the work cannot be read, they have those of the last look.
+func (r *Reviewer) PresentComments(ctx context.Context, id session.ID) (Comments, error) {
+	all, err := r.Comments(id)
+	if len(all) == 0 {
+		return all, err
+	}
+	if sheet, unread := r.ownSheet(ctx, id); unread == nil {
+		all = all.following(sheet)
+	}
+	for i := range all {
+		all[i].Anchor = Anchor{}
+	}
+	return all, nil
+}
+
 // SaveComment adds one, or replaces the one with its ID.
 func (r *Reviewer) SaveComment(ctx context.Context, id session.ID, c Comment) (Comments, error) {
 	switch c.Text = strings.TrimSpace(c.Text); {
@@ -176,5 +168,5 @@ func (r *Reviewer) changeComments(ctx context.Context, id session.ID, change fun
 }
 
 func (r *Reviewer) commentsPath(id session.ID) string {
-	return filepath.Join(r.sessions.Folder(id), "comments.json")
+	return filepath.Join(r.sessions.Folder(id), session.CommentsFile)
 }

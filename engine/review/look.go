@@ -75,6 +75,20 @@ func (r *Reviewer) Read(ctx context.Context, id session.ID, before Look) (Readin
 	return read, nil
 }
 
+func (r *Reviewer) ownSheet(ctx context.Context, id session.ID) (*Sheet, error) {
+	git, diff, err := r.ownFiles(ctx, id, gitops.ReadablePatch)
+	if err != nil {
+		return nil, err
+	}
+	study, err := git.Study(ctx, diff)
+	if err != nil {
+		return nil, err
+	}
+	defer study.Close()
+	sheet := &Sheet{}
+	return sheet, study.WriteOwn(ctx, sheet, sheet)
+}
+
 // since gives a submodule's files whole if any of them has changed.
 func (read Reading) since(ctx context.Context, study gitops.Study, submodules []byte) *Sheet {
 	since, before := &Sheet{}, read.Before

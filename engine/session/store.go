@@ -59,6 +59,9 @@ func (s *Store) Folder(id ID) string { return s.Home.Path("sessions", string(id)
 // LookFile is where its folder has the changed files as the user last saw them.
 const LookFile = "looked.json"
 
+// CommentsFile is where its folder has the list of unsent comments on its diff.
+const CommentsFile = "comments.json"
+
 func (s *Store) recordPath(id ID) string { return filepath.Join(s.Folder(id), "record.json") }
 
 // Lock takes the turn to start, end, release, lease or clean up one session.

@@ -66,7 +66,7 @@ func (p *diffPage) askComment() tea.Cmd {
 		if p.sheet.current().kind != sheetLine {
 			return nil
 		}
-		c = p.sheet.CommentOn(p.sheet.line())
+		c = p.feed.Value.All.Follow(p.sheet.CommentOn(p.sheet.line())) // what is new may not show its twins
 	}
 	text := kit.Filled(c.Text, kit.Field{Label: "Comment", Rows: 5, Help: "It is kept until you send or delete it"})
 	f := &kit.Form{Window: p.Window, Title: "Comment on " + endOf(kit.Text.Of(c.Place()), 56).String(), Verb: "Save", Fields: []*kit.Field{text}}
