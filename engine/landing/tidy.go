@@ -8,6 +8,7 @@ import (
 
 	"multichat/engine/agent"
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/session"
 )
 
@@ -34,6 +35,9 @@ func (q *Queue) tidy(ctx context.Context, e entry, keep bool) entry {
 func (q *Queue) putAway(ctx context.Context, id session.ID) (kept string, err error) {
 	if own, _ := q.sessions.Current(); own == id {
 		return "this command runs in it", nil
+	}
+	if unsent, err := q.reviewer.Comments(id); len(unsent) > 0 || err != nil {
+		return "its diff has " + plain.Count(len(unsent), "unsent comment"), err
 	}
 	if kept, err = q.awaitRest(ctx, id); kept != "" || err != nil {
 		return kept, err

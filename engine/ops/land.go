@@ -139,6 +139,7 @@ type LandPlan struct {
 	Message     string     // proposed for their commit
 	Tree        gitops.SHA // for LandRequest.Seen
 	Check       string     // empty if the project has none
+	Comments    int        // that have not been sent, and so keep the session open
 }
 
 // PlanLanding is for a face that asks first. It refuses what Land would before any check, conflicts too.
@@ -168,6 +169,8 @@ var PlanLanding = Define(Spec{}, onSession(func(ctx context.Context, e *engine.E
 	for _, file := range pending.Files {
 		plan.Uncommitted = append(plan.Uncommitted, file.Path)
 	}
+	comments, _ := e.Review.Comments(id) // damage keeps the session too, and the result says so
+	plan.Comments = len(comments)
 	plan.Into, plan.Files, err = e.Review.Preview(ctx, record)
 	return plan, err
 }))

@@ -28,6 +28,7 @@ const (
 	OfCheck    Topic = "Check"
 	OfConflict Topic = "Conflict"
 	OfMerge    Topic = "Merged"
+	OfComments Topic = "Comments"
 )
 
 // Tone is how good the news is.
@@ -76,6 +77,9 @@ func StandingsOf(v session.View, all []session.View) (standings Standings) {
 	standings = slices.Concat(landing, merged, check)
 	if c := v.Check; c != nil && (l == nil || l.Over()) && (c.State == session.CheckRunning || !v.Merged && l != nil && c.Since.After(l.Since)) {
 		standings = slices.Concat(check, landing, merged)
+	}
+	if n := v.UnsentComments; n > 0 {
+		standings = append(standings, Standing{OfComments, "UNSENT", plain.Count(n, "comment") + " on its diff", Doubtful})
 	}
 	for _, c := range v.Conflicts {
 		with, tone := gitops.Ref(c.With).Short(), Bad

@@ -39,8 +39,9 @@ type Store struct {
 
 	Sharing Sharing
 
-	lives   memo[live]
-	changes memo[[]string]
+	lives    memo[live]
+	changes  memo[[]string]
+	comments memo[[]struct{}]
 }
 
 // NewStore knows of no leases and runs no teardown until it is given them.

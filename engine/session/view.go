@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -99,6 +100,8 @@ type View struct {
 
 	// ConflictsUnknown is why Conflicts may be incomplete or out of date.
 	ConflictsUnknown string `json:"conflictsUnknown,omitempty"`
+	// UnsentComments counts the user's, on its diff.
+	UnsentComments int `json:"unsentComments,omitempty"`
 
 	forecast forecast.Forecast
 	stashes  int
@@ -164,6 +167,8 @@ func (s *Store) view(c claim, owned bool, settings config.Settings) View {
 		Conflicts: []Conflict{}, Check: now.Record.Check.At(now.Git.Tree),
 		place: now.Record.Workspace, files: now.Files, early: early,
 	}
+	comments, _ := s.comments.read(c.slot, filepath.Join(s.Folder(c.id), CommentsFile)) // the diff page tells of damage
+	view.UnsentComments = len(comments)
 	if owned {
 		view.showForecast(now.news)
 		a := now.Activity

@@ -110,6 +110,43 @@ func TestCommentsOutlastEverythingButASend(t *testing.T) {
 	rig.Equal(t, "what is left", strings.TrimSpace(w.Run("comments", "--json", w.ID).OK().Stdout), "[]")
 }
 
+func TestACommentKeepsItsDraftItsLineAndItsSession(t *testing.T) {
+	w, _ := newShop(t).hire("rest")
+	const b = "func b() {\n\treturn nil\n}\n"
+	w.write("z.go", "func a() {\n\treturn nil\n}\n"+b)
+	p := w.review("+func a")
+	p.Press("Down", "c")
+	p.Await("Comment on z.go:2")
+	p.Type("a must")
+	p.Press("Escape")
+	p.gone("Comment on")
+	p.Press("End")
+	p.comment("z.go:6", "the end")
+	p.Press("Up", "Up", "Up", "Up")
+	p.comment("z.go:2", " fail")
+
+	w.commit("z.go", "// z\nfunc a() {\n\treturn errA\n}\n"+b)
+	const want = "1. z.go:2 (the line may have changed since)\n>     return nil\na must fail\n\n2. z.go:7\n> }\nthe end\n"
+	rig.Contains(t, w.Run("comments", w.ID).OK().Stdout, want)
+	p.Press("r")
+	p.Await("+// z", "On z.go:2, not shown here")
+	rig.Contains(t, w.Run("comments", w.ID).OK().Stdout, want)
+
+	p.Press("q")
+	p.row("CHAT-1", "UNSENT")
+	p.Press("I")
+	p.Await("2 comments, so the session is kept")
+	p.Press("y")
+	p.Await("LANDED")
+	rig.Contains(t, w.Run("landings").OK().Stdout, "The session is kept: its diff has 2 unsent comments.")
+	rig.Contains(t, w.Run("status").OK().Stdout, "CHAT-1: UNSENT 2 comments on its diff")
+	p.Press("d")
+	p.Await("send 2")
+	p.Press("X", "y")
+	p.gone("send 2")
+	rig.Contains(t, w.Run("land", w.ID).OK().Stdout, "its worktree is in the trash")
+}
+
 func TestSinceILastLookedIsNotFooledByMain(t *testing.T) {
 	w, _ := newShop(t).hire("rest")
 	w.commit("app.txt", app("line 03 mine", "line 12 mine"))

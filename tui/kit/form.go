@@ -17,10 +17,36 @@ type Form struct {
 	Fields      []*Field
 	// Send starts the work, whose result must call done.
 	Send func() tea.Cmd
+	// Cancelled, if set, hears that the user has left the form.
+	Cancelled func()
 
 	Focus   int
 	Sending bool
 	Err     error
+	draft   string
+}
+
+// KeepDraft has what is typed in the first field outlast a cancel, for the next form of that name.
+func (f *Form) KeepDraft(name string) {
+	field, proposed := f.Fields[0], f.Fields[0].String()
+	if f.draft = name; f.drafts == nil {
+		f.drafts = map[string]string{}
+	}
+	if text := f.drafts[name]; text != "" {
+		field.Set(text)
+	}
+	f.Cancelled = func() {
+		if delete(f.drafts, name); field.String() != proposed {
+			f.drafts[name] = field.String()
+		}
+	}
+}
+
+func (f *Form) cancel() tea.Cmd {
+	if f.Cancelled != nil {
+		f.Cancelled()
+	}
+	return f.Dismiss()
 }
 
 // Done closes the form, or shows what is wrong.
@@ -28,6 +54,7 @@ func (f *Form) Done(err error) tea.Cmd {
 	f.Sending, f.Err = false, err
 	switch open := slices.Contains(f.Dialogs, Part(f)); {
 	case err == nil:
+		delete(f.drafts, f.draft)
 		f.Dialogs = slices.DeleteFunc(f.Dialogs, func(p Part) bool { return p == Part(f) })
 	case !open:
 		return f.Fail(err)
@@ -63,7 +90,7 @@ func (f *Form) Actions() []Action {
 		Bind("down", "", "", step(1)),
 		Bind("up", "", "", step(-1)),
 		Bind(NewlineKeys, "new line", "", Just(func() { focused.Insert("\n") })).When(focused.Rows > 0),
-		Bind("esc", "cancel", "", f.Dismiss),
+		Bind("esc", "cancel", "", f.cancel),
 	}
 }
 
@@ -93,7 +120,7 @@ func (f *Form) Draw(width, height int) []Line {
 	if f.Sending {
 		status = Accent.Of("» Working…")
 	}
-	buttons := Join(DrawButton("Cancel", false).Clickable(f.Dismiss), Gap(1), DrawButton(f.Verb, true).Clickable(f.submit))
+	buttons := Join(DrawButton("Cancel", false).Clickable(f.cancel), Gap(1), DrawButton(f.Verb, true).Clickable(f.submit))
 	return Box(width, Accent, Strong.Of(f.Title), slices.Concat([]Line{nil}, fields, []Line{nil}, problem, []Line{Spread(width-4, status, buttons)}))
 }
 

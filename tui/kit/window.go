@@ -48,6 +48,7 @@ type Window struct {
 
 	handingOver bool
 	watches     map[string]*watch
+	drafts      map[string]string // see Form.KeepDraft
 }
 
 // Open shows a page in place of the pane.

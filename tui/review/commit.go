@@ -58,6 +58,7 @@ func newCommitForm(c *pane.Context, f session.Facts, pending review.Pending) *co
 	message := kit.Filled(pending.Message, kit.Field{Label: "Message", Rows: messageRows, Help: "Your Git hooks run. Nothing is merged or pushed"})
 	form := &commitForm{pane: c, facts: f, pending: pending}
 	form.Form = kit.Form{Window: c.Window, Title: "Commit " + pane.Mention(f), Verb: "Commit", Fields: []*kit.Field{message}, Send: form.commit}
+	form.KeepDraft("commit " + string(f.ID))
 	return form
 }
 
@@ -81,6 +82,7 @@ func (f *commitForm) commit() tea.Cmd {
 			case err != nil:
 				return f.Fail(err) // a hook's output needs a dialog that scrolls
 			}
+			f.Done(nil) // it drops the draft, but knows only the form inside this one
 			if f.Dialogs = slices.DeleteFunc(f.Dialogs, func(p kit.Part) bool { return p == kit.Part(f) }); len(committed.LeftOut) > 0 {
 				return f.Tell(kit.Warn, "Committed "+pane.Mention(f.facts), kit.Text.Lines(committed.String())...)
 			}

@@ -70,6 +70,7 @@ func (p *diffPage) askComment() tea.Cmd {
 	}
 	text := kit.Filled(c.Text, kit.Field{Label: "Comment", Rows: 5, Help: "It is kept until you send or delete it"})
 	f := &kit.Form{Window: p.Window, Title: "Comment on " + endOf(kit.Text.Of(c.Place()), 56).String(), Verb: "Save", Fields: []*kit.Field{text}}
+	f.KeepDraft(fmt.Sprintln("comment", p.facts.ID, c.ID, c.Place(), c.Removed, c.Quote))
 	if c.Line > 0 {
 		f.Intro = []kit.Line{shown(kit.Muted, "> "+c.Quote)}
 	}

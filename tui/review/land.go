@@ -167,6 +167,9 @@ func checkFact(command string) []kit.Fact {
 
 func planFacts(plan ops.LandPlan) []kit.Fact {
 	facts := []kit.Fact{{Label: "Branch", Value: kit.Join(kit.Text.Of(string(plan.Branch)), kit.Muted.Of(" into "), kit.Strong.Of(string(plan.Into)))}}
+	if plan.Comments > 0 {
+		facts = append(facts, kit.Fact{Label: "Unsent", Value: kit.Warn.Of(plain.Count(plan.Comments, "comment") + ", so the session is kept. t on its diff sends comments.")})
+	}
 	message := kit.Fact{Label: "Message", Value: kit.Text.Of(kit.Gist(plan.Message))}
 	if n := len(plan.Uncommitted); n > 0 {
 		facts = append(facts,

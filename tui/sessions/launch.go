@@ -35,6 +35,7 @@ func (p *Pane) launch() tea.Cmd {
 		return cmp.Or(ops.TaskOf(string(brief.Value[:min(len(brief.Value), briefStart)])), "the brief's first words")
 	}
 	f := &kit.Form{Window: p.Window, Title: "New session", Verb: "Start", Fields: []*kit.Field{brief, program, task, project, base}}
+	f.KeepDraft("brief")
 	f.Send = func() tea.Cmd {
 		request := ops.StartRequest{
 			Project: config.Project{Path: project.String()}.Folder(), Task: task.String(), Prompt: brief.String(), From: base.String(),

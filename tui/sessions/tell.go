@@ -26,6 +26,7 @@ func (c *controls) askPrompt(rows []row, done func()) tea.Cmd {
 		}
 	}
 	address(rows)
+	f.Cancelled = func() { c.drafts[rows[0].ID] = prompt.String() }
 	f.Send = func() tea.Cmd {
 		to, text := rows, prompt.String()
 		return c.tell(to, text, func(refused []row, err error) tea.Cmd {
