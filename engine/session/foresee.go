@@ -16,7 +16,7 @@ func (l *lookout) foresee(look workspace.Look) {
 	const slow, limit = time.Second, time.Minute
 	ctx, cancel := context.WithTimeoutCause(l.ctx, limit, errors.New("the trial merges took over a minute"))
 	defer cancel()
-	now := news{Git: look.Summary, Stashes: l.stashes.of(ctx, l.Record(), l.Folder()), Edited: l.last.Edited}
+	now := news{Git: look.Summary, Stashes: l.stashes.of(ctx, l.Record(), look.Branch, l.Folder()), Edited: l.last.Edited}
 	if look.Tree == "" && look.Taken.Stamp != l.unread {
 		l.unread, now.Edited = look.Taken.Stamp, time.Now()
 	}

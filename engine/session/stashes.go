@@ -19,21 +19,23 @@ func (r Record) OwnsStash(entry gitops.Stash, made []byte) bool {
 
 // A stashCount counts a session's entries, with no Git while the stash stays as it is.
 type stashCount struct {
-	stamp gitops.Stamp
-	count int
+	stamp  gitops.Stamp
+	branch gitops.Branch
+	count  int
 }
 
 func stashSigns(repository string) []string {
 	return gitops.RefFiles(repository, "refs/stash", "logs/refs/stash")
 }
 
-func (c *stashCount) of(ctx context.Context, record Record, folder string) int {
+// of counts those of the branch that the session is on too, though it may not take them: they may be the user's.
+func (c *stashCount) of(ctx context.Context, record Record, on gitops.Branch, folder string) int {
 	w := record.Workspace
 	if !gitops.MayHaveStash(w.Repository) {
 		return 0
 	}
 	now := gitops.StampOf(append(stashSigns(w.Repository), StashLedger(folder))...)
-	if now == c.stamp {
+	if on = w.On(on.Ref()).Branch; now == c.stamp && on == c.branch {
 		return c.count
 	}
 	entries, err := w.Git().Call(nil).Stashes(ctx)
@@ -41,9 +43,9 @@ func (c *stashCount) of(ctx context.Context, record Record, folder string) int {
 		return c.count
 	}
 	made, _ := os.ReadFile(StashLedger(folder))
-	*c = stashCount{stamp: now}
+	*c = stashCount{stamp: now, branch: on}
 	for _, entry := range entries {
-		if record.OwnsStash(entry, made) {
+		if record.OwnsStash(entry, made) || w.Worktree && entry.Branch() == on {
 			c.count++
 		}
 	}

@@ -106,7 +106,7 @@ func (o *Owner) summarise(isKnown bool) {
 			quiet = 0
 		}
 		quiet = min(max(2*quiet, firstIdleFactor*cost), idleFactor*cost, longestPause)
-		if check := o.Record().Check.At(look.Summary.Tree); check != nil && check.State == CheckPassed && o.partlyWatched.Load() {
+		if check := o.Record().Check.At(look.Tree); check != nil && check.State == CheckPassed && o.partlyWatched.Load() {
 			quiet = min(quiet, checkedFactor*cost) // an edit that no event tells of must not leave it PASSED for long
 		}
 		due = time.Now().Add(quiet)

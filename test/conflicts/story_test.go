@@ -217,6 +217,12 @@ func TestTwoSessionsInTheStashAreWarned(t *testing.T) {
 		s.await(two.ID, "", warnings)
 		two.Do("git stash drop")
 	}
+	s.Git(one.Workspace, "branch", "-m", "fix/login") // as an agent does, past the guard that notes entries
+	for _, session := range []string{one.Workspace, two.Workspace} {
+		s.edit(session, 1, "again")
+		s.Git(session, "stash")
+	}
+	s.await(two.ID, "has entries in the shared stash, as well as CHAT-1", warnings)
 }
 
 func TestARepositoryWithReftableAndSHA256(t *testing.T) {

@@ -18,7 +18,7 @@ func (s shop) awaitState(session *rig.Session, state string) {
 }
 
 func TestTheRowShowsACheckUntilTheFilesChange(t *testing.T) {
-	s := newShop(t)
+	s := mainShop(t)
 	session := s.worker("cart")
 	rig.Equal(t, "before any check", s.row(session).Check, nil)
 	file := s.Write(filepath.Join(session.Workspace, "cart.use"), "cost")
@@ -133,7 +133,7 @@ func TestACheckWaitsForItsLocks(t *testing.T) {
 }
 
 func TestACheckOfSeveralLinesEndsAtTheFirstThatFails(t *testing.T) {
-	s := newShop(t)
+	s := mainShop(t)
 	s.worker("cart", "cart.use", "missing")
 	s.project(map[string]any{"check": "git status\r\n\r\njudge\r\njudge after\r\n"})
 	rig.Contains(t, s.Run("check", "1").Exits(1).Stdout, "it ended at: judge")

@@ -35,7 +35,7 @@ func TestALandingChecksTheMergeAndPutsTheSessionAway(t *testing.T) {
 }
 
 func TestTwoThatPassAloneDoNotBreakMainTogether(t *testing.T) {
-	s := newShop(t)
+	s := mainShop(t)
 	renames, calls := s.worker("rename", "names.def", "cost\n"), s.worker("call", "cart.use", "price\n")
 	s.Run("check", "1").OK()
 	s.Run("check", "2").OK()

@@ -23,7 +23,15 @@ type shop struct {
 	repo, notes string
 }
 
+// newShop is for the tests that a short run leaves out, as under Wine, where each git is slow to start.
 func newShop(t *testing.T) shop {
+	if testing.Short() {
+		t.Skip("not among the main tests")
+	}
+	return mainShop(t)
+}
+
+func mainShop(t *testing.T) shop {
 	t.Parallel()
 	w := rig.New(t)
 	s := shop{repo: w.Repo("shop"), notes: filepath.Dir(w.Write("judge/runs", ""))}

@@ -57,7 +57,7 @@ func TestOneThatIsStoppedLeavesTheOthersToGoOn(t *testing.T) {
 }
 
 func TestTheChoresClearUpAfterAKill(t *testing.T) {
-	s := newShop(t)
+	s := mainShop(t)
 	s.Set("maintenanceRefreshSeconds", 0.2)
 	session := s.worker("first", "first.txt", "x")
 	s.closeGate()
