@@ -19,13 +19,8 @@ type shop struct {
 
 func newShop(t *testing.T) shop {
 	if testing.Short() {
-		t.Skip("not among the main tests")
+		t.Skip("the Git under Wine has no sh, which a push to a folder needs")
 	}
-	return mainShop(t)
-}
-
-// mainShop is newShop for a short run, as under Wine.
-func mainShop(t *testing.T) shop {
 	t.Parallel()
 	w := rig.New(t)
 	w.Set("autoCleanSafeWorktrees", false)

@@ -8,7 +8,7 @@ import (
 )
 
 func TestPushSendsTheBranchAndSaysWhatStaysBehind(t *testing.T) {
-	s := mainShop(t)
+	s := newShop(t)
 	main := s.Git(s.repo, "rev-parse", "main")
 	s.Commit(s.repo, "mine.txt", "not pushed yet")
 	w := s.finished()
