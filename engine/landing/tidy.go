@@ -26,6 +26,9 @@ func (q *Queue) tidy(ctx context.Context, e entry, keep bool) entry {
 		e.Kept = err.Error()
 	}
 	e.Removed, e.InTrash = e.Kept == "", q.worktrees.InTrash(e.Session)
+	if e.Removed && e.Changed {
+		_ = q.sessions.NoteLanded(ctx, e.Landing) // the history then only says that it was closed
+	}
 	e.enter(session.LandingLanded, "")
 	_ = q.write(e) // the asker is told all the same
 	return e

@@ -155,7 +155,7 @@ var StopCheck = Define(Spec{Effect: Destroys}, onSession(func(ctx context.Contex
 	return e.Job(ctx, id, host.JobRequest{Job: &running.Job, Stop: true, Wait: Seconds(0).orForever()})
 }))
 
-// FailurePrompt tells an agent of the session's latest failed check, its own or a landing's.
+// FailurePrompt tells an agent of the session's latest failure: its check's, or its landing's check's or commit's.
 var FailurePrompt = Define(Spec{}, onSession(func(ctx context.Context, e *engine.Engine, id session.ID, _ InSession) (Prompt, error) {
 	own, err := latestCheck(ctx, e, id)
 	if err != nil {
@@ -166,6 +166,8 @@ var FailurePrompt = Define(Spec{}, onSession(func(ctx context.Context, e *engine
 	switch l, _ := e.Landings.Latest(id); {
 	case l.FailedCheck() && (!ownFailed || l.Since.After(own.Since)):
 		log, opening = l.Log, fmt.Sprintf("Your work could not be landed: %s. That merge also has the commits of %s that your branch lacks, so if it passes for you, merge %[2]s first.", l.Error, l.Into)
+	case l.FailedCommit() && (!ownFailed || l.Since.After(own.Since)):
+		return CommitFailurePrompt(l.Error), nil
 	case ownFailed:
 		log, opening = own.Log, fmt.Sprintf("The project's check failed (%s). Its command is: %s", own.Failure, own.Command)
 	default:
@@ -174,6 +176,11 @@ var FailurePrompt = Define(Spec{}, onSession(func(ctx context.Context, e *engine
 	lines, err := lastLines(log)
 	return Prompt{fmt.Sprintf("%s\nFind the cause and fix it. The last lines of the log (%s):\n\n%s", opening, log, lines)}, err
 }))
+
+// CommitFailurePrompt tells an agent what a hook has said.
+func CommitFailurePrompt(failure string) Prompt {
+	return Prompt{"Your work could not be committed. Find the cause and fix it, and do not bypass the hooks.\n\n" + plain.Output(failure)}
+}
 
 // lastLines is as much of a log as an agent needs, and a terminal takes as one prompt.
 func lastLines(log string) (string, error) {

@@ -27,6 +27,8 @@ type LandRequest struct {
 	Timeout Seconds `json:"timeoutSeconds,omitempty" flag:"-"`
 	// Seen is, for each session, the Tree of the LandPlan that the user agreed to.
 	Seen []gitops.SHA `json:"-"`
+	// SeenChecks is the Check of each of those plans.
+	SeenChecks []string `json:"-"`
 	// Progress, if set, hears how they stand while the caller waits.
 	Progress func(Landings) `json:"-"`
 }
@@ -62,6 +64,11 @@ var Land = Define(Spec{
 	ids, err := SomeSessions{in.Sessions}.identifyAmong(e, session.Record.HasWorktree)
 	if err = cmp.Or(in.validate(), err); err != nil {
 		return nil, err
+	}
+	for i, id := range ids[:min(len(ids), len(in.SeenChecks))] {
+		if record, err := e.Sessions.Read(id); err == nil && plain.Mask(e.Sessions.CheckOf(record).Command) != in.SeenChecks[i] {
+			return nil, fault.Refused("CHECK_CHANGED", "the check of %s has changed since it was shown", record.Workspace.Name()).Next("Nothing was changed. Land again to see it.")
+		}
 	}
 	request := landing.Request{
 		Sessions: ids, Commit: in.Commit, Squash: in.Squash, Keep: in.Keep, Message: in.Message, Seen: in.Seen, Check: in.Check, Limit: in.Limit.Duration(),
@@ -140,6 +147,7 @@ type LandPlan struct {
 	Tree        gitops.SHA // for LandRequest.Seen
 	Check       string     // empty if the project has none
 	Comments    int        // that have not been sent, and so keep the session open
+	Unread      review.Unread
 }
 
 // PlanLanding is for a face that asks first. It refuses what Land would before any check, conflicts too.
@@ -171,6 +179,9 @@ var PlanLanding = Define(Spec{}, onSession(func(ctx context.Context, e *engine.E
 	}
 	comments, _ := e.Review.Comments(id) // damage keeps the session too, and the result says so
 	plan.Comments = len(comments)
+	if plan.Unread, err = e.Review.Unread(ctx, id); err != nil {
+		return plan, err
+	}
 	plan.Into, plan.Files, err = e.Review.Preview(ctx, record)
 	return plan, err
 }))

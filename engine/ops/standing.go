@@ -64,7 +64,7 @@ type Standings []Standing
 // StandingsOf names the sessions that it conflicts with by their rows in all.
 func StandingsOf(v session.View, all []session.View) (standings Standings) {
 	var check, merged, landing Standings
-	if v.Check != nil {
+	if v.Check != nil && (!v.Merged || v.Check.State != session.CheckStale) { // that one is no news once the work is in
 		check = Standings{CheckStanding(*v.Check)}
 	}
 	if v.Merged {

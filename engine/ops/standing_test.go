@@ -47,3 +47,10 @@ func TestARowSaysWhatIsMostTelling(t *testing.T) {
 		}
 	}
 }
+
+func TestAStaleCheckIsNoNewsOfMergedWork(t *testing.T) {
+	v := session.View{Check: &session.Check{State: session.CheckStale, Failure: "exit 1"}, Merged: true}
+	if got := StandingsOf(v, nil); len(got) != 1 || got[0].Word != "MERGED" {
+		t.Errorf("got %v", got)
+	}
+}

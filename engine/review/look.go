@@ -75,6 +75,27 @@ func (r *Reviewer) Read(ctx context.Context, id session.ID, before Look) (Readin
 	return read, nil
 }
 
+// Unread is what of a session's work has changed since the user last looked.
+type Unread struct {
+	Any   bool
+	Files []string // none if that look was not kept
+}
+
+// Unread is zero if the user has never looked.
+func (r *Reviewer) Unread(ctx context.Context, id session.ID) (unread Unread, _ error) {
+	if !state.Exists(r.lookPath(id)) {
+		return unread, nil
+	}
+	read, err := r.Read(ctx, id, Look{})
+	if err != nil || read.Since == nil {
+		return Unread{Any: err == nil}, err
+	}
+	for _, file := range read.Since.Files {
+		unread.Any, unread.Files = true, append(unread.Files, file.Path)
+	}
+	return unread, nil
+}
+
 func (r *Reviewer) ownSheet(ctx context.Context, id session.ID) (*Sheet, error) {
 	git, diff, err := r.ownFiles(ctx, id, gitops.ReadablePatch)
 	if err != nil {

@@ -33,7 +33,7 @@ func ghTokens() []string {
 // propose has the user's gh open a pull request. With --head, gh neither pushes nor forks.
 func (o *outgoing) propose(ctx context.Context, env []string) (*PullRequest, error) {
 	if _, err := proc.Find("", "gh"); err != nil {
-		return nil, fault.Refused("GH_MISSING", "GitHub's command, gh, is not on the PATH").Next("Install it from https://cli.github.com, run gh auth login, then push again with --pr.")
+		return nil, fault.Refused("GH_MISSING", "GitHub's command, gh, is not on the PATH").Next("Install it from https://cli.github.com, run gh auth login, then ask for the pull request again.")
 	}
 	title, body, err := o.describe(ctx)
 	if err != nil {
@@ -64,9 +64,9 @@ func readAnswer(code int, out, said string) (*PullRequest, error) {
 	case link.MatchString(existing):
 		return &PullRequest{URL: link.FindString(existing)}, nil
 	case code == signedOut || strings.Contains(said, "HTTP 401"):
-		return nil, fault.Refused("GH_SIGNED_OUT", "gh is not signed in").Next("Run gh auth login, or renew GH_TOKEN if you set that. Then push again with --pr.")
+		return nil, fault.Refused("GH_SIGNED_OUT", "gh is not signed in").Next("Run gh auth login, or renew GH_TOKEN if you set that. Then ask for the pull request again.")
 	}
-	return nil, fault.Failed("PULL_REQUEST_FAILED", "gh failed%s", lastWords(said)).Next("Mend that, then push again with --pr.")
+	return nil, fault.Failed("PULL_REQUEST_FAILED", "gh failed%s", lastWords(said)).Next("Mend that, then ask for the pull request again.")
 }
 
 // describe is a pull request's words: the task, and the commits.

@@ -2,6 +2,7 @@ package review
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ type Sheet struct {
 	Files          []FilePart
 	Added, Removed int
 	Cut            bool // some lines are left out
+	Clipped        bool // the ends of some lines are
 
 	reader   Patch
 	pending  []byte
@@ -42,9 +44,10 @@ type Fate string
 
 // The fates.
 const (
-	Created Fate = "new"
-	Deleted Fate = "deleted"
-	Renamed Fate = "renamed"
+	Created  Fate = "new"
+	Deleted  Fate = "deleted"
+	Renamed  Fate = "renamed"
+	Replaced Fate = "replaced" // by another kind of thing, such as a link
 )
 
 // FilePart is one file's part of a sheet.
@@ -52,6 +55,7 @@ type FilePart struct {
 	Path           string
 	Fate           Fate
 	Binary, Cut    bool
+	NewMode        bool
 	Added, Removed int
 	First, End     int // its lines
 }
@@ -106,7 +110,7 @@ func (s *Sheet) add(raw string) {
 		line.Text = raw[1:]
 	}
 	if len(line.Text) > longestLine {
-		line.Text = strings.ToValidUTF8(line.Text[:longestLine], "") + "…"
+		line.Text, s.Clipped = strings.ToValidUTF8(line.Text[:longestLine], "")+"…", true
 	}
 	s.keep(line)
 }
@@ -124,6 +128,10 @@ func (s *Sheet) begin(paths string) {
 		return
 	}
 	path := strings.TrimPrefix(unquoted(paths[min(len(paths)/2+1, len(paths)):]), "b/")
+	if last := len(s.Files) - 1; last >= 0 && s.Files[last].Path == path && s.Files[last].Fate == Deleted { // Git writes that as two files
+		s.Files[last].Fate = Replaced
+		return
+	}
 	s.Files = append(s.Files, FilePart{Path: path, First: len(s.Lines)})
 	s.keep(Line{Text: path, Kind: Header})
 }
@@ -135,8 +143,10 @@ func (s *Sheet) note(file *FilePart, header string) (worthShowing bool) {
 	case word == "index" || word == "---" || word == "+++" || word == "similarity":
 		return false
 	case strings.HasPrefix(header, "new file"):
-		file.Fate = Created
+		file.Fate = cmp.Or(file.Fate, Created)
 		return !strings.HasSuffix(header, "100644")
+	case strings.HasPrefix(header, "new mode"):
+		file.NewMode = true
 	case word == "deleted":
 		file.Fate = Deleted
 		return false

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -90,4 +91,21 @@ func (l Landing) String() string {
 // FailedCheck reports whether its log says why it did not land.
 func (l Landing) FailedCheck() bool {
 	return l.Code == "LAND_CHECK_FAILED" || l.Code == "LAND_SETUP_FAILED"
+}
+
+// FailedCommit reports whether Git or a hook refused to commit its work.
+func (l Landing) FailedCommit() bool { return l.Code == "COMMIT_FAILED" }
+
+// NoteLanded has the history say where the work of a finished session went.
+func (s *Store) NoteLanded(ctx context.Context, l Landing) error {
+	unlock, err := s.Lock(ctx, l.Session)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	record, err := s.Read(l.Session)
+	if err != nil || record.Phase != Finished {
+		return err
+	}
+	return s.amend(record, func(r *Record) { r.End.Landed = fmt.Sprintf("in %s as %s", l.Into, l.Commit.Short()) })
 }

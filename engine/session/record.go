@@ -129,6 +129,7 @@ type End struct {
 	Reason   Reason      `json:"reason"`
 	ExitCode *int        `json:"exitCode,omitempty"`
 	Killed   proc.Killed `json:"killed,omitempty"`
+	Landed   string      `json:"landed,omitempty"` // where and as what, if a landing put it away
 }
 
 // EndBy keeps exitCode only for a session that ended by itself.
@@ -161,7 +162,9 @@ func (e End) String() string {
 	case Died:
 		text = "its owner died"
 	}
-	if e.ExitCode != nil {
+	if e.Landed != "" {
+		text = "landed " + e.Landed
+	} else if e.ExitCode != nil {
 		text += fmt.Sprintf(" (exit %d)", *e.ExitCode)
 	}
 	if len(e.Killed) > 0 {

@@ -188,7 +188,7 @@ func TestConflictsAreNamedWithTheWayOut(t *testing.T) {
 	s.Press("i")
 	s.escape("Conflict   will conflict with main in price.txt")
 	w.Run("land", second.ID).Exits(1)
-	s.Await("NOT LANDED it conflicts with main in: price.txt. S hands")
+	s.Await("NOT LANDED it conflicts with main in: price.txt. In Q")
 
 	s.Press("I")
 	s.Await("cannot land yet", "price.txt")

@@ -236,6 +236,41 @@ func TestFindingTheWayInHundredsOfFilesWithoutColour(t *testing.T) {
 	p.Await("zz  +1 -0", "The rest is left out")
 }
 
+func TestOnlyWhatWasShownCountsAsRead(t *testing.T) {
+	w, _ := newShop(t).hire("rest")
+	w.write("app.txt", app("line 03 mine"))
+	p := w.review("+line 03 mine")
+	look := w.lookedAt("")
+	p.Press("I")
+	rig.Omits(t, p.Await("Land CHAT-1"), "since you read it")
+	p.Press("n")
+	p.gone("Land CHAT-1")
+
+	w.write("app.txt", app("line 03 mine", "line 04 unread"))
+	p.Await("It has changed again")
+	for _, dialog := range [][2]string{{"C", "Commit CHAT-1"}, {"I", "It has changed since you read it: app.txt"}, {"m", "It has changed since you read it."}} {
+		p.Press(dialog[0])
+		p.Await(dialog[1])
+		p.Press("Escape")
+		p.gone(dialog[1])
+	}
+	rig.Omits(t, p.Await("It has changed again"), "unread")
+	rig.Equal(t, "the look", w.lookedAt(""), look)
+	p.Press("F5")
+	p.Await("+line 04 unread", "1 file changed since you looked")
+}
+
+func TestModesLinksAndLongLinesAreNamed(t *testing.T) {
+	s := newShop(t)
+	s.Commit(s.repo, "link", "a file\n")
+	w, _ := s.hire("rest")
+	w.In(w.Workspace).Exec("sh", "-c", "chmod +x app.txt && ln -sf app.txt link").OK()
+	w.write("min.js", strings.Repeat("x", 3000)+"needle\n")
+	p := w.review("3 files +2 -1", "app.txt  +0 -0  mode changed", "link  +1 -1  replaced")
+	p.Type("/needle")
+	p.Await("needle: not found in the part shown")
+}
+
 func TestTwoMarkedRowsAreCompared(t *testing.T) {
 	s := newShop(t)
 	first, _ := s.hire("one way")

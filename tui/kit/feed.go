@@ -25,6 +25,8 @@ type Feed[T any] struct {
 	Same func(before, now T) bool
 	// Lasts, if set, is the pause after a value, where that is the shorter.
 	Lasts func(T) time.Duration
+	// Still is for one that the window's refreshes leave alone.
+	Still bool
 
 	busy, fresh           bool
 	epoch, round, changes int
@@ -37,7 +39,7 @@ const UntilExpired time.Duration = -1
 func (f *Feed[T]) Expire() { f.fresh = false }
 
 func (f *Feed[T]) Poll(w *Window, pause time.Duration, gather func(context.Context) (T, error)) tea.Cmd {
-	if f.busy || f.fresh && f.epoch == w.Epoch {
+	if f.busy || f.fresh && (f.Still || f.epoch == w.Epoch) {
 		return nil
 	}
 	f.busy, f.fresh, f.epoch = true, true, w.Epoch

@@ -6,7 +6,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"multichat/engine/agent"
 	"multichat/engine/fault"
 	"multichat/engine/ops"
 	"multichat/engine/plain"
@@ -20,7 +19,7 @@ func CheckActions(c *pane.Context, f session.Facts, hasFiles bool) []kit.Action 
 	v, live := c.Session(f.ID)
 	landing, hasLanding := c.Landing(f.ID)
 	ours, checking := f.ID != "" && f.Account == "", v.Check != nil && v.Check.State == session.CheckRunning
-	failed := v.Check != nil && v.Check.State == session.CheckFailed || landing.FailedCheck() && (!live || v.Landing != nil)
+	failed := v.Check != nil && v.Check.State == session.CheckFailed || (landing.FailedCheck() || landing.FailedCommit()) && (!live || v.Landing != nil)
 	return []kit.Action{
 		kit.Bind("T", "check", "Run the project's check in it", func() tea.Cmd { return runCheck(c, f) }).When(ours && hasFiles && !checking),
 		kit.Bind("K", "stop", "Stop its landing, or else its check", func() tea.Cmd { return stop(c, f) }).When(ours && (checking || hasLanding && !landing.Over())),
@@ -88,37 +87,6 @@ func stop(c *pane.Context, f session.Facts) tea.Cmd {
 	return c.Work("Stopping the check of "+pane.Mention(f), func(ctx context.Context) (string, error) {
 		_, err := ops.StopCheck.Run(ctx, c.Home, ops.In(f.ID))
 		return "Stopped the check of " + pane.Mention(f) + ".", err
-	})
-}
-
-func failureAction(c *pane.Context, f session.Facts) kit.Action {
-	v, _ := c.Session(f.ID)
-	label, hasAgent := "copy failure", v.Agent != nil && v.Agent.State != agent.Exited
-	if hasAgent {
-		label = "send failure"
-	}
-	return kit.Bind("F", label, "Send or copy a failure's last lines", func() tea.Cmd {
-		return c.WorkThen("Passing on the failure of "+pane.Mention(f), func(ctx context.Context) kit.Result {
-			prompt, err := ops.FailurePrompt.Run(ctx, c.Home, ops.In(f.ID))
-			if err == nil && !hasAgent {
-				return func() tea.Cmd {
-					return c.CopyLong("the failure", "Paste it into the chat. ", "multichat status --json for the log's path", prompt.Prompt)
-				}
-			}
-			var told ops.Told
-			if err == nil {
-				told, err = ops.Tell.Run(ctx, c.Home, ops.TellRequest{InSession: ops.In(f.ID), Text: prompt.Prompt})
-			}
-			return func() tea.Cmd {
-				switch {
-				case err != nil:
-					return c.Fail(err)
-				case told.Delivery == ops.Queued:
-					return c.Toast.Say(kit.Good, "Queued the failure for "+pane.Mention(f)+".")
-				}
-				return c.Toast.Say(kit.Good, "Sent the failure to "+pane.Mention(f)+".")
-			}
-		})
 	})
 }
 

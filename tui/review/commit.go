@@ -56,6 +56,9 @@ const messageRows = 3
 
 func newCommitForm(c *pane.Context, f session.Facts, pending review.Pending) *commitForm {
 	message := kit.Filled(pending.Message, kit.Field{Label: "Message", Rows: messageRows, Help: "Your Git hooks run. Nothing is merged or pushed"})
+	if pending.Merging {
+		message.Help = "Your Git hooks run. Nothing is landed or pushed"
+	}
 	form := &commitForm{pane: c, facts: f, pending: pending}
 	form.Form = kit.Form{Window: c.Window, Title: "Commit " + pane.Mention(f), Verb: "Commit", Fields: []*kit.Field{message}, Send: form.commit}
 	form.KeepDraft("commit " + string(f.ID))
@@ -79,16 +82,22 @@ func (f *commitForm) commit() tea.Cmd {
 			switch {
 			case fault.Is(err, "FILES_CHANGED") && isOpen && now.Tree != "":
 				return nil
+			case fault.Is(err, "COMMIT_FAILED"): // a hook's output needs a dialog that scrolls
+				return f.Ask(commitFailure(f.pane, f.facts, ops.FailureOf(err), func() { f.Cancelled(); f.close() }))
 			case err != nil:
-				return f.Fail(err) // a hook's output needs a dialog that scrolls
+				return f.Fail(err)
 			}
 			f.Done(nil) // it drops the draft, but knows only the form inside this one
-			if f.Dialogs = slices.DeleteFunc(f.Dialogs, func(p kit.Part) bool { return p == kit.Part(f) }); len(committed.LeftOut) > 0 {
+			if f.close(); len(committed.LeftOut) > 0 {
 				return f.Tell(kit.Warn, "Committed "+pane.Mention(f.facts), kit.Text.Lines(committed.String())...)
 			}
 			return f.Toast.Say(kit.Good, committed.String())
 		}
 	})
+}
+
+func (f *commitForm) close() {
+	f.Dialogs = slices.DeleteFunc(f.Dialogs, func(p kit.Part) bool { return p == kit.Part(f) })
 }
 
 func (f *commitForm) Actions() []kit.Action {

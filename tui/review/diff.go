@@ -57,6 +57,7 @@ type reading struct {
 func newDiffPage(c *pane.Context, f, other session.Facts) *diffPage {
 	p := &diffPage{Context: c, facts: f, other: other}
 	p.sheet.Sheet, p.search.sheet = &review.Sheet{}, &p.sheet
+	p.feed.Still = true // a reading counts as a look, so none may happen behind a dialog
 	p.feed.Changed = func(_, now reading) tea.Cmd { return p.accept(now) }
 	return p
 }
@@ -148,7 +149,7 @@ func (p *diffPage) Actions() []kit.Action {
 	}, p.workActions(), []kit.Action{
 		kit.Bind("n ]", "next file", "Go to the next file", p.sheet.toFile(1)).When(several),
 		kit.Bind("N [", "", "Go to the previous file", p.sheet.toFile(-1)).When(several),
-		kit.Bind("r", "reload", "Read it again", kit.Just(p.feed.Expire)),
+		kit.Bind("r f5 ctrl+r", "reload", "Read it again", kit.Just(p.feed.Expire)),
 		kit.Bind("enter", "", "", p.choose),
 	}, p.sheet.actions())
 }
@@ -159,8 +160,12 @@ func (p *diffPage) workActions() []kit.Action {
 		return nil
 	}
 	c, f := p.Context, p.facts
+	var unread []kit.Line
+	if p.overtaken() {
+		unread = []kit.Line{nil, kit.Warn.Bolder().Of("It has changed since you read it.")}
+	}
 	return append(LandActions(c, f, f.Worktree),
-		CommitAction(c, f, f.Worktree), SyncAction(c, f, f.Worktree), PushAction(c, f, f.Worktree), MergeAction(c, f, f.Worktree))
+		CommitAction(c, f, f.Worktree), SyncAction(c, f, f.Worktree), PushAction(c, f, f.Worktree), MergeAction(c, f, f.Worktree, unread...))
 }
 
 // choose is Enter, or a click on the row that has the cursor.

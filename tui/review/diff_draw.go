@@ -153,10 +153,14 @@ func (p *diffPage) drawFile(file review.FilePart, style kit.Style, width int) ki
 }
 
 func fateOf(file review.FilePart) string {
-	if file.Binary {
-		return kit.Dotted(string(file.Fate), "binary")
+	fate := string(file.Fate)
+	if file.NewMode {
+		fate = kit.Dotted(fate, "mode changed")
 	}
-	return string(file.Fate)
+	if file.Binary {
+		fate = kit.Dotted(fate, "binary")
+	}
+	return fate
 }
 
 // gutter is the cells for a line's number, and a space.

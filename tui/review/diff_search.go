@@ -139,6 +139,8 @@ func (s *search) tally() kit.Line {
 	switch at, on := slices.BinarySearch(s.matches, s.sheet.line()); {
 	case s.pattern == nil:
 		return nil
+	case len(s.matches) == 0 && (s.sheet.Cut || s.sheet.Clipped):
+		return kit.Warn.F("%s: not found in the part shown", text)
 	case len(s.matches) == 0:
 		return kit.Warn.F("%s: not found", text)
 	case on:

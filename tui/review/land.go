@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -29,7 +30,11 @@ func LandAction(c *pane.Context, chosen []session.Facts, done func()) kit.Action
 		landing, found := c.Landing(f.ID)
 		return f.ID == "" || f.Account != "" || found && !landing.Over()
 	})
-	return kit.Bind("I", "land", "Land it, or the marked, after asking", func() tea.Cmd { return askLand(c, chosen, done) }).When(len(chosen) > 0)
+	about := "Land it, after asking"
+	if len(chosen) > 1 {
+		about = "Land the marked, after asking"
+	}
+	return kit.Bind("I", "land", about, func() tea.Cmd { return askLand(c, chosen, done) }).When(len(chosen) > 0)
 }
 
 // A planned session has what its landing would do, or why it cannot land.
@@ -167,6 +172,10 @@ func checkFact(command string) []kit.Fact {
 
 func planFacts(plan ops.LandPlan) []kit.Fact {
 	facts := []kit.Fact{{Label: "Branch", Value: kit.Join(kit.Text.Of(string(plan.Branch)), kit.Muted.Of(" into "), kit.Strong.Of(string(plan.Into)))}}
+	if plan.Unread.Any {
+		text := strings.TrimSuffix("It has changed since you read it: "+some(plan.Unread.Files, fewFiles), ": ")
+		facts = append(facts, kit.Fact{Label: "Unread", Value: kit.Warn.Bolder().Of(text)})
+	}
 	if plan.Comments > 0 {
 		facts = append(facts, kit.Fact{Label: "Unsent", Value: kit.Warn.Of(plain.Count(plan.Comments, "comment") + ", so the session is kept. t on its diff sends comments.")})
 	}
@@ -207,6 +216,7 @@ func (g *landDialog) land() tea.Cmd {
 	request := ops.LandRequest{Squash: g.squash, Keep: g.keep, Commit: true, Detach: true}
 	for _, one := range g.ready {
 		request.Sessions, request.Seen = append(request.Sessions, string(one.ID)), append(request.Seen, one.plan.Tree)
+		request.SeenChecks = append(request.SeenChecks, one.plan.Check)
 	}
 	g.done()
 	return g.c.WorkThen("Queueing "+these(g.facts()), func(ctx context.Context) kit.Result {

@@ -19,7 +19,8 @@ type queuePage struct {
 
 func newQueuePage(q *Queue) *queuePage {
 	type row = session.Landing
-	return &queuePage{Context: q.Context, queue: q, table: kit.Table[row]{Key: func(l row) string { return string(l.Session) }, Columns: []kit.Column[row]{
+	key := func(l row) string { return string(l.Session) }
+	return &queuePage{Context: q.Context, queue: q, table: kit.Table[row]{Key: key, Awaited: key(q.foremost()), Columns: []kit.Column[row]{
 		{Title: "Session", Wish: 28, Share: 2, Cell: func(l row) kit.Line { return landingName(q.Context, l) }},
 		{Title: "State", Cell: func(l row) kit.Line { return Word(ops.LandingStanding(l)) }},
 		{Title: "Time", Right: true, Cell: func(l row) kit.Line { return kit.Age(l.Since) }},
@@ -46,6 +47,8 @@ func NeedsOf(l session.Landing) string {
 		return "S"
 	case l.FailedCheck():
 		return "F O"
+	case l.FailedCommit():
+		return "F"
 	}
 	return ""
 }

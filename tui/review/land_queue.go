@@ -44,6 +44,7 @@ func (q *Queue) Note(before []session.Landing) tea.Cmd {
 		if !l.Over() {
 			continue
 		}
+		q.Epoch++ // it may have committed, merged or removed what a slow pane lists
 		q.news = slices.Insert(q.news, 0, l)
 		if _, hasRow := q.Session(l.Session); len(l.Notes) == 0 && (hasRow || l.Landed && l.Kept == "") {
 			cmds = append(cmds, kit.Later(outcomeTime, kit.Just(func() {
@@ -52,6 +53,21 @@ func (q *Queue) Note(before []session.Landing) tea.Cmd {
 		}
 	}
 	return tea.Batch(cmds...)
+}
+
+// foremost is the landing that the band has the most to say of, or else the latest.
+func (q *Queue) foremost() session.Landing {
+	all := q.Landings()
+	if i := slices.IndexFunc(q.news, func(l session.Landing) bool { return nextStep(l) != "" || !l.Landed }); i >= 0 {
+		return q.news[i]
+	}
+	if len(all) == 0 {
+		return session.Landing{}
+	}
+	if !all[0].Over() {
+		return all[0]
+	}
+	return slices.MaxFunc(all, func(a, b session.Landing) int { return a.Since.Compare(b.Since) })
 }
 
 // Actions is the key that opens the queue's page.
@@ -132,15 +148,17 @@ func landingName(c *pane.Context, l session.Landing) kit.Line {
 	return kit.Text.Of(l.Title)
 }
 
-// nextStep names the keys for an outcome, since its hint names commands.
+// nextStep names the keys for an outcome, since its hint names commands. Outside the queue they may be another session's.
 func nextStep(l session.Landing) string {
 	switch {
 	case len(l.Notes) > 0:
 		return " Q has notes on it."
 	case l.Code == "MERGE_CONFLICT":
-		return ". " + handBack
+		return ". In Q, " + handBack
 	case l.FailedCheck():
-		return ". O shows the log, and F passes it on."
+		return ". In Q, O shows the log, and F passes it on."
+	case l.FailedCommit():
+		return " In Q, F passes it on."
 	}
 	return ""
 }

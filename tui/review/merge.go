@@ -12,7 +12,7 @@ import (
 )
 
 // askMerge asks how, which is also the confirmation.
-func askMerge(c *pane.Context, f session.Facts) tea.Cmd {
+func askMerge(c *pane.Context, f session.Facts, notes []kit.Line) tea.Cmd {
 	mergeIt := func(squash bool) func() tea.Cmd {
 		return func() tea.Cmd {
 			return c.WorkThen("Merging "+pane.Mention(f), func(ctx context.Context) kit.Result {
@@ -29,12 +29,16 @@ func askMerge(c *pane.Context, f session.Facts) tea.Cmd {
 			})
 		}
 	}
+	lines := []kit.Line{
+		pane.SessionTitle(f), kit.Muted.Of(string(f.Branch)), nil,
+		kit.Text.Of("Its commits go into its local canonical branch. Nothing is pushed, and on a conflict nothing is changed."),
+	}
 	return c.Ask(c.NewDialog("Merge "+pane.Mention(f)+"?",
 		kit.Button{Label: "Cancel", Keys: "n esc q"}, kit.Button{Label: "Merge", Keys: "y", Run: mergeIt(false)}, kit.Button{Label: "Squash", Keys: "s", Run: mergeIt(true)},
-	).Saying(pane.SessionTitle(f), kit.Muted.Of(string(f.Branch)), nil, kit.Text.Of("Its commits go into its local canonical branch. Nothing is pushed, and on a conflict nothing is changed.")))
+	).Saying(append(lines, notes...)...))
 }
 
 // MergeAction is the key that asks.
-func MergeAction(c *pane.Context, f session.Facts, possible bool) kit.Action {
-	return kit.Bind("m", "merge", "Merge its branch, after asking", func() tea.Cmd { return askMerge(c, f) }).When(possible && f.Account == "")
+func MergeAction(c *pane.Context, f session.Facts, possible bool, notes ...kit.Line) kit.Action {
+	return kit.Bind("m", "merge", "Merge its branch, after asking", func() tea.Cmd { return askMerge(c, f, notes) }).When(possible && f.Account == "")
 }

@@ -40,6 +40,7 @@ func (c *controls) actionsOn(r row, chosen []row, done func()) []kit.Action {
 		kit.Bind("t", "tell", "Send a prompt to it, or to the marked", func() tea.Cmd { return c.askPrompt(told, done) }).When(len(told) > 0),
 		kit.Bind("u", "unqueue", "Drop its queued prompts, after asking", func() tea.Cmd { return c.askUnqueue(r) }).When(r.hasQueue()),
 		kit.Bind("x delete", closeLabel, "Close or dismiss it, or the marked", func() tea.Cmd { return c.askClose(closed, done) }).When(len(closed) > 0),
+		review.CompareAction(c.Context, namesOf(chosen)),
 	}, c.lastingActions(r, chosen, done)...)
 }
 
@@ -51,7 +52,6 @@ func (c *controls) lastingActions(r row, chosen []row, done func()) []kit.Action
 	}
 	return slices.Concat([]kit.Action{
 		kit.Bind("r", label, "Resume it, or start its agent again", func() tea.Cmd { done(); return c.resume(resumed) }).When(len(resumed) > 0),
-		review.CompareAction(c.Context, namesOf(chosen)),
 		review.DiffAction(c.Context, r.named(), r.hasFiles() || r.resumable()),
 		review.MergeAction(c.Context, r.named(), r.landable()),
 		review.CommitAction(c.Context, r.named(), r.landable()),
