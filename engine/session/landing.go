@@ -40,8 +40,8 @@ type Landing struct {
 	// Step says what it waits for, or what is being done, such as "checking with 2 others".
 	Step    string    `json:"step,omitempty"`
 	Removed bool      `json:"removed" jsonschema:"It is closed, and its worktree has been put away."`
-	InTrash bool      `json:"inTrash" jsonschema:"restore_session can bring that back."`
-	Output  string    `json:"output,omitempty" jsonschema:"The last lines of a check that failed. Only land_sessions and list_landings give it."`
+	InTrash bool      `json:"inTrash" jsonschema:"It can be restored from there."`
+	Output  string    `json:"output,omitempty" jsonschema:"The last lines of a check that failed. A status leaves them out."`
 	Kept    string    `json:"kept,omitempty" jsonschema:"Why a session that landed was not put away."`
 	Notes   []string  `json:"notes,omitempty"`
 	Since   time.Time `json:"since"` // when this state began

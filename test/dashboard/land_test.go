@@ -168,7 +168,7 @@ func TestWorkThatCameAfterTheQuestionDoesNotLand(t *testing.T) {
 	s.Await("Land CHAT-1", "docs.txt")
 	w.Write(w.Path(chat.Workspace, "unseen.txt"), "")
 	s.Press("y")
-	s.Await("Not landed", "FILES_CHANGED")
+	s.Await("NOT LANDED", "have changed")
 	rig.Equal(t, "the unseen file landed", w.Exists(w.Path(repo, "unseen.txt")), false)
 }
 
