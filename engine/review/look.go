@@ -38,6 +38,7 @@ type Reading struct {
 	// Since is what has changed since Before. It is nil if that look cannot be had.
 	Since       *Sheet
 	Before, Now Look
+	InTrash     bool
 	Comments    Comments
 	CommentsErr error // it does not keep the work from being shown
 }
@@ -53,7 +54,7 @@ func (r *Reviewer) Read(ctx context.Context, id session.ID, before Look) (Readin
 		return Reading{}, err
 	}
 	defer study.Close()
-	read := Reading{All: &Sheet{}, Before: before, Now: Look{Work: study.Work, At: time.Now()}}
+	read := Reading{All: &Sheet{}, InTrash: r.worktrees.InTrash(id), Before: before, Now: Look{Work: study.Work, At: time.Now()}}
 	sum, inner := sha256.New(), bounded{lenient: true}
 	if err := study.WriteOwn(ctx, read.All, io.MultiWriter(read.All, sum, &inner)); err != nil {
 		return read, err

@@ -145,6 +145,28 @@ func TestACommentKeepsItsDraftItsLineAndItsSession(t *testing.T) {
 	p.Press("X", "y")
 	p.gone("send 2")
 	rig.Contains(t, w.Run("land", w.ID).OK().Stdout, "its worktree is in the trash")
+	p.Await("LANDED into main", "in the trash")
+	p.Press("?")
+	rig.Omits(t, p.Await("Read it again"), "Land it", "Commit its work")
+}
+
+func TestQueuedCommentsOutlastAClose(t *testing.T) {
+	w, _ := newShop(t).hire("rest")
+	w.write("app.txt", app("line 03 mine"))
+	w.Run("send", w.ID, "slowly build").OK()
+	p := w.review("+line 03 mine")
+	p.comment("app.txt:3", "precious")
+	p.Press("t", "y")
+	p.Await("Queued 1 comment")
+	p.Press("q", "x")
+	p.Await("1 queued, kept for a")
+	p.Press("y")
+	p.Await("Closed CHAT-1")
+	w.Write(w.Path(w.User, "go"), "")
+	w.Run("resume", w.ID).OK()
+	rig.Eventually(t, "the agent to hear it", func() bool {
+		return strings.Contains(w.Exec("sh", "-c", `cat "$HOME"/heard-*`).OK().Stdout, "precious")
+	})
 }
 
 func TestSinceILastLookedIsNotFooledByMain(t *testing.T) {

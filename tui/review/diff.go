@@ -156,7 +156,9 @@ func (p *diffPage) Actions() []kit.Action {
 
 // workActions are those of the session's row that follow a review.
 func (p *diffPage) workActions() []kit.Action {
-	if p.compares() {
+	_, live := p.Session(p.facts.ID)
+	landing, _ := p.Landing(p.facts.ID)
+	if p.compares() || p.feed.Value.InTrash || !live && landing.Removed && landing.Since.After(p.feed.Value.Now.At) {
 		return nil
 	}
 	c, f := p.Context, p.facts

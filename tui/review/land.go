@@ -165,7 +165,7 @@ func (g *landDialog) refusals() (lines []kit.Line) {
 
 func checkFact(command string) []kit.Fact {
 	if command == "" {
-		return []kit.Fact{{Label: "Check", Value: kit.Warn.Bolder().Of("None is set, so nothing will be checked. T sets one.")}}
+		return []kit.Fact{{Label: "Check", Value: kit.Warn.Bolder().Of("None is set, so nothing will be checked. Cancel, then T sets one.")}}
 	}
 	return []kit.Fact{{Label: "Check", Value: kit.Join(kit.Strong.Of(command), kit.Muted.Of(" must pass on the merge result"))}}
 }
