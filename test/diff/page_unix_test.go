@@ -145,12 +145,12 @@ func TestACommentKeepsItsDraftItsLineAndItsSession(t *testing.T) {
 	p.Press("X", "y")
 	p.gone("send 2")
 	rig.Contains(t, w.Run("land", w.ID).OK().Stdout, "its worktree is in the trash")
-	p.Await("LANDED into main", "in the trash")
+	p.Await("LANDED already")
 	p.Press("?")
 	rig.Omits(t, p.Await("Read it again"), "Land it", "Commit its work")
 }
 
-func TestQueuedCommentsOutlastAClose(t *testing.T) {
+func TestQueuedCommentsGoToTheLogAtAClose(t *testing.T) {
 	w, _ := newShop(t).hire("rest")
 	w.write("app.txt", app("line 03 mine"))
 	w.Run("send", w.ID, "slowly build").OK()
@@ -159,14 +159,10 @@ func TestQueuedCommentsOutlastAClose(t *testing.T) {
 	p.Press("t", "y")
 	p.Await("Queued 1 comment")
 	p.Press("q", "x")
-	p.Await("1 queued, kept for a")
+	p.Await("1 queued:", "log.")
 	p.Press("y")
 	p.Await("Closed CHAT-1")
-	w.Write(w.Path(w.User, "go"), "")
-	w.Run("resume", w.ID).OK()
-	rig.Eventually(t, "the agent to hear it", func() bool {
-		return strings.Contains(w.Exec("sh", "-c", `cat "$HOME"/heard-*`).OK().Stdout, "precious")
-	})
+	rig.Contains(t, w.Read(filepath.Join(w.Home, "state", "sessions", w.ID, "output.log")), "never sent", "precious")
 }
 
 func TestSinceILastLookedIsNotFooledByMain(t *testing.T) {

@@ -42,7 +42,7 @@ func queuedNote(r row) kit.Line {
 	if !r.hasQueue() {
 		return nil
 	}
-	return kit.Warn.F(" %d queued, kept for a resume.", len(r.Agent.Queued))
+	return kit.Warn.F(" %d queued: a close drops that to the log.", len(r.Agent.Queued))
 }
 
 // these names one session, or counts several.
