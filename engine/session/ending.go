@@ -233,7 +233,12 @@ func (s *Store) stopAll(record *Record, stopper proc.Stopper) error {
 	if err != nil || record.portsAreFree() {
 		return err
 	}
-	return record.stop(stopper, record.listeners)
+	err = record.stop(stopper, record.listeners)
+	// One that was dying already has lost its mark, and closes its socket last.
+	for pause := time.Millisecond; pause < 200*time.Millisecond && !record.portsAreFree(); pause *= 2 {
+		time.Sleep(pause)
+	}
+	return err
 }
 
 func (r *Record) stop(stopper proc.Stopper, find proc.Finder) error {
