@@ -205,8 +205,6 @@ func (r *Reviewer) takeIn(ctx context.Context, t worktree, plan syncPlan) (gitop
 	err = turn.Advance(ctx, move)
 	if files, ok := errors.AsType[advance.InTheWay](err); ok {
 		return "", t.inTheWay(files)
-	} else if failure, ok := errors.AsType[*fault.Error](err); ok {
-		failure.Hint = strings.NewReplacer("merge again", "sync again", "Merge again", "Sync again").Replace(failure.Hint)
 	}
 	return move.To, err
 }
