@@ -58,6 +58,8 @@ func TestAReleasedHomeOpensWhole(t *testing.T) {
 		var exempt []string
 		if listing == "trash list" {
 			exempt = []string{"expiresAt"} // see below
+		} else if listing == "cleanup" {
+			exempt = []string{"reason"} // words for people, beside the code
 		}
 		for _, lost := range missing(listing, before[i], after, exempt...) {
 			t.Error(lost)
