@@ -61,6 +61,7 @@ func (o *Owner) summarise(isKnown bool) {
 		restFactor = 4                     // times what it took to read the files
 		// The same, while nothing happens: the first pause, and the longest.
 		firstIdleFactor, idleFactor = 2000, 30000
+		watchedFactor               = 4
 		checkedFactor               = 500
 		busyFactor                  = 20 // while an agent works where no file event tells of it
 	)
@@ -105,7 +106,11 @@ func (o *Owner) summarise(isKnown bool) {
 		if cost = time.Since(began); !slices.Equal(before, l.files) {
 			quiet = 0
 		}
-		quiet = min(max(2*quiet, firstIdleFactor*cost), idleFactor*cost, longestPause)
+		first := firstIdleFactor * cost
+		if !o.partlyWatched.Load() { // it then looks only for a disk that sends no events
+			first *= watchedFactor
+		}
+		quiet = min(max(2*quiet, first), idleFactor*cost, longestPause)
 		if check := o.Record().Check.At(look.Tree); check != nil && check.State == CheckPassed && o.partlyWatched.Load() {
 			quiet = min(quiet, checkedFactor*cost) // an edit that no event tells of must not leave it PASSED for long
 		}
