@@ -56,9 +56,10 @@ func TestAReleasedHomeOpensWhole(t *testing.T) {
 		var after any
 		w.Run(strings.Fields(listing + " --json")...).OK().JSON(&after)
 		var exempt []string
-		if listing == "trash list" {
+		switch listing {
+		case "trash list":
 			exempt = []string{"expiresAt"} // see below
-		} else if listing == "cleanup" {
+		case "cleanup":
 			exempt = []string{"reason"} // words for people, beside the code
 		}
 		for _, lost := range missing(listing, before[i], after, exempt...) {
