@@ -133,6 +133,9 @@ func tour(w *rig.World, c client) {
 func pushTour(w *rig.World, c client, id string) {
 	session, remote := args{"session": id}, w.Path("remote.git")
 	c.refuses("NO_REMOTE", "push_session", session)
+	if testing.Short() { // the Git under Wine has no sh, which a push to a folder needs
+		return
+	}
 	w.Git(".", "init", "-q", "--bare", remote)
 	w.Git(strings.TrimSpace(w.Run("path", id).OK().Stdout), "remote", "add", "origin", remote)
 	pushed := c.call("push_session", session)

@@ -133,7 +133,7 @@ func TestACheckWaitsForItsLocks(t *testing.T) {
 }
 
 func TestACheckOfSeveralLinesEndsAtTheFirstThatFails(t *testing.T) {
-	s := mainShop(t)
+	s := newShop(t)
 	s.worker("cart", "cart.use", "missing")
 	s.project(map[string]any{"check": "git status\r\n\r\njudge\r\njudge after\r\n"})
 	rig.Contains(t, s.Run("check", "1").Exits(1).Stdout, "it ended at: judge")

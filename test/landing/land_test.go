@@ -34,8 +34,20 @@ func TestALandingChecksTheMergeAndPutsTheSessionAway(t *testing.T) {
 	rig.Equal(t, "the second check's folder", s.runs("began")[1].Dir, s.runs("began")[0].Dir)
 }
 
-func TestTwoThatPassAloneDoNotBreakMainTogether(t *testing.T) {
+// This is the least that a landing takes, for Wine, where each start of Git is slow.
+func TestARedMergeStaysOutAndAGreenOneLands(t *testing.T) {
 	s := mainShop(t)
+	s.worker("call", "cart.use", "cost\n")
+	rig.Equal(t, "code", s.land(1, "1", "--keep")[0].Code, "LAND_CHECK_FAILED")
+	s.Commit(s.repo, "names.def", "cost\n")
+	landed := s.land(0, "1", "--keep")[0]
+	rig.Equal(t, "main", s.main(), landed.Commit)
+	rig.Equal(t, "the commit that passed", s.runs("passed")[0].Commit, landed.Commit)
+	s.isTidy()
+}
+
+func TestTwoThatPassAloneDoNotBreakMainTogether(t *testing.T) {
+	s := newShop(t)
 	renames, calls := s.worker("rename", "names.def", "cost\n"), s.worker("call", "cart.use", "price\n")
 	s.Run("check", "1").OK()
 	s.Run("check", "2").OK()
