@@ -108,7 +108,7 @@ func (c *Cleaner) Verdicts(ctx context.Context, ids ...session.ID) ([]Item, erro
 }
 
 func (c *Cleaner) judgeAll(ctx context.Context, records []session.Record) []Item {
-	return sideBySide(records, func(record session.Record) Item { return newItem(record, judge(c.inspect(ctx, record))) })
+	return sideBySide(records, func(record session.Record) Item { return newItem(record, judge(c.preview(ctx, record))) })
 }
 
 // sideBySide looks at a few worktrees at a time.

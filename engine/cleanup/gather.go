@@ -25,6 +25,20 @@ func (c *Cleaner) inspect(ctx context.Context, record session.Record) facts {
 	return gather(ctx, record, allLooks(c.lookAtClaims, (*facts).lookAtUsers)...)
 }
 
+// preview is inspect for a caller that does not have the session's lock.
+func (c *Cleaner) preview(ctx context.Context, record session.Record) facts {
+	// Live sessions run Git there to foresee conflicts, under that lock.
+	atUsers := func(f *facts, ctx context.Context) error {
+		brief, cancel := context.WithTimeout(ctx, 15*time.Second)
+		defer cancel()
+		if release, err := c.sessions.Lock(brief, f.ID); err == nil {
+			defer release()
+		}
+		return f.lookAtUsers(ctx)
+	}
+	return gather(ctx, record, allLooks(c.lookAtClaims, atUsers)...)
+}
+
 // allLooks are those of a verdict, given the two that depend on whether the session has ended.
 func allLooks(atClaims, atUsers look) []look {
 	return []look{
@@ -151,11 +165,11 @@ func (f *facts) lookAtStrangers(context.Context) error {
 }
 
 func (f *facts) findUsers(find proc.Finder) error {
-	isNotGit := func(p proc.Process) bool { return !strings.HasPrefix(p.Name, "git") }
+	isGit := func(p proc.Process) bool { return strings.HasPrefix(p.Name, "git") }
 	for pause := 20 * time.Millisecond; ; pause *= 2 {
 		users, err := find()
-		// A git may be no more than another scan passing through.
-		if len(users) == 0 || err != nil || slices.ContainsFunc(users, isNotGit) || pause > time.Second {
+		// A git, with its filters, may be no more than another scan passing through.
+		if len(users) == 0 || err != nil || len(proc.Descendants(users, isGit)) < len(users) || pause > time.Second {
 			f.users = proc.Describe(users)
 			return err
 		}
