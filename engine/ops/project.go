@@ -69,6 +69,9 @@ func (p SavedProject) String() string {
 	if len(lines) == 1 {
 		lines[0] = "New sessions of " + p.Path + " get no setup, teardown, check, env or ports."
 	}
+	if p.Check != "" {
+		lines = append(lines, "The check holds for its live sessions too.")
+	}
 	lines[0] = plain.Line(lines[0])
 	return strings.Join(lines, "\n")
 }
