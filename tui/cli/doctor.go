@@ -98,19 +98,6 @@ func (a *app) sayFinding(finding doctor.Finding) {
 	}
 }
 
-// wrapWords breaks at spaces alone, so that a path or a flag can still be copied.
-func wrapWords(text string, room int) string {
-	var lines []string
-	for word := range strings.SplitSeq(text, " ") {
-		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+" "+word) <= room {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
 // probeLockCommand is the second process of doctor's check that locks exclude.
 func (a *app) probeLockCommand() *cobra.Command {
 	return &cobra.Command{
