@@ -28,13 +28,16 @@ func (m *memo[T]) read(slot Slot, path string) (T, error) {
 		return fresh.value, err
 	}
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	if last, ok := m.slots[slot]; ok && bytes.Equal(last.data, fresh.data) {
+	last, ok := m.slots[slot]
+	m.mu.Unlock()
+	if ok && bytes.Equal(last.data, fresh.data) {
 		return last.value, nil
 	}
 	if err = json.Unmarshal(fresh.data, &fresh.value); err != nil {
 		return fresh.value, err
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	if m.slots == nil {
 		m.slots = map[Slot]decoded[T]{}
 	}

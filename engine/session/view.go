@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"multichat/engine/agent"
@@ -118,22 +120,25 @@ func (s *Store) Views(ctx context.Context) ([]View, error) {
 		return nil, err
 	}
 	settings := s.Settings.Current()
-	views := make([]View, 0, len(claims))
 	dead := s.recoverEach(ctx, claims, false)
-	for _, c := range claims {
-		stuck, isDead := dead[c]
-		if isDead && !state.Exists(s.claimPath(c)) {
-			continue
+	claims = slices.DeleteFunc(claims, func(c claim) bool {
+		_, isDead := dead[c]
+		return isDead && !state.Exists(s.claimPath(c))
+	})
+	views := make([]View, len(claims))
+	fill := func(from, to int) {
+		for i := from; i < to; i++ {
+			stuck, isDead := dead[claims[i]]
+			if views[i] = s.view(claims[i], !isDead, settings); stuck != nil {
+				views[i].Warnings = append(views[i].Warnings, fmt.Sprintf("its owner is gone, but the slot is kept: %v", stuck))
+			}
 		}
-		view := s.view(c, !isDead, settings)
-		if view.early {
-			continue
-		}
-		if stuck != nil {
-			view.Warnings = append(view.Warnings, fmt.Sprintf("its owner is gone, but the slot is kept: %v", stuck))
-		}
-		views = append(views, view)
 	}
+	var half sync.WaitGroup // decoding the entries is the largest part of status
+	half.Go(func() { fill(0, len(views)/2) })
+	fill(len(views)/2, len(views))
+	half.Wait()
+	views = slices.DeleteFunc(views, func(v View) bool { return v.early })
 	warnOfConflicts(views)
 	s.warnOfCollisions(views)
 	warnOfStashes(views)
