@@ -43,7 +43,8 @@ func unwrapGitBash(path string, env []string) (string, []string) {
 	return shell, append(without(env, "PATH"), "PATH="+strings.Join(slices.Insert(dirs, at, tools...), ";"))
 }
 
-// searchPath is a ready shell's PATH, as its system spells it.
+// searchPath is a ready shell's PATH, as its system spells it. Git Bash has to fork
+// for it, which is slow there, so it is not for every command.
 func (d *driver) searchPath() string {
 	if !isGitBash(d.shell.Syntax) {
 		return d.state.path

@@ -31,8 +31,8 @@ func SetUp(ctx context.Context, owner *host.Host, out io.Writer) (exitCode int) 
 	var notes []string
 	if exitCode == 0 {
 		notes = owner.StillMissing()
-	} else if shell, err := Find(""); err == nil {
-		notes = new(startupPaths).hint(ctx, owner, shell, environ.Get(owner.Env(), "PATH"), exitCode, tail.String())
+	} else if shell, err := Find(""); err == nil && saysNotFound(exitCode, tail.String()) {
+		notes = new(startupPaths).hint(ctx, owner, shell, environ.Get(owner.Env(), "PATH"), tail.String())
 	}
 	for _, note := range notes {
 		fmt.Fprintln(out, notePrefix+plain.Line(note))

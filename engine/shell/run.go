@@ -39,8 +39,8 @@ func (r *runner) run(ctx context.Context, t task) (result, error) {
 	if len(needs.Resources) > 0 {
 		r.releaseAfter(hold, needs.Resources, group, since)
 	}
-	if !end.interrupted {
-		for _, line := range r.startup.hint(ctx, r.owner, r.Shell, d.searchPath(), end.code, r.out.tail.String()) {
+	if output := r.out.tail.String(); !end.interrupted && saysNotFound(end.code, output) {
+		for _, line := range r.startup.hint(ctx, r.owner, r.Shell, d.searchPath(), output) {
 			r.out.note("%s", line)
 		}
 	}

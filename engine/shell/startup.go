@@ -33,11 +33,8 @@ func saysNotFound(code int, output string) bool {
 		func(words string) bool { return strings.Contains(output, words) })
 }
 
-// hint explains a failure whose output names a program that only a start-up file puts on the PATH.
-func (s *startupPaths) hint(ctx context.Context, owner *host.Host, shell Shell, path string, code int, output string) []string {
-	if !saysNotFound(code, output) {
-		return nil
-	}
+// hint explains output that saysNotFound, if it names a program that only a start-up file puts on the PATH.
+func (s *startupPaths) hint(ctx context.Context, owner *host.Host, shell Shell, path, output string) []string {
 	if !s.asked {
 		s.folders = askShells(ctx, owner, shell)
 		s.asked = ctx.Err() == nil

@@ -22,6 +22,11 @@ func TestGitBash(t *testing.T) {
 	rig.Equal(t, "the file", w.Read("caffè & ✓/out"), "é ✓\n")
 	c.gives(`[[ $PWD == /*/'sub dir' && :$PATH: == *:/usr/bin:* ]] && echo "$PYTHONIOENCODING"`, 0, "utf-8")
 
+	// A fork is slow in Git Bash, so neither success nor failure may cost one.
+	c.gives(`trap 'forked=yes' CHLD`, 0, "")
+	c.gives(`false`, 1, "")
+	c.gives(`trap - CHLD; echo "${forked-no}"`, 0, "no")
+
 	c.Send(`:interactive while read -r line; do echo "$A <$line>"; done; return 4`)
 	c.until("héllo", "é ✓ <héllo>")
 	c.says(":eof", 4)
