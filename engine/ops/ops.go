@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"multichat/engine"
+	"multichat/engine/room"
 	"multichat/engine/session"
 )
 
@@ -114,3 +115,7 @@ func Text(result any) string {
 	text, _ := json.MarshalIndent(result, "", "  ") // every face sends it so
 	return string(text)
 }
+
+// WithoutCommands marks the requests of a client that may not run commands. An
+// operation that is Harmless for some requests refuses the others.
+func WithoutCommands(ctx context.Context) context.Context { return room.WithoutCommands(ctx) }

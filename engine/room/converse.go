@@ -17,7 +17,7 @@ func (t *turn) converse(ctx context.Context, model Model, timeout time.Duration)
 	if err != nil {
 		return err
 	}
-	request := Request{System: t.system, Developer: t.chat.Developer, Once: t.chat.ID == compiler}
+	request := Request{System: t.system, Developer: t.chat.Developer, Params: t.chat.Params, Once: t.chat.ID == compiler}
 	if t.chat.Tools {
 		request.Tools = Tools()
 	}

@@ -11,9 +11,10 @@ import (
 
 // The codes that faces act on.
 const (
-	CodeNotFound   fault.Code = "ROOM_NOT_FOUND"
-	CodeNotSettled fault.Code = "ROOM_NOT_SETTLED"
-	CodeNoModel    fault.Code = "AGENT_SELECTION_REQUIRED" // a prompt is for a chat that has no model
+	CodeNotFound    fault.Code = "ROOM_NOT_FOUND"
+	CodeNotSettled  fault.Code = "ROOM_NOT_SETTLED"
+	CodeNoModel     fault.Code = "AGENT_SELECTION_REQUIRED" // a prompt is for a chat that has no model
+	CodeContextFull fault.Code = "CONTEXT_FULL"
 )
 
 // Failure is why a turn, a compile or a tool failed.

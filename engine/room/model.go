@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"multichat/engine/config"
 )
 
 // ModelName is BACKEND/MODEL.
@@ -40,9 +42,19 @@ type Model interface {
 	// Respond makes one request and does not retry it. It passes text to stream
 	// as it arrives, from one goroutine, and returns soon after ctx ends. A
 	// stream that ends with no finish reason is an error, and so is an answer
-	// that grows past MaxAnswer.
+	// that grows past MaxAnswer. A failure that may pass by itself is Passing,
+	// and a request that is too long for the model has CodeContextFull.
 	Respond(ctx context.Context, request Request, stream func(Delta)) (Reply, error)
 }
+
+// Passing is a failure, such as a rate limit, after which the same request may work.
+type Passing struct {
+	Err   error
+	After time.Duration // as the server asked, or 0
+}
+
+func (p Passing) Error() string { return p.Err.Error() }
+func (p Passing) Unwrap() error { return p.Err }
 
 // Request is all that a model is told.
 type Request struct {
@@ -51,7 +63,8 @@ type Request struct {
 	// Messages is the chat's bounded history and then this turn so far. It starts
 	// with a user's message, and each tool call is followed by its result.
 	Messages []Message
-	Tools    []Tool // empty unless the chat has them switched on
+	Tools    []Tool        // empty unless the chat has them switched on
+	Params   config.Params // the chat's own, which win over the backend's
 	// Continuation is the last Reply's, for a backend that keeps the conversation
 	// itself. It is empty in a new or cleared chat, and after a change of model.
 	Continuation string
@@ -73,7 +86,14 @@ type Reply struct {
 	Usage        Usage
 	Finish       Finish
 	Continuation string // opaque; empty leaves the stored one as it is
+	Echo         Echo
+	// Cut, if set, says that the server read only part of the request, and how to mend that.
+	Cut string
 }
+
+// Echo is what a server attached to a message or a call, such as its thinking or a
+// signature. Only the backend can read it, and only the same model gets it back.
+type Echo string
 
 // Finish is why a model stopped, in the words of the OpenAI API.
 type Finish string
@@ -82,12 +102,20 @@ const (
 	FinishStop      Finish = "stop"
 	FinishToolCalls Finish = "tool_calls"
 	FinishLength    Finish = "length"
+	// FinishStopped is ours: the user stopped the turn, and its text is kept only to be read.
+	FinishStopped Finish = "stopped"
 )
 
 // Usage counts tokens.
 type Usage struct {
-	Input  int `json:"inputTokens"`
-	Output int `json:"outputTokens"`
+	Input  int     `json:"inputTokens"`
+	Output int     `json:"outputTokens"`
+	Cost   float64 `json:"cost,omitempty"` // in US dollars, where the server says
+}
+
+// Plus is the sum of two.
+func (u Usage) Plus(more Usage) Usage {
+	return Usage{u.Input + more.Input, u.Output + more.Output, u.Cost + more.Cost}
 }
 
 // Tool describes a function that a model may call.
@@ -102,6 +130,7 @@ type ToolCall struct {
 	ID        string `json:"id"` // a Reply may leave it empty
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"` // JSON, as the model wrote it
+	Echo      Echo   `json:"echo,omitempty"`
 }
 
 // Role is who speaks in a message.
@@ -113,13 +142,15 @@ const (
 	RoleTool      Role = "tool"
 )
 
-// Message is one entry of a chat's history. A model is sent its Role, Content,
-// ToolCalls and ToolCallID, and the rest is for the user.
+// Message is one entry of a chat's history. A model is sent its first
+// group of fields, and the rest is for the user.
 type Message struct {
 	Role       Role       `json:"role"`
 	Content    string     `json:"content"`
 	ToolCalls  []ToolCall `json:"toolCalls,omitempty"`
 	ToolCallID string     `json:"toolCallId,omitempty"` // the call that a tool's message answers
+	Echo       Echo       `json:"echo,omitempty"`
+	Images     []Image    `json:"-"` // a prompt's, in a Request only
 
 	// From is the name of the chat that sent a prompt, and empty for a person's.
 	From     string    `json:"from"`
@@ -130,4 +161,12 @@ type Message struct {
 	Finish   Finish    `json:"finish,omitempty"`
 	Seconds  float64   `json:"seconds,omitempty"` // how long the answer took
 	Note     string    `json:"note,omitempty"`    // a limit that the turn ran into
+	// FirstWord is how many of the Seconds passed before any text or thinking came.
+	FirstWord float64 `json:"firstWordSeconds,omitempty"`
+}
+
+// Image is a picture that goes with a prompt.
+type Image struct {
+	Type string // such as image/png
+	Data []byte
 }

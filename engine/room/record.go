@@ -30,13 +30,14 @@ type Settings struct {
 
 // Chat is what the user decides about a chat.
 type Chat struct {
-	ID           ChatID    `json:"id"`
-	Name         string    `json:"name"`
-	Model        ModelName `json:"model"`
-	Developer    string    `json:"developer"`
-	Tools        bool      `json:"tools"`
-	Active       bool      `json:"active"`
-	HistoryLimit int       `json:"historyLimit"`
+	ID           ChatID        `json:"id"`
+	Name         string        `json:"name"`
+	Model        ModelName     `json:"model"`
+	Developer    string        `json:"developer"`
+	Tools        bool          `json:"tools"`
+	Active       bool          `json:"active"`
+	HistoryLimit int           `json:"historyLimit"`
+	Params       config.Params `json:"params,omitempty"`
 }
 
 // record is a room's settings file.

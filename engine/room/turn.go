@@ -134,8 +134,7 @@ func (t *turn) commit(h *held, l *lane) error {
 	last := &messages[len(messages)-1]
 	last.Note = strings.TrimSpace(l.Front.Note + " " + last.Note)
 	for _, m := range messages {
-		l.Usage.Input += m.Usage.Input
-		l.Usage.Output += m.Usage.Output
+		l.Usage = l.Usage.Plus(m.Usage)
 	}
 	if chat := h.chat(l.id); chat != nil && chat.Model == t.chat.Model {
 		l.Continuation = t.continuation

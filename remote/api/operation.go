@@ -37,13 +37,13 @@ type operation struct {
 func operations(home *ops.Home, options Options) (table []operation) {
 	for _, op := range ops.All() {
 		if op.Route != "" && (options.AllowCommands || !op.NeedsCommands()) {
-			table = append(table, serve(home, op))
+			table = append(table, serve(home, op, options))
 		}
 	}
 	return table
 }
 
-func serve(home *ops.Home, of *ops.Operation) operation {
+func serve(home *ops.Home, of *ops.Operation, options Options) operation {
 	op := operation{name: of.Name, description: of.Summary, effect: of.Effect, input: inputSchema(of.Request), output: outputSchema(of.Result)}
 	op.method, op.path, _ = strings.Cut(of.Route, " ")
 	for _, field := range op.pathFields() {
@@ -73,6 +73,9 @@ func serve(home *ops.Home, of *ops.Operation) operation {
 		}
 		if err != nil {
 			return nil, op.misuse(strings.NewReplacer("validating root: ", "", "validating /properties/", "").Replace(err.Error()))
+		}
+		if !options.AllowCommands {
+			ctx = ops.WithoutCommands(ctx)
 		}
 		result, err := of.Call(ctx, home, request)
 		if wrapped {

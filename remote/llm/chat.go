@@ -90,7 +90,7 @@ func (m chatModel) take(ctx context.Context, answer *answer, data []byte) error 
 		return m.failure(0, *frame.Error, nil)
 	}
 	if frame.Usage != nil {
-		answer.usage = room.Usage(*frame.Usage)
+		answer.usage = room.Usage{Input: frame.Usage.Input, Output: frame.Usage.Output}
 	}
 	for _, choice := range frame.Choices {
 		answer.add(choice.Delta)

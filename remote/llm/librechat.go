@@ -143,7 +143,7 @@ func (a agent) conclude(ctx context.Context, answer *answer, whole result, offer
 	default: // which is all that LibreChat shows of an error once it streams
 		return a.broken(ctx, "it ended without response.completed, and LibreChat's own log has the reason")
 	}
-	answer.usage = room.Usage(whole.Usage)
+	answer.usage = room.Usage{Input: whole.Usage.Input, Output: whole.Usage.Output}
 	streamed := answer.size > 0
 	for i, item := range whole.Output {
 		for _, part := range item.Content {
