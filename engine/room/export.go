@@ -27,6 +27,8 @@ func (m Message) Remark() string {
 	switch m.Finish {
 	case FinishLength:
 		return strings.TrimSpace("The answer was cut short at the model's length limit. " + m.Note)
+	case FinishStopped:
+		return strings.TrimSpace("This turn was stopped; the model will not see it. " + m.Note)
 	case "", FinishStop, FinishToolCalls:
 		return m.Note
 	}

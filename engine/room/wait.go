@@ -2,7 +2,9 @@ package room
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"multichat/engine/fault"
@@ -150,4 +152,39 @@ func (t transcript) following(origin serial) ([]Message, error) {
 		return e.Done >= origin
 	})
 	return messages, err
+}
+
+// CodeEmptyAnswer is for a turn that ended with no text.
+const CodeEmptyAnswer fault.Code = "EMPTY_ANSWER"
+
+// Emptiness is the fault EMPTY_ANSWER if a turn in the view ended with no text, and otherwise nil.
+func (v View) Emptiness() error {
+	var reasons []string
+	for _, chat := range v.Chats {
+		for _, turn := range turnsOf(chat.Messages) {
+			if end := turn[len(turn)-1]; end.empty() {
+				reasons = append(reasons, strings.TrimSpace(fmt.Sprintf("%s gave no answer. %s", chat.Name, end.Remark())))
+			}
+		}
+	}
+	if len(reasons) == 0 {
+		return nil
+	}
+	return fault.Failed(CodeEmptyAnswer, "%s", strings.Join(reasons, "\n")).Next("To ask again: multichat room regenerate %s CHAT", v.ID)
+}
+
+// empty is whether the last message of a turn that ran to its end has no text.
+func (m Message) empty() bool {
+	return m.Role == RoleAssistant && m.Finish != FinishStopped && strings.TrimSpace(m.Content) == ""
+}
+
+// turnsOf cuts messages before each prompt.
+func turnsOf(messages []Message) (turns [][]Message) {
+	start := 0
+	for i := 1; i <= len(messages); i++ {
+		if i == len(messages) || messages[i].Role == RoleUser {
+			turns, start = append(turns, messages[start:i]), i
+		}
+	}
+	return turns
 }
