@@ -2,7 +2,9 @@ package rig
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -15,8 +17,11 @@ import (
 // It lists the models alpha and beta, and answers for any name.
 type ModelServer struct {
 	*httptest.Server
-	mu    sync.Mutex
-	turns []*Turn
+	dialect  Dialect
+	mu       sync.Mutex
+	turns    []*Turn
+	refusals []string
+	issued   map[string]string // the thinking behind each call's ID or signature
 }
 
 // Turn is one request for a completion, and the means to answer it. A script
@@ -25,38 +30,79 @@ type Turn struct {
 	Model    string
 	Messages []Said
 	Tools    []struct{ Function struct{ Name string } }
-	Request  *http.Request       `json:"-"`
-	Writer   http.ResponseWriter `json:"-"`
+	Body     []byte                     `json:"-"`
+	Fields   map[string]json.RawMessage `json:"-"` // of the Body
+	Request  *http.Request              `json:"-"`
+	Writer   http.ResponseWriter        `json:"-"`
+
+	server  *ModelServer
+	thought string
 }
 
 // Said is one message of a request.
 type Said struct {
-	Role, Content string
-	ToolCallID    string `json:"tool_call_id"`
-	ToolCalls     []struct {
+	Role       string
+	Content    string                     `json:"-"` // its text, also if that came in parts
+	Images     []string                   `json:"-"` // their URLs
+	Fields     map[string]json.RawMessage `json:"-"`
+	ToolCallID string                     `json:"tool_call_id"`
+	ToolCalls  []struct {
 		ID       string
 		Function struct{ Name, Arguments string }
+		Extra    struct {
+			Google struct {
+				Signature string `json:"thought_signature"`
+			}
+		} `json:"extra_content"`
 	} `json:"tool_calls"`
 }
 
-// NewModelServer answers each turn with script, concurrently.
+// UnmarshalJSON takes content as a text or as a list of parts.
+func (s *Said) UnmarshalJSON(data []byte) error {
+	type fields Said
+	if err := errors.Join(json.Unmarshal(data, (*fields)(s)), json.Unmarshal(data, &s.Fields)); err != nil {
+		return err
+	}
+	if s.Fields["content"] == nil || json.Unmarshal(s.Fields["content"], &s.Content) == nil {
+		return nil
+	}
+	var parts []struct {
+		Text  string
+		Image struct{ URL string } `json:"image_url"`
+	}
+	err := json.Unmarshal(s.Fields["content"], &parts)
+	for _, part := range parts {
+		if s.Content += part.Text; part.Image.URL != "" {
+			s.Images = append(s.Images, part.Image.URL)
+		}
+	}
+	return err
+}
+
+// NewModelServer answers each turn with script, concurrently. It refuses nothing.
 func NewModelServer(t testing.TB, script func(*Turn)) *ModelServer {
-	s := &ModelServer{}
+	return NewDialectServer(t, "", script)
+}
+
+// NewDialectServer is a ModelServer whose Think, Stream, Say and Call have one
+// service's shapes. What that service refuses never reaches the script.
+func NewDialectServer(t testing.TB, dialect Dialect, script func(*Turn)) *ModelServer {
+	s := &ModelServer{dialect: dialect, issued: map[string]string{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"object":"list","data":[{"id":"alpha"},{"id":"beta"}]}`)
 	})
 	mux.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
-		turn := &Turn{Request: r, Writer: w}
-		if json.NewDecoder(r.Body).Decode(turn) != nil || len(turn.Messages) == 0 {
+		turn := &Turn{Request: r, Writer: w, server: s}
+		turn.Body, _ = io.ReadAll(r.Body)
+		if json.Unmarshal(turn.Body, turn) != nil || json.Unmarshal(turn.Body, &turn.Fields) != nil || len(turn.Messages) == 0 {
 			turn.Fail(http.StatusBadRequest, `{"error":{"message":"messages is required"}}`)
 			return
 		}
-		s.mu.Lock()
-		s.turns = append(s.turns, turn)
-		s.mu.Unlock()
-		w.Header().Set("Content-Type", "text/event-stream")
-		script(turn)
+		if s.admit(turn) {
+			w.Header().Set("Content-Type", "text/event-stream")
+			script(turn)
+		}
 	})
 	s.Server = httptest.NewServer(mux)
 	t.Cleanup(func() {
@@ -66,7 +112,7 @@ func NewModelServer(t testing.TB, script func(*Turn)) *ModelServer {
 	return s
 }
 
-// Turns is every request so far, in order of arrival.
+// Turns is every request that reached the script, in order of arrival.
 func (s *ModelServer) Turns() []*Turn {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -76,64 +122,3 @@ func (s *ModelServer) Turns() []*Turn {
 // Last is the request's last message.
 func (t *Turn) Last() Said { return t.Messages[len(t.Messages)-1] }
 
-// Frame sends one event as it is.
-func (t *Turn) Frame(data string) {
-	fmt.Fprintf(t.Writer, "data: %s\n\n", data)
-	_ = http.NewResponseController(t.Writer).Flush()
-}
-
-// Stream sends a piece of the answer.
-func (t *Turn) Stream(text string) {
-	t.Frame(`{"choices":[{"delta":{"content":` + asJSON(text) + `}}]}`)
-}
-
-// Think sends a piece of thinking.
-func (t *Turn) Think(text string) {
-	t.Frame(`{"choices":[{"delta":{"reasoning_content":` + asJSON(text) + `}}]}`)
-}
-
-// Finish ends the answer, with a usage of 11 tokens in and 7 out.
-func (t *Turn) Finish(reason string) {
-	t.Frame(`{"choices":[{"delta":{},"finish_reason":` + asJSON(reason) + `}]}`)
-	t.Frame(`{"choices":[],"usage":{"prompt_tokens":11,"completion_tokens":7}}`)
-	t.Frame("[DONE]")
-}
-
-// Say is a whole answer.
-func (t *Turn) Say(text string) {
-	t.Stream(text)
-	t.Finish("stop")
-}
-
-// Call is an answer that calls tools, given as name, arguments, name, arguments.
-func (t *Turn) Call(pairs ...string) {
-	for i := 0; i < len(pairs); i += 2 {
-		const frame = `{"choices":[{"delta":{"tool_calls":[{"index":%d,%s}]}}]}`
-		t.Frame(fmt.Sprintf(frame, i/2, fmt.Sprintf(`"id":"call_%d_%d","function":{"name":%s}`, len(t.Messages), i/2, asJSON(pairs[i]))))
-		t.Frame(fmt.Sprintf(frame, i/2, `"function":{"arguments":`+asJSON(pairs[i+1])+`}`))
-	}
-	t.Finish("tool_calls")
-}
-
-// Fail answers with an HTTP error.
-func (t *Turn) Fail(status int, body string) {
-	t.Writer.Header().Set("Content-Type", "application/json")
-	t.Writer.WriteHeader(status)
-	fmt.Fprint(t.Writer, body)
-}
-
-// Stall waits for release to be closed, and is false if the client went away first.
-func (t *Turn) Stall(release <-chan struct{}) bool {
-	_ = http.NewResponseController(t.Writer).Flush()
-	select {
-	case <-release:
-		return true
-	case <-t.Request.Context().Done():
-		return false
-	}
-}
-
-func asJSON(text string) string {
-	data, _ := json.Marshal(text)
-	return string(data)
-}
