@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"multichat/engine"
+	"multichat/engine/config"
 	"multichat/engine/room"
 )
 
@@ -21,6 +22,8 @@ type ChatChange struct {
 	Tools        *bool           `json:"tools,omitempty" help:"let it read and send to other chats (--tools=false to stop that)" jsonschema:"Let it read and send to other chats."`
 	Active       *bool           `json:"active,omitempty" help:"let it take prompts, as a new chat does (--active=false to rest it)" jsonschema:"Whether it takes prompts."`
 	HistoryLimit *int            `json:"historyLimit,omitempty" help:"send its model at most <N> messages (120 in a new chat)" jsonschema:"How many messages its model is sent at most."`
+	Params       config.Params   `json:"params,omitempty" flag:"param" help:"send <KEY=VALUE> with its requests, such as temperature=0.2" jsonschema:"Fields for its model's requests, such as temperature. They are added to those that it has."`
+	UnsetParams  []string        `json:"unsetParams,omitempty" flag:"unset-param" help:"remove its parameter <KEY>" jsonschema:"The names of parameters to remove."`
 }
 
 // AddChatRequest is a new chat.

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"multichat/engine/config"
 )
 
 // A Field is one field of a request, for a face whose users type it. These tags describe it:
@@ -82,6 +84,8 @@ func (f Field) Set(text string) (err error) {
 		if err = length.Set(text); *length < 0 && f.value.Kind() != reflect.Pointer {
 			return nil // a timeout's range is for its operation to judge
 		}
+	case to.Type() == reflect.TypeFor[config.Params]():
+		err = to.Addr().Interface().(*config.Params).Set(text)
 	case to.Kind() == reflect.String:
 		to.SetString(text)
 	case to.Kind() == reflect.Bool:

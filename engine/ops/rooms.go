@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"multichat/engine"
+	"multichat/engine/config"
 	"multichat/engine/fault"
 	"multichat/engine/room"
 )
@@ -39,13 +40,14 @@ type CreateRoomRequest struct {
 	Chats  *int             `json:"chats,omitempty" help:"start with <N> chats, repeating the models (default one for each model, or 2)" jsonschema:"How many chats (default: one for each model, or two)."`
 	System string           `json:"system,omitempty" stdin:"" help:"the system prompt that all chats share, as <TEXT>" jsonschema:"The system prompt of every chat."`
 	Tools  bool             `json:"tools,omitempty" jsonschema:"Let the chats read and send to each other."`
+	Params config.Params    `json:"params,omitempty" flag:"param" help:"send <KEY=VALUE> with each chat's requests, such as temperature=0.2" jsonschema:"Fields for each chat's requests, such as temperature."`
 }
 
 // CreateRoom makes one.
 var CreateRoom = Define(Spec{
 	Name: "create_room", Route: "POST /api/rooms", Effect: Adds, Harmless: true, Summary: "Create a room with its chats.",
 }, func(ctx context.Context, e *engine.Engine, in CreateRoomRequest) (room.View, error) {
-	return e.Rooms.Create(ctx, room.Plan{Name: in.Name, System: in.System, Chats: in.Chats, Models: in.Models, Tools: in.Tools})
+	return e.Rooms.Create(ctx, room.Plan{Name: in.Name, System: in.System, Chats: in.Chats, Models: in.Models, Tools: in.Tools, Params: in.Params})
 })
 
 // GetRoomRequest is a room, and how much of its histories.
@@ -127,6 +129,7 @@ var ExportRoom = Define(Spec{
 		return Export{}, fault.Invalid("USAGE", "there is no format %q", in.Format).Next("Use markdown or json.")
 	}
 	view, err := e.Rooms.Show(ctx, in.Room, room.All)
+	e.Rooms.Unfold(&view)
 	if format == "json" || err != nil {
 		return Export{Room: &view}, err
 	}

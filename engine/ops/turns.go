@@ -15,6 +15,7 @@ type Posting struct {
 	Wait     bool          `json:"wait,omitempty" help:"print the answers, and exit 1 if a chat is blocked" jsonschema:"Wait for the answers, and return them."`
 	Timeout  Seconds       `json:"timeoutSeconds,omitempty" flag:"-"`
 	Progress room.Progress `json:"-"`
+	Attaching
 }
 
 // Sent is a prompt that is queued.
@@ -55,7 +56,11 @@ type BroadcastRequest struct {
 var Broadcast = Define(Spec{
 	Name: "broadcast", Route: "POST /api/rooms/{room}/broadcast", Effect: Prompts, Harmless: true, Summary: "Queue a prompt for every active chat of a room.",
 }, func(ctx context.Context, e *engine.Engine, in BroadcastRequest) (Sent, error) {
-	receipt, err := e.Rooms.Broadcast(ctx, in.Room, in.Text)
+	files, err := in.read(ctx, e)
+	if err != nil {
+		return Sent{}, err
+	}
+	receipt, err := e.Rooms.Broadcast(ctx, in.Room, in.Text, files...)
 	return in.follow(ctx, e, receipt, err)
 })
 
@@ -69,7 +74,11 @@ type SendRequest struct {
 var Send = Define(Spec{
 	Name: "send_message", Route: "POST /api/rooms/{room}/chats/{chat}/messages", Effect: Prompts, Harmless: true, Summary: "Queue a prompt for one chat.",
 }, func(ctx context.Context, e *engine.Engine, in SendRequest) (Sent, error) {
-	receipt, err := e.Rooms.Send(ctx, in.Room, in.Chat, in.Text)
+	files, err := in.read(ctx, e)
+	if err != nil {
+		return Sent{}, err
+	}
+	receipt, err := e.Rooms.Send(ctx, in.Room, in.Chat, in.Text, files...)
 	return in.follow(ctx, e, receipt, err)
 })
 

@@ -49,6 +49,7 @@ func (s *Store) ClearChat(ctx context.Context, room, chat string) (ChatView, err
 		if err := h.trashHistory(*c, l); err != nil {
 			return err
 		}
+		defer h.dropUnusedAttachments()
 		l.mark = mark{Done: l.Done, Front: l.Front, Stopped: l.Stopped}
 		return state.WriteFile(string(l.transcript), entry{mark: l.mark}.line())
 	})
@@ -69,6 +70,7 @@ func (s *Store) RemoveChat(ctx context.Context, room, chat string) (ChatView, er
 		if err := h.save(); err != nil {
 			return err
 		}
+		defer h.dropUnusedAttachments()
 		return errors.Join(state.Remove(string(l.transcript)), state.Remove(l.transcript.livePath()))
 	})
 }
@@ -106,5 +108,5 @@ func (h *held) trashHistory(chat Chat, l *lane) error {
 	if err := kept.create(); err != nil {
 		return err
 	}
-	return state.WriteFile(string(transcriptIn(kept.dir, chat.ID)), history)
+	return errors.Join(h.copyAttachments(history, kept.dir), state.WriteFile(string(transcriptIn(kept.dir, chat.ID)), history))
 }

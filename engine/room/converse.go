@@ -23,6 +23,9 @@ func (t *turn) converse(ctx context.Context, model Model, timeout time.Duration)
 	}
 	for round := 0; ; round++ {
 		request.Messages, request.Continuation = bounded(history, t.draft.messages(), t.chat.HistoryLimit), t.continuation
+		if request.Messages, err = t.withAttachments(request.Messages); err != nil {
+			return err
+		}
 		answer, err := t.ask(ctx, model, request, timeout)
 		if err != nil {
 			return err

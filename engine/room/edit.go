@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"multichat/engine/config"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/state"
@@ -21,6 +22,7 @@ type Plan struct {
 	Chats  *int
 	Models []ModelName
 	Tools  bool
+	Params config.Params // for each chat
 }
 
 // Change is an edit of a room. A nil field stays as it is.
@@ -40,6 +42,8 @@ type ChatChange struct {
 	Tools        *bool
 	Active       *bool
 	HistoryLimit *int
+	Params       config.Params // added to those that it has
+	UnsetParams  []string
 }
 
 func assign[T any](field, value *T) {
@@ -61,7 +65,7 @@ func (s *Store) Create(ctx context.Context, plan Plan) (View, error) {
 	}
 	r := newRecord(s.dir(ID(state.NewID(roomPrefix))), "")
 	for i := range count {
-		change := ChatChange{Tools: &plan.Tools}
+		change := ChatChange{Tools: &plan.Tools, Params: plan.Params}
 		if len(plan.Models) > 0 {
 			change.Model = &plan.Models[i%len(plan.Models)]
 		}
@@ -152,6 +156,9 @@ func (s *Store) changeChat(r *record, chat *Chat, change ChatChange) error {
 		if err := s.checkModel(*change.Model); err != nil {
 			return err
 		}
+	}
+	if err := chat.changeParams(change); err != nil {
+		return err
 	}
 	assign(&chat.Name, change.Name)
 	assign(&chat.Model, change.Model)

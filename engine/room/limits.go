@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -19,6 +20,11 @@ const (
 	MaxToolRounds = 8         // in one turn
 	MaxHops       = 8         // send_to_chat calls that follow from one person's prompt to one chat
 
+	MaxAttachments    = 100     // for one prompt, as are the next two
+	MaxAttachedText   = 2 << 20 // as UTF-8
+	MaxAttachedImages = 20 << 20
+	MaxImage          = 10 << 20
+
 	DefaultChats         = 2
 	DefaultHistoryLimit  = 120
 	DefaultCompileBudget = 24000 // characters
@@ -27,6 +33,7 @@ const (
 	minCompileBudget = 1000
 	maxCompileBudget = 1000000
 	maxModelName     = 300
+	maxFileName      = 200
 	maxCallsAtOnce   = 16
 )
 
@@ -67,11 +74,11 @@ func checkSize(what, text string) error {
 	return nil
 }
 
-func checkPrompt(text string) error {
-	if strings.TrimSpace(text) == "" {
+func checkPrompt(text string, files ...File) error {
+	if strings.TrimSpace(text) == "" && len(files) == 0 {
 		return fault.Invalid("PROMPT_EMPTY", "the prompt is empty").Next("Give the text to send.")
 	}
-	return checkSize("prompt", text)
+	return cmp.Or(checkSize("prompt", text), CheckFiles(files))
 }
 
 const codeRange fault.Code = "OUT_OF_RANGE"

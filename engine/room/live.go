@@ -32,7 +32,7 @@ func (t transcript) livePath() string {
 }
 
 func (p *prompt) message() Message {
-	return Message{Role: RoleUser, Content: p.Text, From: p.Sender.Name, Time: p.Time}
+	return Message{Role: RoleUser, Content: p.Text, From: p.Sender.Name, Time: p.Time, Attachments: p.Attachments}
 }
 
 func (l *lane) live() *Live {

@@ -163,6 +163,8 @@ type Message struct {
 	Note     string    `json:"note,omitempty"`    // a limit that the turn ran into
 	// FirstWord is how many of the Seconds passed before any text or thinking came.
 	FirstWord float64 `json:"firstWordSeconds,omitempty"`
+	// Attachments are a prompt's. In a Request they have become part of Content, and Images.
+	Attachments []Attachment `json:"attachments,omitempty"`
 }
 
 // Image is a picture that goes with a prompt.

@@ -29,6 +29,8 @@ type prompt struct {
 	Time    time.Time `json:"time"`
 	Sender  sender    `json:"sender,omitzero"`
 	Model   ModelName `json:"model,omitempty"` // for a compile
+
+	Attachments []Attachment `json:"attachments,omitempty"`
 }
 
 // sender is the turn that sent a prompt.

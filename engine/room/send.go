@@ -15,6 +15,8 @@ type Receipt struct {
 	Room  ID          `json:"room"`
 	Chats []Recipient `json:"chats"`
 
+	Attachments []Attachment `json:"attachments,omitempty"`
+
 	serial serial
 }
 
@@ -26,13 +28,13 @@ type Recipient struct {
 }
 
 // Broadcast queues a prompt for every active chat, or for none.
-func (s *Store) Broadcast(ctx context.Context, room, text string) (Receipt, error) {
-	return s.post(ctx, room, text, (*held).audience)
+func (s *Store) Broadcast(ctx context.Context, room, text string, files ...File) (Receipt, error) {
+	return s.post(ctx, room, text, files, (*held).audience)
 }
 
 // Send queues a prompt for one chat.
-func (s *Store) Send(ctx context.Context, room, chat, text string) (Receipt, error) {
-	return s.post(ctx, room, text, func(h *held) ([]*Chat, error) {
+func (s *Store) Send(ctx context.Context, room, chat, text string, files ...File) (Receipt, error) {
+	return s.post(ctx, room, text, files, func(h *held) ([]*Chat, error) {
 		c, err := h.findChat(chat)
 		if err == nil && !c.Active {
 			err = fault.Invalid("CHAT_INACTIVE", "%q is inactive", c.Name).Next("Run: multichat room chat edit %s %s --active", h.ID, c.ID)
@@ -49,8 +51,8 @@ func (h *held) audience() ([]*Chat, error) {
 	return active, nil
 }
 
-func (s *Store) post(ctx context.Context, room, text string, choose func(*held) ([]*Chat, error)) (receipt Receipt, err error) {
-	if err := checkPrompt(text); err != nil {
+func (s *Store) post(ctx context.Context, room, text string, files []File, choose func(*held) ([]*Chat, error)) (receipt Receipt, err error) {
+	if err := checkPrompt(text, files...); err != nil {
 		return Receipt{}, err
 	}
 	err = s.selecting(ctx, room, func(h *held, fallback ModelName) error {
@@ -58,7 +60,13 @@ func (s *Store) post(ctx context.Context, room, text string, choose func(*held) 
 		if err := cmp.Or(h.writable(), err); err != nil {
 			return err
 		}
-		receipt, err = h.deliver(&prompt{Text: text}, chats, fallback)
+		p := &prompt{Text: text}
+		if p.Attachments, err = h.keep(files); err == nil {
+			receipt, err = h.deliver(p, chats, fallback)
+		}
+		if err != nil && len(files) > 0 {
+			h.dropUnusedAttachments()
+		}
 		return err
 	})
 	if err != nil {
@@ -89,7 +97,7 @@ func (h *held) noModel(chat *Chat) error {
 }
 
 func (h *held) deliver(p *prompt, chats []*Chat, fallback ModelName) (Receipt, error) {
-	receipt, chosen := Receipt{Room: h.ID}, false
+	receipt, chosen := Receipt{Room: h.ID, Attachments: p.Attachments}, false
 	for _, chat := range chats {
 		if chat.Model == "" {
 			if chat.Model, chosen = fallback, true; fallback == "" {

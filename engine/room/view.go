@@ -61,12 +61,14 @@ type Queued struct {
 	Content string    `json:"content"`
 	From    string    `json:"from"`
 	Time    time.Time `json:"time"`
+
+	Attachments []Attachment `json:"attachments,omitempty"`
 }
 
 func queuedOf(prompts []*prompt) []Queued {
 	queued := make([]Queued, len(prompts))
 	for i, p := range prompts {
-		queued[i] = Queued{Content: p.Text, From: p.Sender.Name, Time: p.Time}
+		queued[i] = Queued{Content: p.Text, From: p.Sender.Name, Time: p.Time, Attachments: p.Attachments}
 	}
 	return queued
 }

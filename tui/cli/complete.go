@@ -21,14 +21,14 @@ func (a *app) completer(field string) cobra.CompletionFunc {
 		switch ctx := cmd.Context(); {
 		case field == "project":
 			return nil, cobra.ShellCompDirectiveFilterDirs
-		case field == "program" || field == "expect-workspace":
+		case field == "program" || field == "file" || field == "expect-workspace":
 			return nil, cobra.ShellCompDirectiveDefault
 		case field == "shell":
 			names = ops.Shells()
 		case field == "key":
 			names = config.Names()
 		case err != nil:
-		case field == "session" || field == "other" || field == "resume":
+		case field == "session" || field == "other" || field == "diff" || field == "resume":
 			for _, f := range sessionNames(ctx, h, typed) {
 				offer(f.name, f.ProjectName+": "+taskCell(f.Facts))
 			}

@@ -24,7 +24,7 @@ func (a *app) roomChatCommand() *cobra.Command {
 		}
 	}
 	edit := offer(a, ops.UpdateChat, "edit ROOM CHAT", "Change a chat, from its next turn on", changed("Saved"))
-	edit.MarkFlagsOneRequired("name", "model", "developer", "tools", "active", "history-limit")
+	edit.MarkFlagsOneRequired("name", "model", "developer", "tools", "active", "history-limit", "param", "unset-param")
 	return parent("chat", "Add, change, remove or clear a room's chats",
 		offer(a, ops.AddChat, "add ROOM", "Add a chat", changed("Added")),
 		edit,

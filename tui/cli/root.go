@@ -150,7 +150,7 @@ func refuseEmpty(cmd *cobra.Command, args []string) error {
 	case strings.HasSuffix(cmd.Use, "[CHAT]") && len(args) == 2 && args[1] == "":
 		return errors.New("the CHAT is empty")
 	}
-	names := []string{"resume", "device", "agent", "prompt", "question", "expect-workspace", "expect-base-sha"}
+	names := []string{"resume", "device", "agent", "prompt", "question", "diff", "expect-workspace", "expect-base-sha"}
 	switch cmd.Name() {
 	case "check", "land":
 		names = append(names, "check")
