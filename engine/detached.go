@@ -9,6 +9,7 @@ import (
 	"os"
 	"sync"
 
+	"multichat/engine/chathost"
 	"multichat/engine/fault"
 	"multichat/engine/host"
 	"multichat/engine/proc"
@@ -99,17 +100,20 @@ func (e *Engine) RunDetached(ctx context.Context, in io.Reader, out io.Writer) (
 		return err
 	}
 	var sh shell.Shell
-	if start.Kind == session.KindShell {
+	if start.Kind != session.KindExec {
 		if sh, err = shell.Find(start.Shell); err != nil {
 			return err
 		}
-		start.Program = sh.Name
+		start.Program = cmp.Or(string(start.Owner.Model), sh.Name)
 	}
 	h, err := e.own(ctx, start, true)
 	if err != nil {
 		return err
 	}
 	defer h.Close()
+	if start.Kind == session.KindRoom {
+		return chathost.Serve(h, sh, e.Rooms, start.Owner, start.Notice, owned(h))
+	}
 	if owned(h)(); start.Kind == session.KindShell {
 		return shell.ServeTools(h, sh)
 	}

@@ -56,6 +56,7 @@ func Open(dir string, defaults []byte) (*Engine, error) {
 	e.Review = review.New(e.Sessions, e.Cleanup)
 	e.Landings = landing.New(e.Sessions, e.Broker, e.Cleanup, e.Review)
 	e.Rooms = room.NewStore(home, e.Settings, e.detachRunner)
+	e.Rooms.Sessions = roomSessions{e}
 	e.join()
 	return e, nil
 }

@@ -12,6 +12,7 @@ import (
 	"multichat/engine/host"
 	"multichat/engine/plain"
 	"multichat/engine/resource"
+	"multichat/engine/room"
 	"multichat/engine/session"
 	"multichat/engine/shell"
 	"multichat/engine/terminal"
@@ -26,6 +27,9 @@ type Start struct {
 	Shell string
 	// Prompt is the first one for the agent of its Launch.
 	Prompt string
+	// Owner is the chat that a session of KindRoom is for, and Notice is what its model is told with its first command.
+	Owner  room.Owner `json:",omitzero"`
+	Notice string     `json:",omitempty"`
 	// Continue runs what the resumed session last hosted, in place of a Launch.
 	Continue bool
 	Size     terminal.Size

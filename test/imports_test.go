@@ -36,7 +36,7 @@ var layers = [][]string{
 	{"engine/resource"},
 	{"engine/host", "engine/terminal/screen"},
 	{"engine/shell", "engine/terminal", "engine/room"},
-	{"engine/cleanup"},
+	{"engine/cleanup", "engine/chathost"},
 	{"engine/review", "engine/check"},
 	{"engine/landing"},
 	{"engine"},

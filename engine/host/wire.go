@@ -35,6 +35,11 @@ const (
 	Await   Request = "await"   // a receipt's ticket, or none; how the program stands once it no longer works
 	Seen    Request = "seen"    // nothing; the user has looked at the agent
 	Restart Request = "restart" // nothing; an agent that has exited runs again
+
+	// These come from a room's runner, to the session of one of its chats.
+	Ready Request = "ready" // nothing; the workspace, once it has been set up
+	Order Request = "order" // a command, which runs once however often it is given; its outcome
+	Look  Request = "look"  // words for the log; nothing, once the session shows how the chat stands
 )
 
 type hello struct {

@@ -103,6 +103,9 @@ type Viewer = terminal.Viewer
 // Attach makes the viewer of a hosted session, or the follower of one that a chat drives.
 func (h *Home) Attach(ctx context.Context, in InSession, readOnly bool, streams Streams) (*Viewer, error) {
 	id, err := h.e.Sessions.Identify(in.Session)
+	if record, _ := h.e.Sessions.Find(string(id)); record.Kind == session.KindRoom { // a follower reads only the log
+		_, _ = MarkSeen.Run(ctx, h, In(id)) // if it fails, the session stays in the inbox
+	}
 	company := terminal.Company{Announcer: &h.announcer, Watch: func(ctx context.Context, changed func([]session.View)) {
 		h.e.Watch(ctx, func() {
 			if views, err := h.e.Sessions.Views(ctx); err == nil {

@@ -145,6 +145,7 @@ func inWaves(e *engine.Engine, records []session.Record) (waves [2][]int) {
 func resume(ctx context.Context, e *engine.Engine, record session.Record, in ResumeSessions) Resumed {
 	result := Resumed{Facts: record.Facts(), Notes: []string{}}
 	var err error
+	owner, isOwned := e.OwnerOf(ctx, record)
 	switch presence, _ := e.Sessions.Presence(record.ID); {
 	case in.All && record.Kind == session.KindShell:
 		result.Notes = append(result.Notes, fmt.Sprintf(
@@ -152,6 +153,11 @@ func resume(ctx context.Context, e *engine.Engine, record session.Record, in Res
 		return result
 	case presence.Owned && result.AgentName != "":
 		_, err = askHosted[Nothing](ctx, e, record.ID, host.Restart, nil, 0)
+	case isOwned:
+		var started engine.Started
+		if started, err = e.ResumeForChat(ctx, owner); err == nil {
+			result.Facts, result.Notes = started.Facts, slices.DeleteFunc(started.Notes, func(note string) bool { return note == session.ResumedNote })
+		}
 	default:
 		var started Started
 		if started, err = startSession(ctx, e, StartRequest{Resume: string(record.ID), Continue: true, Device: record.Device, Size: in.Size}); err == nil {

@@ -35,19 +35,22 @@ var ListRooms = Define(Spec{
 
 // CreateRoomRequest is a room with its first chats.
 type CreateRoomRequest struct {
-	Name   string           `json:"name"`
-	Models []room.ModelName `json:"models,omitempty" flag:"model" help:"a chat's <MODEL>; repeat it for each chat" jsonschema:"A BACKEND/MODEL for each chat, from list_models. They repeat if there are more chats."`
-	Chats  *int             `json:"chats,omitempty" help:"start with <N> chats, repeating the models (default one for each model, or 2)" jsonschema:"How many chats (default: one for each model, or two)."`
-	System string           `json:"system,omitempty" stdin:"" help:"the system prompt that all chats share, as <TEXT>" jsonschema:"The system prompt of every chat."`
-	Tools  bool             `json:"tools,omitempty" jsonschema:"Let the chats read and send to each other."`
-	Params config.Params    `json:"params,omitempty" flag:"param" help:"send <KEY=VALUE> with each chat's requests, such as temperature=0.2" jsonschema:"Fields for each chat's requests, such as temperature."`
+	Name    string           `json:"name"`
+	Models  []room.ModelName `json:"models,omitempty" flag:"model" help:"a chat's <MODEL>; repeat it for each chat" jsonschema:"A BACKEND/MODEL for each chat, from list_models. They repeat if there are more chats."`
+	Chats   *int             `json:"chats,omitempty" help:"start with <N> chats, repeating the models (default one for each model, or 2)" jsonschema:"How many chats (default: one for each model, or two)."`
+	System  string           `json:"system,omitempty" stdin:"" help:"the system prompt that all chats share, as <TEXT>" jsonschema:"The system prompt of every chat."`
+	Tools   bool             `json:"tools,omitempty" jsonschema:"Let the chats read and send to each other."`
+	Params  config.Params    `json:"params,omitempty" flag:"param" help:"send <KEY=VALUE> with each chat's requests, such as temperature=0.2" jsonschema:"Fields for each chat's requests, such as temperature."`
+	Project string           `json:"project,omitempty" help:"give each chat a session of its own in the project <DIR>, and a shell there" jsonschema:"A project's folder. Each chat gets a session of its own there, and a shell tool. It needs a server with --allow-commands."`
+	From    string           `json:"from,omitempty" help:"start those sessions from <REF> (default: the project's HEAD)" jsonschema:"The ref that those sessions start from (default: the project's HEAD)."`
+	ProjectChange
 }
 
 // CreateRoom makes one.
 var CreateRoom = Define(Spec{
 	Name: "create_room", Route: "POST /api/rooms", Effect: Adds, Harmless: true, Summary: "Create a room with its chats.",
 }, func(ctx context.Context, e *engine.Engine, in CreateRoomRequest) (room.View, error) {
-	return e.Rooms.Create(ctx, room.Plan{Name: in.Name, System: in.System, Chats: in.Chats, Models: in.Models, Tools: in.Tools, Params: in.Params})
+	return e.Rooms.Create(ctx, room.Plan{Name: in.Name, System: in.System, Chats: in.Chats, Models: in.Models, Tools: in.Tools, Params: in.Params, Project: in.Project, From: in.From, Work: in.ProjectChange.change()})
 })
 
 // GetRoomRequest is a room, and how much of its histories.
@@ -71,6 +74,7 @@ type UpdateRoomRequest struct {
 	System        *string `json:"system,omitempty" stdin:"" help:"the system prompt that all chats share, as <TEXT>" jsonschema:"The system prompt of every chat."`
 	CompilePrompt *string `json:"compilePrompt,omitempty" stdin:"" help:"what a compile asks for, as <TEXT> (empty for the default)" jsonschema:"What a compile asks for. Empty is the default."`
 	CompileBudget *int    `json:"compileBudget,omitempty" help:"give a compile at most <N> characters of the answers" jsonschema:"How many characters of the answers a compile is given."`
+	ProjectChange
 }
 
 // UpdateRoom saves it.
@@ -78,7 +82,7 @@ var UpdateRoom = Define(Spec{
 	Name: "update_room", Route: "PATCH /api/rooms/{room}", Effect: Destroys, Harmless: true,
 	Summary: "Change a room's settings, from each chat's next turn on. What is left out stays.",
 }, func(ctx context.Context, e *engine.Engine, in UpdateRoomRequest) (room.View, error) {
-	return e.Rooms.Edit(ctx, in.Room, room.Change{Name: in.Name, System: in.System, CompilePrompt: in.CompilePrompt, CompileBudget: in.CompileBudget})
+	return e.Rooms.Edit(ctx, in.Room, room.Change{Name: in.Name, System: in.System, CompilePrompt: in.CompilePrompt, CompileBudget: in.CompileBudget, Work: in.ProjectChange.change()})
 })
 
 // ArchiveRoom keeps all of it.

@@ -82,6 +82,9 @@ func send(ctx context.Context, e *engine.Engine, id session.ID, in TellRequest) 
 	if err := message.Check(); err != nil {
 		return sent, err
 	}
+	if own, _ := e.Sessions.Current(); own == id && len(in.Keys) > 0 && sent.Turn.kind == session.KindRoom {
+		return sent, fault.Invalid("ANSWER_TO_SELF", "this runs inside %s, which cannot approve its own commands", sent.Slot).Next("Answer from another terminal, or in the dashboard.")
+	}
 	receipt, err := askHosted[terminal.Receipt](ctx, e, id, host.Send, message, 0)
 	if err != nil {
 		return sent, err

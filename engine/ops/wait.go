@@ -31,13 +31,14 @@ type Turn struct {
 	Ended    string        `json:"ended" jsonschema:"How the session ended, if it has."`
 
 	label  string
+	kind   session.Kind
 	waited bool
 	failed bool // the session ended, and not with exit code 0
 }
 
 func turnOf(e *engine.Engine, id session.ID) Turn {
 	record, _ := e.Sessions.Find(string(id)) // a damaged one still has its ID
-	return Turn{Session: id, Slot: record.Slot, Task: record.Task, label: fmt.Sprintf("%s (%s)", record.Slot, plain.Clip(record.Facts().Title(), 60))}
+	return Turn{Session: id, Slot: record.Slot, Task: record.Task, kind: record.Kind, label: fmt.Sprintf("%s (%s)", record.Slot, plain.Clip(record.Facts().Title(), 60))}
 }
 
 func (t Turn) String() string {
@@ -159,7 +160,7 @@ const (
 )
 
 func restOf(ctx context.Context, e *engine.Engine, id session.ID, ticket terminal.Ticket) (terminal.Rest, error) {
-	if record, err := e.Sessions.Find(string(id)); err != nil || record.Kind == session.KindTerminal {
+	if record, err := e.Sessions.Find(string(id)); err != nil || record.Kind == session.KindTerminal || record.Kind == session.KindRoom {
 		return askHosted[terminal.Rest](ctx, e, id, host.Await, ticket, Seconds(0).orForever())
 	}
 	// A shell tells of its commands in the slot index.

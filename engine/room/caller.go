@@ -55,7 +55,7 @@ func (c Caller) allowed(h *held) error {
 	if chat := h.chat(c.chat); chat == nil || !chat.Tools {
 		return fault.Invalid("TOOLS_OFF", "cross-chat tools are switched off for this chat").Next("The user can switch them on.")
 	}
-	return h.writable()
+	return h.unarchived()
 }
 
 func (c Caller) with(ctx context.Context, use func(*held) error) error {

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -13,12 +14,26 @@ import (
 
 // AddChat adds a chat with an empty history.
 func (s *Store) AddChat(ctx context.Context, room string, change ChatChange) (ChatView, error) {
+	var owner Owner
 	view, err := s.edit(ctx, room, func(h *held) error {
 		if len(h.Chats) >= MaxChats {
 			return fault.Invalid("ROOM_FULL", "the room %q has %d chats, which is the most", h.Name, MaxChats).Next("Remove a chat, or make another room.")
 		}
-		return s.changeChat(h.record, h.addChat(ChatID(state.NewID(chatPrefix))), change)
+		chat := h.addChat(ChatID(state.NewID(chatPrefix)))
+		err := s.changeChat(h.record, chat, change)
+		if err == nil && h.Project != nil {
+			owner = h.owner(chat)
+			_, err = s.Sessions.Plan(ctx, h.Project.Dir, string(h.Project.BaseSHA), 1)
+		}
+		return err
 	})
+	if err == nil && owner.Chat != "" {
+		if err = s.Sessions.Start(ctx, owner); err == nil {
+			view, err = s.Show(ctx, string(view.ID), 0)
+		} else {
+			_, _ = s.RemoveChat(context.WithoutCancel(ctx), string(view.ID), string(owner.Chat)) // if it stays, its first turn tries again
+		}
+	}
 	if err != nil {
 		return ChatView{}, err
 	}
@@ -50,7 +65,7 @@ func (s *Store) ClearChat(ctx context.Context, room, chat string) (ChatView, err
 			return err
 		}
 		defer h.dropUnusedAttachments()
-		l.mark = mark{Done: l.Done, Front: l.Front, Stopped: l.Stopped}
+		l.mark = mark{Done: l.Done, Cleared: l.Cleared, Front: l.Front, Stopped: l.Stopped}
 		return state.WriteFile(string(l.transcript), entry{mark: l.mark}.line())
 	})
 }
@@ -58,7 +73,7 @@ func (s *Store) ClearChat(ctx context.Context, room, chat string) (ChatView, err
 // RemoveChat removes a chat, and moves its history to the trash. It returns the
 // chat as it was.
 func (s *Store) RemoveChat(ctx context.Context, room, chat string) (ChatView, error) {
-	return s.alterChat(ctx, room, chat, func(h *held, c *Chat, l *lane) error {
+	removed, err := s.alterChat(ctx, room, chat, func(h *held, c *Chat, l *lane) error {
 		if len(h.Chats) == 1 {
 			return fault.Invalid("LAST_CHAT", "%q is the room's only chat", c.Name).Next("Add another first, or delete the room.")
 		}
@@ -71,14 +86,18 @@ func (s *Store) RemoveChat(ctx context.Context, room, chat string) (ChatView, er
 			return err
 		}
 		defer h.dropUnusedAttachments()
-		return errors.Join(state.Remove(string(l.transcript)), state.Remove(l.transcript.livePath()))
+		return errors.Join(state.Remove(string(l.transcript)), state.Remove(l.transcript.livePath()), state.Remove(string(l.transcript.journal())))
 	})
+	if err != nil {
+		return removed, err
+	}
+	return removed, s.closeSessions(ctx, false, removed.Chat)
 }
 
 func (s *Store) alterChat(ctx context.Context, room, chat string, alter func(*held, *Chat, *lane) error) (view ChatView, err error) {
 	err = s.withChat(ctx, room, chat, func(h *held, c *Chat) error {
 		l, err := h.lane(c.ID)
-		if err != nil {
+		if err := cmp.Or(h.barred, err); err != nil {
 			return err
 		}
 		err = alter(h, c, l)
@@ -104,6 +123,7 @@ func (h *held) trashHistory(chat Chat, l *lane) error {
 	}
 	kept := newRecord(filepath.Join(h.store.trashRoot(), state.NewID(roomPrefix)), clip(h.Name, MaxName/2)+" - "+clip(chat.Name, MaxName/2-3))
 	kept.System, kept.Deleted, kept.Days = h.System, now(), &days
+	chat.Session = ""
 	*kept.addChat(chat.ID) = chat
 	if err := kept.create(); err != nil {
 		return err

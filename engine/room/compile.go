@@ -42,7 +42,7 @@ func (s *Store) StartCompile(ctx context.Context, room string, model ModelName) 
 				Next("Wait for it, retry what is blocked, or stop it.")
 		}
 		chats, none := h.audience()
-		if err := cmp.Or(h.writable(), err, none); err != nil {
+		if err := cmp.Or(h.unarchived(), err, none); err != nil {
 			return err
 		}
 		p := &prompt{Targets: []ChatID{compiler}, Model: cmp.Or(model, chats[0].Model, fallback)}

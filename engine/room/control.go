@@ -30,7 +30,7 @@ func (h *held) chosen(chat string) ([]*lane, error) {
 }
 
 // Stop aborts the requests of a chat, or of the room if chat is empty, and
-// clears their queues and blocks. No answer to what it drops is ever recorded.
+// clears their queues and blocks. It returns once a running command has ended.
 func (s *Store) Stop(ctx context.Context, room, chat string) ([]Dropped, error) {
 	dropped := []Dropped{}
 	var id ID
@@ -49,8 +49,11 @@ func (s *Store) Stop(ctx context.Context, room, chat string) ([]Dropped, error) 
 			if l.id != compiler {
 				drop.Name = h.chat(l.id).Name
 			}
-			l.Done, l.Front, l.Stopped = l.queue[len(l.queue)-1].Serial, front{}, true
-			if err := l.save(); err != nil {
+			remains, err := h.remains(l)
+			if l.Stopped = true; err == nil {
+				err = l.finish(l.queue[len(l.queue)-1].Serial, remains)
+			}
+			if err != nil {
 				return err
 			}
 			dropped, stopped = append(dropped, drop), append(stopped, l.transcript)
@@ -69,6 +72,39 @@ func (s *Store) Stop(ctx context.Context, room, chat string) ([]Dropped, error) 
 		err = errors.Join(err, t.sync())
 	}
 	return dropped, errors.Join(err, s.wake(ctx, id))
+}
+
+// remains is what is kept of a turn that is stopped: the text that had come, and whatever its commands did.
+func (h *held) remains(l *lane) ([]Message, error) {
+	if l.id == compiler {
+		return nil, nil
+	}
+	messages, last := []Message{l.queue[0].message()}, Message{Role: RoleAssistant}
+	if l.state() == Running {
+		messages = l.live().Messages
+		if end := messages[len(messages)-1]; end.Role == RoleAssistant && len(end.ToolCalls) == 0 {
+			messages, last = messages[:len(messages)-1], end
+		}
+	}
+	if h.Project != nil {
+		journal, err := l.readJournal()
+		if err != nil {
+			return nil, err
+		}
+		messages = append(messages[:1], journal.rounds...)
+		for i, call := range unanswered(messages) {
+			result := Message{Role: RoleTool, ToolCallID: call.ID, Content: "The user stopped the turn, so this was not run.", Time: now()}
+			if i == 0 && journal.given.Order != "" {
+				result.Content = "The user stopped this command. It may have run in whole or in part."
+			}
+			messages = append(messages, result)
+		}
+	}
+	if last.Content+last.Thinking == "" && (h.Project == nil || len(messages) == 1) {
+		return nil, nil
+	}
+	last.Model, last.Finish, last.Time = h.chat(l.id).Model, FinishStopped, now()
+	return append(messages, last), nil
 }
 
 // Retry lifts the block of a chat, or of every chat if chat is empty, and names

@@ -23,6 +23,9 @@ type Plan struct {
 	Models []ModelName
 	Tools  bool
 	Params config.Params // for each chat
+	// Project, if set, is a folder, in whose repository each chat gets a session. From is their base.
+	Project, From string
+	Work          ProjectChange
 }
 
 // Change is an edit of a room. A nil field stays as it is.
@@ -31,6 +34,7 @@ type Change struct {
 	System        *string
 	CompilePrompt *string // empty is the default
 	CompileBudget *int
+	Work          ProjectChange
 }
 
 // ChatChange is an edit of a chat. A nil field stays as it is, or takes its
@@ -64,6 +68,9 @@ func (s *Store) Create(ctx context.Context, plan Plan) (View, error) {
 			Next("Leave the number of chats out, to get one for each model.")
 	}
 	r := newRecord(s.dir(ID(state.NewID(roomPrefix))), "")
+	if err := s.planProject(ctx, r, plan, count); err != nil {
+		return View{}, err
+	}
 	for i := range count {
 		change := ChatChange{Tools: &plan.Tools, Params: plan.Params}
 		if len(plan.Models) > 0 {
@@ -82,6 +89,9 @@ func (s *Store) Create(ctx context.Context, plan Plan) (View, error) {
 		}
 		return r.create()
 	})
+	if err == nil {
+		err = s.startSessions(ctx, r)
+	}
 	if err != nil {
 		return View{}, err
 	}
@@ -120,6 +130,9 @@ func (s *Store) Edit(ctx context.Context, room string, change Change) (view View
 // edit saves what change does to the settings.
 func (s *Store) edit(ctx context.Context, room string, change func(*held) error) (view View, err error) {
 	err = s.with(ctx, room, func(h *held) error {
+		if h.barred != nil {
+			return h.barred
+		}
 		if err := change(h); err != nil {
 			return err
 		}
@@ -141,7 +154,7 @@ func (s *Store) change(r *record, change Change) error {
 	if strings.TrimSpace(r.CompilePrompt) == "" {
 		r.CompilePrompt = DefaultCompilePrompt
 	}
-	if err := cmp.Or(checkName("room", r.Name), checkSize("system prompt", r.System), checkSize("compile prompt", r.CompilePrompt),
+	if err := cmp.Or(r.changeProject(change.Work), checkName("room", r.Name), checkSize("system prompt", r.System), checkSize("compile prompt", r.CompilePrompt),
 		checkRange("the compile budget", r.CompileBudget, minCompileBudget, maxCompileBudget)); err != nil {
 		return err
 	}

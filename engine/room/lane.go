@@ -42,7 +42,7 @@ func (h *held) lane(id ChatID) (l *lane, err error) {
 		return nil, err
 	}
 	for _, p := range h.prompts {
-		if p.Serial > l.Done && slices.Contains(p.Targets, id) {
+		if p.Serial > l.Done && (p.Serial <= l.Cleared[0] || p.Serial > l.Cleared[1]) && slices.Contains(p.Targets, id) {
 			l.queue = append(l.queue, p)
 		}
 	}

@@ -17,6 +17,10 @@ type Live struct {
 	Messages []Message `json:"messages"`
 	// Starting is set while the turn waits for its backend's server to get ready.
 	Starting bool `json:"starting,omitempty"`
+	// Retrying says why the request is about to be made again.
+	Retrying string `json:"retrying,omitempty"`
+	// Earlier counts the messages of a long turn that are left out after the prompt.
+	Earlier int `json:"earlier,omitempty"`
 }
 
 // published is what a runner shows other processes of a try.
@@ -25,6 +29,8 @@ type published struct {
 	Try      int       `json:"try"`
 	Messages []Message `json:"messages"` // without the prompt
 	Starting bool      `json:"starting,omitempty"`
+	Retrying string    `json:"retrying,omitempty"`
+	Earlier  int       `json:"earlier,omitempty"`
 }
 
 func (t transcript) livePath() string {
@@ -40,6 +46,7 @@ func (l *lane) live() *Live {
 	var seen published
 	if state.Read(l.transcript.livePath(), &seen) == nil && seen.Prompt == l.Front.Prompt && seen.Try == l.Front.Try {
 		live.Messages = append(live.Messages, seen.Messages...)
+		live.Retrying, live.Earlier = seen.Retrying, seen.Earlier
 		live.Starting = seen.Starting && time.Since(live.Began) > time.Second // less is only a health check
 	}
 	return live
@@ -53,16 +60,22 @@ type draft struct {
 	changed           bool
 }
 
-func (d *draft) begin(p *prompt, try int) {
+func (d *draft) begin(p *prompt, try int, rounds []Message) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.whole = published{Prompt: p.Serial, Try: try, Messages: []Message{p.message()}}
+	d.whole = published{Prompt: p.Serial, Try: try, Messages: append([]Message{p.message()}, rounds...)}
 }
 
 func (d *draft) starting(is bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.whole.Starting, d.changed = is, true
+}
+
+func (d *draft) retrying(why string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.whole.Retrying, d.changed = why, d.changed || why != d.whole.Retrying
 }
 
 func (d *draft) write(delta Delta) {
@@ -74,7 +87,7 @@ func (d *draft) write(delta Delta) {
 }
 
 // add replaces the streamed text with whole messages.
-func (d *draft) add(messages []Message) {
+func (d *draft) add(messages ...Message) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.whole.Messages, d.changed = append(d.whole.Messages, messages...), true
@@ -96,7 +109,14 @@ func (d *draft) news() (news published, size int, changed bool) {
 		return published{}, 0, false
 	}
 	news, d.changed = d.whole, false
-	news.Messages = slices.Clone(news.Messages[1:])
+	const shown, resultSize = 30, 2000 // so that a long turn costs no more to show than a short one
+	news.Earlier = max(len(news.Messages)-1-shown, 0)
+	news.Messages = slices.Clone(news.Messages[1+news.Earlier:])
+	for i := range news.Messages {
+		if m := &news.Messages[i]; m.Role == RoleTool {
+			m.Content = ends(m.Content, resultSize)
+		}
+	}
 	if size = d.content.Len() + d.thinking.Len(); size > 0 {
 		news.Messages = append(news.Messages, Message{Role: RoleAssistant, Content: d.content.String(), Thinking: d.thinking.String(), Time: now()})
 	}

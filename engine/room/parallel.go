@@ -10,6 +10,25 @@ import (
 	"multichat/locks"
 )
 
+func (t *turn) takePlace(ctx context.Context) error {
+	if t.place != nil {
+		return nil
+	}
+	backend, _ := t.chat.Model.Split()
+	place, limits, err := t.store.takePlace(ctx, backend)
+	if err == nil {
+		t.place, t.timeout = place, limits.Timeout
+	}
+	return err
+}
+
+func (t *turn) leavePlace() {
+	if t.place != nil {
+		t.place()
+		t.place = nil
+	}
+}
+
 // takePlace waits until a backend has room for another turn. Its places are lock
 // files, so the limit holds across processes and a dead one's place falls free.
 func (s *Store) takePlace(ctx context.Context, backend string) (locks.Release, Limits, error) {

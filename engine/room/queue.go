@@ -94,7 +94,7 @@ func (h *held) enqueue(p *prompt) error {
 	}
 	p.Time, p.Serial = now(), serial(time.Now().UnixMicro())
 	for _, l := range lanes {
-		p.Serial = max(p.Serial, l.Done+1)
+		p.Serial = max(p.Serial, l.Done+1, l.Cleared[1]+1)
 		if len(l.queue) >= MaxQueue && slices.Contains(p.Targets, l.id) {
 			return fault.Busy("QUEUE_FULL", "%q already has %d prompts queued", h.chat(l.id).Name, len(l.queue)).
 				Next("Wait for it, retry it if it is blocked, or stop it. Nothing was sent.")

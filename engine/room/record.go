@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"multichat/engine/config"
+	"multichat/engine/session"
 	"multichat/engine/state"
 )
 
@@ -26,6 +27,7 @@ type Settings struct {
 	CompileBudget int       `json:"compileBudget"`
 	Archived      bool      `json:"archived"`
 	Created       time.Time `json:"created"`
+	Project       *Project  `json:"project,omitempty"`
 }
 
 // Chat is what the user decides about a chat.
@@ -38,6 +40,7 @@ type Chat struct {
 	Active       bool          `json:"active"`
 	HistoryLimit int           `json:"historyLimit"`
 	Params       config.Params `json:"params,omitempty"`
+	Session      session.ID    `json:"session,omitempty"` // its own, in a room with a project
 }
 
 // record is a room's settings file.
@@ -70,6 +73,9 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 // addChat gives the chat the first name "Chat N" that is free, from its position on.
 func (r *record) addChat(id ChatID) *Chat {
 	chat := Chat{ID: id, Active: true, HistoryLimit: DefaultHistoryLimit}
+	if r.Project != nil { // one turn has hundreds of messages, and a full context mends itself
+		chat.HistoryLimit = maxHistoryLimit
+	}
 	for n := len(r.Chats) + 1; chat.Name == "" || r.nameTaken(chat); n++ {
 		chat.Name = fmt.Sprintf("Chat %d", n)
 	}

@@ -85,6 +85,11 @@ func (h *held) addressees(from sender, targets []string) (chats []*Chat, deliver
 		switch {
 		case chat.ID == from.Chat:
 			return nil, Delivery{}, fault.Invalid(codeToolArguments, "a chat cannot send to itself").Next("Name other chats. Nothing was sent.")
+		case h.barred != nil:
+			return nil, Delivery{}, h.barred
+		case h.Project != nil && (!h.Project.AllowCommands || !chat.Tools):
+			return nil, Delivery{}, fault.Invalid("CHAT_HAS_WORKSPACE", "%q has a workspace, and takes prompts from the user alone", chat.Name).
+				Next("Nothing was sent. The user can allow it, with both --allow-commands for the room and --tools for that chat.")
 		case sentEarlier:
 			delivery.Earlier = append(delivery.Earlier, chat.Name)
 		case !slices.Contains(chats, chat):

@@ -34,7 +34,9 @@ func (s *Store) tend(ctx context.Context, id ID, adopt func(*held, *lane) error)
 // either seen by it or finds the lane free.
 func (s *Store) wake(ctx context.Context, id ID) error {
 	// The work is queued by now, so the caller's leaving must not strand it.
-	return s.startIfStalled(context.WithoutCancel(ctx), id)
+	ctx = context.WithoutCancel(ctx)
+	defer s.tellSessions(ctx, id)
+	return s.startIfStalled(ctx, id)
 }
 
 func (s *Store) startIfStalled(ctx context.Context, id ID) error {
@@ -117,6 +119,9 @@ func (s *Store) Run(ctx context.Context, id ID) (failed error) {
 	}
 }
 
+// maxKills is for a turn with a journal, which loses at most one request to each.
+const maxKills = 5
+
 // adopt takes a lane. A try that is still in flight there was a dead runner's.
 func (h *held) adopt(l *lane) (locks.Release, error) {
 	release, free, err := locks.Try(h.store.laneLock(h.ID, l.id))
@@ -126,9 +131,12 @@ func (h *held) adopt(l *lane) (locks.Release, error) {
 	if l.Front.Began.IsZero() {
 		return release, nil
 	}
-	l.Front.Began = time.Time{}
-	if l.Front.Kills++; l.Front.Kills > 1 {
+	l.Front.Began, l.Front.Adopted = time.Time{}, true
+	switch l.Front.Kills++; {
+	case h.Project == nil && l.Front.Kills > 1:
 		l.fail(fault.Failed("TURN_INTERRUPTED", "the process that ran this turn was ended twice before it had an answer").Next("Retry to run it again."))
+	case l.Front.Kills >= maxKills:
+		l.fail(fault.Failed("TURN_INTERRUPTED", "the process that ran this turn was ended %d times in one step", maxKills).Next("Retry to go on from there."))
 	}
 	if err := l.save(); err != nil {
 		release()

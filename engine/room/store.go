@@ -12,6 +12,7 @@
 package room
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,7 @@ import (
 // Store is the rooms of one home.
 type Store struct {
 	Backends Backends
+	Sessions Sessions
 
 	home     state.Home
 	settings *config.File
@@ -82,6 +84,7 @@ type held struct {
 	store   *Store
 	prompts []*prompt // oldest first, including some that are done with
 	lost    []string  // the files of prompts that cannot be read
+	barred  error     // why the caller may neither prompt nor change it
 }
 
 // with runs change under the room's lock.
@@ -103,6 +106,9 @@ func (s *Store) with(ctx context.Context, room string, change func(*held) error)
 	}
 	if h.prompts, h.lost, err = s.queued(id); err != nil {
 		return err
+	}
+	if h.Project != nil {
+		h.barred = NeedCommands(ctx, "prompting or changing a chat that has a workspace")
 	}
 	return change(h)
 }
@@ -156,7 +162,10 @@ func (r *record) findChat(chat string) (*Chat, error) {
 		Next("Its chats are %s.", strings.Join(names, ", "))
 }
 
-func (h *held) writable() error {
+// writable refuses whatever would make a chat run.
+func (h *held) writable() error { return cmp.Or(h.barred, h.unarchived()) }
+
+func (h *held) unarchived() error {
 	if h.Archived {
 		return fault.Invalid("ROOM_ARCHIVED", "the room %q is archived", h.Name).Next("Bring it back with: multichat room restore %s", h.ID)
 	}

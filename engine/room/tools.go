@@ -61,11 +61,18 @@ func (c Caller) Call(ctx context.Context, tool, arguments string) (any, error) {
 
 // use runs a tool for the turn's model, which is told of a failure and may mend it.
 func (t *turn) use(ctx context.Context, call ToolCall) string {
+	if !t.chat.Tools { // so it has only the shell
+		return asText(failureOf(fault.Invalid("TOOL_UNKNOWN", "there is no tool %q", clip(call.Name, MaxName)).Next("The only tool is %s.", ToolShell)))
+	}
 	caller := Caller{store: t.store, room: t.room, chat: t.chat.ID, turn: t}
 	result, err := caller.Call(ctx, call.Name, call.Arguments)
 	if err != nil {
 		result = failureOf(err)
 	}
+	return asText(result)
+}
+
+func asText(result any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

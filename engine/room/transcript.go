@@ -19,6 +19,7 @@ type mark struct {
 	Time         time.Time `json:"time"`
 	Done         serial    `json:"done"` // no prompt up to this one is left to run
 	Front        front     `json:"front,omitzero"`
+	Cleared      [2]serial `json:"cleared,omitzero"` // nor is any after the first of these, up to the second
 	Stopped      bool      `json:"stopped,omitempty"`
 	Continuation string    `json:"continuation,omitempty"`
 	Count        int       `json:"count"` // of messages
@@ -33,6 +34,11 @@ type front struct {
 	Kills  int       `json:"kills,omitempty"`
 	Note   string    `json:"note,omitempty"`
 	Failure
+
+	// The rest is for a chat with a workspace.
+	Adopted bool     `json:"adopted,omitempty"` // a runner's death began this try, and not the user
+	Asked   asked    `json:"asked,omitzero"`
+	Given   delivery `json:"given,omitzero"` // only in a journal
 }
 
 // An entry is one line. One that ends a turn holds all of the turn's messages.

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,33 +25,42 @@ func (h *held) resting() error {
 
 // Archive hides a room, and keeps it from running.
 func (s *Store) Archive(ctx context.Context, room string) (View, error) {
-	return s.edit(ctx, room, func(h *held) error {
-		h.Archived = true
+	var chats []Chat
+	view, err := s.edit(ctx, room, func(h *held) error {
+		h.Archived, chats = true, h.Chats
 		return h.resting()
 	})
+	if err != nil {
+		return view, err
+	}
+	return view, s.closeSessions(ctx, false, chats...)
 }
 
 // Delete moves a room to the trash, or with trashDays at 0 deletes it. confirm must be its exact name.
 func (s *Store) Delete(ctx context.Context, room, confirm string) (deleted Summary, err error) {
 	days := s.settings.Current().Trash
+	var chats []Chat
 	err = s.with(ctx, room, func(h *held) error {
 		if confirm != h.Name {
 			return fault.Invalid("CONFIRMATION_REQUIRED", "deleting a room needs its exact name, which is %q", h.Name).Next("Confirm with that name.")
 		}
-		if err := h.resting(); err != nil {
+		if err := cmp.Or(h.barred, h.resting()); err != nil {
 			return err
 		}
-		h.Deleted, h.Days = now(), &days
+		h.Deleted, h.Days, chats = now(), &days, h.Chats
 		if err := errors.Join(h.save(), os.MkdirAll(s.trashRoot(), 0o700)); err != nil {
 			return err
 		}
 		deleted = s.trashed(h.record)
 		return state.Rename(h.dir, filepath.Join(s.trashRoot(), string(h.ID)))
 	})
-	if err == nil && days == 0 {
+	if err != nil {
+		return deleted, err
+	}
+	if days == 0 {
 		_ = s.Purge(ctx) // the chores try again
 	}
-	return deleted, err
+	return deleted, s.closeSessions(ctx, false, chats...)
 }
 
 func (s *Store) trashed(r *record) Summary {
@@ -83,7 +93,7 @@ func (s *Store) HasTrash() bool { return s.settings.Current().Trash > 0 }
 // been taken meanwhile gets a number after it.
 func (s *Store) Restore(ctx context.Context, room string) (view View, err error) {
 	err = s.naming(ctx, func() error {
-		id, err := s.untrash(room)
+		id, err := s.untrash(ctx, room)
 		if err != nil {
 			return err
 		}
@@ -100,7 +110,7 @@ func (s *Store) Restore(ctx context.Context, room string) (view View, err error)
 }
 
 // untrash takes an archived room before a deleted one of the same name.
-func (s *Store) untrash(room string) (ID, error) {
+func (s *Store) untrash(ctx context.Context, room string) (ID, error) {
 	id, missing := s.find(room)
 	if missing == nil {
 		if r, err := readRecord(s.dir(id)); err == nil && r.Archived {
@@ -113,6 +123,9 @@ func (s *Store) untrash(room string) (ID, error) {
 		return id, errors.Join(missing, err)
 	}
 	r, err := readRecord(filepath.Join(s.trashRoot(), string(trash[i].ID)))
+	if err == nil && r.Project != nil {
+		err = NeedCommands(ctx, "restoring a room with a project")
+	}
 	if err != nil {
 		return "", err
 	}

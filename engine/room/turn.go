@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"multichat/engine/fault"
+	"multichat/locks"
 )
 
 // A turn is one try at the prompt at the front of a lane.
@@ -21,6 +21,16 @@ type turn struct {
 	try          int // 0 until it has begun
 	continuation string
 	draft        draft
+	window       window
+	timeout      time.Duration
+	place        locks.Release // nil while it has none
+	note         string        // for the user, with the answer
+	ended        string        // why the model is asked no more
+
+	project   *Project // nil for a chat with no workspace
+	workspace Workspace
+	given     delivery // by an earlier try
+	last      string   // its last words, for the session's log
 }
 
 // errOvertaken ends a try that nobody wants the result of any more.
@@ -70,6 +80,7 @@ func (t *turn) run(ctx context.Context) error {
 	if errors.Is(err, errOvertaken) {
 		return nil
 	}
+	t.tell(ctx, t.last)
 	return cmp.Or(err, t.transcript.sync())
 }
 
@@ -95,14 +106,21 @@ func (t *turn) attempt(ctx context.Context) error {
 	if t.chat.Model == "" {
 		return fault.Invalid(CodeNoModel, "the chat has no model").Next("Choose one, then retry.")
 	}
-	backend, _ := t.chat.Model.Split()
-	release, limits, err := t.store.takePlace(ctx, backend)
-	if err != nil {
+	defer t.leavePlace()
+	if err := t.takePlace(ctx); err != nil {
 		return err
 	}
-	defer release()
 	if err := t.step(ctx, t.begin); err != nil {
 		return err
+	}
+	if t.project != nil {
+		t.leavePlace() // the project's setup may take minutes
+		if err := t.openSession(ctx); err != nil {
+			return err
+		}
+		if t.try == 1 {
+			t.tell(ctx, quoted(t.prompt.Text))
+		}
 	}
 	t.draft.starting(true)
 	model, err := t.store.Backends.Open(ctx, t.chat.Model)
@@ -110,7 +128,7 @@ func (t *turn) attempt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return t.converse(ctx, model, limits.Timeout)
+	return t.converse(ctx, model)
 }
 
 // begin takes the settings as they are now, after any wait for a place.
@@ -120,27 +138,47 @@ func (t *turn) begin(h *held, l *lane) error {
 		return errOvertaken
 	}
 	if t.chat = current.chat; l.id != compiler {
-		t.system, t.continuation = h.System, l.Continuation
+		t.system, t.continuation, t.project = h.System, l.Continuation, h.Project
 	}
 	t.try = l.Front.Try + 1
 	l.Front.Try, l.Front.Began, l.Front.Note, l.Stopped = t.try, now(), "", false
-	t.draft.begin(t.prompt, t.try)
+	var earlier journalled
+	if t.project != nil {
+		var err error
+		if earlier, err = l.readJournal(); err != nil {
+			return err
+		}
+	}
+	t.given = earlier.given
+	t.draft.begin(t.prompt, t.try, earlier.rounds)
 	return l.save()
 }
 
-// commit records the turn and takes its prompt off the queue, in one line.
 func (t *turn) commit(h *held, l *lane) error {
 	messages := t.draft.messages()
 	last := &messages[len(messages)-1]
-	last.Note = strings.TrimSpace(l.Front.Note + " " + last.Note)
-	for _, m := range messages {
-		l.Usage = l.Usage.Plus(m.Usage)
-	}
+	last.Note = sentences(l.Front.Note, t.note, t.window.note, last.Note)
 	if chat := h.chat(l.id); chat != nil && chat.Model == t.chat.Model {
 		l.Continuation = t.continuation
 	}
-	l.Done, l.Front, l.Count = t.prompt.Serial, front{}, l.Count+len(messages)
-	return l.transcript.add(entry{mark: l.mark, Origin: t.prompt.Origin, Messages: messages})
+	t.last = last.words()
+	return l.finish(t.prompt.Serial, messages)
+}
+
+// finish records the turn of the prompt at the front, and takes the prompts up to done off the queue, in one line.
+func (l *lane) finish(done serial, messages []Message) error {
+	for _, m := range messages {
+		l.Usage = l.Usage.Plus(m.Usage)
+	}
+	l.Done, l.Front, l.Count = done, front{}, l.Count+len(messages)
+	e := entry{mark: l.mark, Messages: messages}
+	if len(messages) > 0 {
+		e.Origin = l.queue[0].Origin
+	}
+	if err := l.transcript.add(e); err != nil {
+		return err
+	}
+	return l.closeJournal()
 }
 
 // fail blocks a chat. A compile is not kept for a retry: the user asks again.

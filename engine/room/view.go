@@ -50,7 +50,8 @@ type ChatView struct {
 	Queue        int       `json:"queue"` // without the prompt in flight
 	Queued       []Queued  `json:"queued"`
 	Live         *Live     `json:"live,omitempty"`
-	MessageCount int       `json:"messageCount"` // in the whole history
+	Approval     *Approval `json:"approval,omitempty"` // answered by keys sent to its session
+	MessageCount int       `json:"messageCount"`       // in the whole history
 	Usage        Usage     `json:"usage"`
 	Updated      time.Time `json:"updated,omitzero"`
 	Messages     []Message `json:"messages"`
@@ -165,6 +166,7 @@ func (h *held) view() (View, error) {
 
 func (l *lane) view(chat Chat) ChatView {
 	view := ChatView{Chat: chat, State: l.state(), MessageCount: l.Count, Usage: l.Usage, Updated: l.Time, Messages: []Message{}}
+	view.Approval = l.waiting()
 	waiting := l.queue
 	switch view.State {
 	case Running:

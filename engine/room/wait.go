@@ -50,6 +50,7 @@ func (s *Store) await(ctx context.Context, room string, timeout time.Duration, m
 			return err
 		})
 		if err != nil || busy == 0 {
+			s.tellSessions(ctx, id) // a check or a landing that follows must find them at rest
 			return id, err
 		}
 		if stalled < busy {

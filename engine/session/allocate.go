@@ -158,3 +158,16 @@ func (s *Store) SetCapacity(ctx context.Context, capacity int) error {
 	}
 	return s.Settings.Set(ctx, "maxSlots", strconv.Itoa(capacity))
 }
+
+func (s *Store) checkVacancies(wanted int) error {
+	capacity := s.Settings.Current().MaxSlots
+	taken, err := s.occupied()
+	if free := max(capacity-len(taken), 0); err == nil && free < wanted {
+		hint := "Close some with multichat close CHAT-n"
+		if enough := len(taken) + wanted; enough <= config.MaxSlots {
+			hint += ", or make room with multichat capacity " + strconv.Itoa(enough)
+		}
+		return fault.Busy("NO_FREE_SLOT", "%d sessions are needed, and %d of the %d slots are free", wanted, free, capacity).Next("%s.", hint)
+	}
+	return err
+}

@@ -15,8 +15,10 @@ import (
 // one end, so taking a stale one away needs no lock, and cannot hide a later end.
 const interruptedIndex = "interrupted"
 
-// Hosted reports whether the session ran a program on a terminal of its own, and knows which.
-func (r Record) Hosted() bool { return r.Kind == KindTerminal && r.Launch != nil && !r.Launch.Piped }
+// Hosted reports whether the session ran something that it can bring back: a program on a terminal of its own, or a room's chat.
+func (r Record) Hosted() bool {
+	return r.Kind == KindTerminal && r.Launch != nil && !r.Launch.Piped || r.Kind == KindRoom
+}
 
 // wasCutOff reports whether a finished session has something to come back to, as far as its record
 // can tell. Unless it is Hosted, that also takes work in its worktree.

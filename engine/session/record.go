@@ -38,8 +38,15 @@ type Kind string
 const (
 	KindShell    Kind = "shell"    // a persistent shell that speaks in replies
 	KindTerminal Kind = "terminal" // a program on a pseudo-terminal
+	KindRoom     Kind = "room"     // a persistent shell for a chat in a room
 	KindExec     Kind = "exec"     // a finished session, for as long as programs run in its worktree
 )
+
+// RoomChat names a chat in a room, by their IDs.
+type RoomChat struct {
+	Room string `json:"room,omitempty"`
+	Chat string `json:"chat,omitempty"`
+}
 
 // Phase is how far a session's life has come.
 type Phase string
@@ -59,10 +66,13 @@ type Record struct {
 	Ports     []NamedPort         `json:"ports,omitempty"` // the further ones
 	Task      string              `json:"task"`
 	Kind      Kind                `json:"kind"`
-	Program   string              `json:"program"` // the shell's name, or the hosted command line
+	Program   string              `json:"program"` // the shell's name, the hosted command line, or a chat's model
 	Workspace workspace.Workspace `json:"workspace"`
 	// Launch is what its terminal runs, or last ran. It is nil if it never had one, or an earlier release hosted it.
 	Launch *agent.Launch `json:"launch,omitempty"`
+
+	// Chat is the one that it was made for. It counts while the Kind is KindRoom.
+	Chat RoomChat `json:"chat,omitzero"`
 
 	// SetAside is what it hosted before it was resumed as only a shell, or between pipes.
 	SetAside *agent.Launch `json:"setAside,omitempty"`

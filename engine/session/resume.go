@@ -124,7 +124,7 @@ func resumeNotes(before, now Record) []string {
 		notes = append(notes, fmt.Sprintf("Port %d was not free, so its port is now %d.", before.Port, now.Port))
 	}
 	notes = append(notes, portNotes(before.Ports, now.Ports)...)
-	if was := now.SetAside; was != nil && (now.Kind == KindShell || now.Launch.Shell) {
+	if was := now.SetAside; was != nil && now.Kind != KindRoom && (now.Kind == KindShell || now.Launch.Shell) {
 		notes = append(notes, fmt.Sprintf("It ran %s on a terminal, and this is only a shell. To bring that back, end this and run: multichat resume %s",
 			cmp.Or(was.Name, plain.Clip(plain.Mask(plain.Command(was.Words())), 60)), now.ID))
 	}

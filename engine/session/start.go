@@ -20,6 +20,7 @@ type Request struct {
 	Kind      Kind
 	Program   string
 	Launch    *agent.Launch // of a terminal
+	Chat      RoomChat      // of KindRoom
 	Protocol  int
 	Workspace workspace.Request
 	// Resume continues this finished session in its own workspace instead.
@@ -56,16 +57,26 @@ func (s *Store) Start(ctx context.Context, request Request) (*Owner, error) {
 	if request.Resume != "" {
 		return s.resume(ctx, request)
 	}
-	if s.Sharing.Redirect != nil {
-		if err := s.Sharing.Redirect(ctx, &request.Workspace); err != nil {
-			return nil, err
-		}
-	}
-	plan, err := workspace.NewPlan(ctx, request.Workspace, s.parent)
+	plan, err := s.Plan(ctx, request.Workspace, 1)
 	if err != nil {
 		return nil, err
 	}
 	return s.create(ctx, request, plan)
+}
+
+// Plan checks a request against the repository, and that so many slots are free now. It changes nothing.
+func (s *Store) Plan(ctx context.Context, request workspace.Request, slots int) (workspace.Plan, error) {
+	if s.Sharing.Redirect != nil {
+		if err := s.Sharing.Redirect(ctx, &request); err != nil {
+			return workspace.Plan{}, err
+		}
+	}
+	plan, err := workspace.NewPlan(ctx, request, s.parent)
+	if err == nil && slots > 1 { // one is refused as it starts
+		_ = s.Recover(ctx) // as in Start
+		err = s.checkVacancies(slots)
+	}
+	return plan, err
 }
 
 func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan) (*Owner, error) {
@@ -119,7 +130,7 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 func (s *Store) begin(record Record, c claim, request Request) Record {
 	record.Slot, record.Port = c.slot, c.port
 	record.Kind, record.Program, record.Protocol = request.Kind, request.Program, request.Protocol
-	record.Launch = cmp.Or(request.Launch, record.Launch)
+	record.Launch, record.Chat = cmp.Or(request.Launch, record.Launch), cmp.Or(request.Chat, record.Chat)
 	record.Started, record.End = time.Now(), End{}
 	if request.Kind != KindExec {
 		record.Device = ""

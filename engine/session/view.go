@@ -53,19 +53,23 @@ type Facts struct {
 	Started      time.Time     `json:"startedAt,omitzero"`
 	SetupExit    int           `json:"setupExitCode"` // not 0 if the project's setup command failed
 	Account      string        `json:"account"`       // the restricted account, if the session is its
+	RoomChat                   // whose session it is, if any
 }
 
 // Facts is the record as users see it.
 func (r Record) Facts() Facts {
 	w := r.Workspace
 	var agentName string
+	var chat RoomChat
 	if r.Launch != nil && r.Kind == KindTerminal {
 		agentName = r.Launch.Name
+	} else if r.Kind == KindRoom {
+		agentName, chat = r.Program, r.Chat
 	}
 	return Facts{
 		ID: r.ID, Slot: r.Slot, Project: w.Project, ProjectName: w.Name(), Task: r.Task, Kind: r.Kind, Program: plain.Mask(r.Program),
 		Workspace: w.Path, Worktree: w.Worktree, Branch: w.Branch, BaseRef: w.Base.Name, BaseSHA: w.Base.SHA,
-		CanonicalRef: w.CanonicalRef, Port: r.Port, Started: r.Started, SetupExit: r.SetupExit, AgentName: agentName,
+		CanonicalRef: w.CanonicalRef, Port: r.Port, Started: r.Started, SetupExit: r.SetupExit, AgentName: agentName, RoomChat: chat,
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 // A toolOutput is the display of a session that tools drive. It keeps a command's output
 // apart from the session's own lines, in bounded memory, until they are taken.
 type toolOutput struct {
+	limit size
+
 	mu     sync.Mutex
 	output excerpt
 	notes  []string
@@ -16,7 +18,7 @@ type toolOutput struct {
 func (s *toolOutput) Write(output []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.output.write(output, replyLimit.bytes)
+	s.output.write(output, s.limit.bytes)
 	return len(output), nil
 }
 
@@ -37,7 +39,7 @@ func (s *toolOutput) take(o *Outcome) {
 	}
 	ended := bytes.HasSuffix(taken.tail, newline) || len(taken.tail) == 0 && bytes.HasSuffix(taken.head, newline)
 	taken.mend()
-	taken.shrink(replyLimit)
+	taken.shrink(s.limit)
 	text := taken.appendTo(nil)
 	if !ended {
 		text = bytes.TrimSuffix(text, newline)

@@ -20,6 +20,7 @@ type toolServer struct {
 	runner *runner
 	output toolOutput
 	work   sync.WaitGroup
+	ctx    context.Context // ends with the session
 	stop   context.CancelCauseFunc
 
 	mu     sync.Mutex
@@ -48,11 +49,17 @@ func (e *toolTask) finished() bool {
 
 // ServeTools runs the commands that come to the session's socket until it is closed, and finishes it.
 func ServeTools(owner *host.Host, shell Shell) error {
+	s := openTools(owner, shell, replyLimit, false)
+	owner.Serve(map[host.Request]host.Handler{host.Run: host.Handle(func(c *host.Conn, request ToolRequest) { s.answer(c, request) })})
+	return s.finish()
+}
+
+// openTools begins the project's setup, and then starts the shell.
+func openTools(owner *host.Host, shell Shell, limit size, unattended bool) *toolServer {
 	ctx, stop := context.WithCancelCause(owner.Context())
-	defer stop(nil)
-	s := &toolServer{stop: stop}
+	s := &toolServer{ctx: ctx, stop: stop, output: toolOutput{limit: limit}}
 	r := &runner{Shell: shell, owner: owner, record: owner.Record(), onWait: func() {}}
-	r.asked, r.unattended = make(chan struct{}, 1), func() bool { return false }
+	r.asked, r.unattended = make(chan struct{}, 1), func() bool { return unattended }
 	r.out = &transcript{screen: &s.output, log: owner.Log()}
 	r.life, r.end = closingWith(ctx)
 	s.runner = r
@@ -60,10 +67,14 @@ func ServeTools(owner *host.Host, shell Shell) error {
 		r.out.record(plain.Line(line))
 	}
 	s.begin(task{}, owner.Dir(), r.open)
+	return s
+}
 
-	owner.Serve(map[host.Request]host.Handler{host.Run: host.Handle(func(c *host.Conn, request ToolRequest) { s.answer(ctx, c, request) })})
-	<-ctx.Done()
-	reason, failure := session.Failed, context.Cause(ctx)
+// finish waits for the session's end, and sees it through.
+func (s *toolServer) finish() error {
+	<-s.ctx.Done()
+	r, owner := s.runner, s.runner.owner
+	reason, failure := session.Failed, context.Cause(s.ctx)
 	if owner.Context().Err() != nil {
 		reason, failure = owner.StopReason(), nil
 	}
@@ -138,7 +149,7 @@ func (s *toolServer) accept(request ToolRequest) (*toolTask, error) {
 	return s.latest, nil
 }
 
-func (s *toolServer) answer(ctx context.Context, c *host.Conn, request ToolRequest) {
+func (s *toolServer) answer(c *host.Conn, request ToolRequest) {
 	e, err := s.accept(request)
 	if err == nil {
 		select {
@@ -155,7 +166,7 @@ func (s *toolServer) answer(ctx context.Context, c *host.Conn, request ToolReque
 	switch {
 	case err != nil:
 		_ = c.Send(nil, err)
-	case ctx.Err() == nil:
+	case s.ctx.Err() == nil:
 		_ = c.Send(s.outcome(e), nil)
 	}
 }

@@ -61,7 +61,11 @@ func (s *Server) routeActions(mux *http.ServeMux) {
 		caller, err := s.home.AsChat(credentialOf(r))
 		if err == nil {
 			arguments, _ := io.ReadAll(r.Body) // the gate has it in memory
-			value, err = caller.Call(r.Context(), r.PathValue("tool"), string(arguments))
+			ctx := r.Context()
+			if !s.options.AllowCommands {
+				ctx = ops.WithoutCommands(ctx)
+			}
+			value, err = caller.Call(ctx, r.PathValue("tool"), string(arguments))
 		}
 		respond(w, value, err)
 	})))

@@ -19,7 +19,7 @@ func (a *app) roomCreateCommand() *cobra.Command {
 
 func (a *app) roomEditCommand() *cobra.Command {
 	cmd := offer(a, ops.UpdateRoom, "edit ROOM", "Change a room's name or prompts", func(view room.View) { a.say("Saved the room %q.", view.Name) })
-	cmd.MarkFlagsOneRequired("name", "system", "compile-prompt", "compile-budget")
+	cmd.MarkFlagsOneRequired("name", "system", "compile-prompt", "compile-budget", "allow-commands", "turn-steps", "turn-time", "turn-tokens")
 	return cmd
 }
 
