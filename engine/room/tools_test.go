@@ -130,7 +130,8 @@ func TestAModelThatOnlyCallsToolsStopsVisibly(t *testing.T) {
 	messages := b.ask("1", "go").Chats[0].Messages
 	final := messages[len(messages)-1]
 	equal(t, []any{len(messages), len(final.ToolCalls), final.Note}, []any{2 + 2*MaxToolRounds, 0, "The turn was ended at the limit of 8 tool rounds."})
-	equal(t, []any{messages[1].ToolCalls[0].Arguments, messages[2].ToolCallID}, []any{"{}", messages[1].ToolCalls[0].ID})
+	sent := b.lastRequest().Messages
+	equal(t, []any{sent[1].ToolCalls[0].Arguments, sent[2].ToolCallID}, []any{"{}", messages[1].ToolCalls[0].ID})
 }
 
 func TestAToolCallThatWasCutShortIsNotRun(t *testing.T) {
