@@ -2,12 +2,9 @@ package ops
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"multichat/engine"
 	"multichat/engine/config"
-	"multichat/engine/fault"
 	"multichat/engine/room"
 )
 
@@ -110,32 +107,4 @@ var DeleteRoom = Define(Spec{
 	Name: "delete_room", Route: "DELETE /api/rooms/{room}", Effect: Destroys, Harmless: true, Summary: "Move a room to the trash, which keeps it for trashDays.",
 }, func(ctx context.Context, e *engine.Engine, in DeleteRoomRequest) (room.Summary, error) {
 	return e.Rooms.Delete(ctx, in.Room, in.Confirm)
-})
-
-// ExportRequest is a whole room, in a format.
-type ExportRequest struct {
-	Room   string `json:"room"`
-	Format string `json:"format,omitempty" help:"the <FORMAT>: markdown (the default) or json" jsonschema:"markdown (the default) or json."`
-}
-
-// Export has one of its two fields.
-type Export struct {
-	Markdown string     `json:"markdown,omitempty"`
-	Room     *room.View `json:"room,omitempty"`
-}
-
-// ExportRoom gives every message.
-var ExportRoom = Define(Spec{
-	Name: "export_room", Route: "GET /api/rooms/{room}/export", Summary: "Get a whole room, as Markdown or as JSON. For a long one, prefer read_messages.",
-}, func(ctx context.Context, e *engine.Engine, in ExportRequest) (Export, error) {
-	format := strings.ToLower(in.Format)
-	if !slices.Contains([]string{"", "markdown", "md", "json"}, format) {
-		return Export{}, fault.Invalid("USAGE", "there is no format %q", in.Format).Next("Use markdown or json.")
-	}
-	view, err := e.Rooms.Show(ctx, in.Room, room.All)
-	e.Rooms.Unfold(&view)
-	if format == "json" || err != nil {
-		return Export{Room: &view}, err
-	}
-	return Export{Markdown: view.Markdown()}, nil
 })

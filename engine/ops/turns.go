@@ -149,24 +149,3 @@ var WaitRoom = Define(Spec{
 }, func(ctx context.Context, e *engine.Engine, in WaitRoomRequest) (room.View, error) {
 	return e.Rooms.Wait(ctx, in.Room, in.Timeout.Duration(), in.Progress)
 })
-
-// CompileRequest asks one model to combine a room's answers.
-type CompileRequest struct {
-	Room    string         `json:"room"`
-	Model   room.ModelName `json:"model,omitempty" help:"use this <MODEL> (default the first active chat's)" jsonschema:"BACKEND/MODEL (default: the first active chat's)."`
-	Timeout Seconds        `json:"timeoutSeconds,omitempty" flag:"-"`
-}
-
-// CompileRoom goes on after its timeout.
-var CompileRoom = Define(Spec{
-	Name: "compile_room", Route: "POST /api/rooms/{room}/compile", Effect: Prompts, Harmless: true,
-	Summary: "Combine the latest answers of a SETTLED room into one. If the state is not yet SETTLED on return, read the result with get_compile.",
-}, func(ctx context.Context, e *engine.Engine, in CompileRequest) (room.Compilation, error) {
-	return e.Rooms.Compile(ctx, in.Room, in.Model, in.Timeout.Duration())
-})
-
-var _ = Define(Spec{
-	Name: "get_compile", Route: "GET /api/rooms/{room}/compile", Summary: "Read a room's latest compile, or as much of it as there is.",
-}, func(ctx context.Context, e *engine.Engine, in InRoom) (room.Compilation, error) {
-	return e.Rooms.Compiled(ctx, in.Room)
-})

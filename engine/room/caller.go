@@ -144,7 +144,11 @@ func (c Caller) InspectChat(ctx context.Context, target, query string, limit int
 		return Inspection{}, err
 	}
 	query = strings.ToLower(query)
+	var gone replacement
 	_, err = transcriptIn(c.store.dir(c.room), found.ID).backwards(tail, func(e entry, _ int64) bool {
+		if gone.covers(e) || len(e.Messages) > 0 && e.Messages[len(e.Messages)-1].Finish == FinishStopped {
+			return true
+		}
 		for _, m := range slices.Backward(e.Messages) {
 			if len(found.Messages) < limit && m.Role != RoleTool && m.Content != "" && strings.Contains(strings.ToLower(m.Content), query) {
 				found.Messages = append(found.Messages, Excerpt{m.Role, m.From, clip(m.Content, excerptLength)})

@@ -3,11 +3,8 @@ package room
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"multichat/engine/fault"
 )
@@ -26,32 +23,45 @@ type Compilation struct {
 	Finish  Finish    `json:"finish,omitempty"`
 	Seconds float64   `json:"seconds,omitempty"`
 	Time    time.Time `json:"time"`
+	// Notes say what the model was not given: the chats that were left out, and the text that was cut.
+	Notes     []string `json:"notes"`
+	FirstWord float64  `json:"firstWordSeconds,omitempty"`
 }
 
-// StartCompile queues a compile of a settled room, with the first active chat's
-// model unless one is given. The result is the Compile of the room's View.
-func (s *Store) StartCompile(ctx context.Context, room string, model ModelName) (id ID, err error) {
-	if err := s.checkModel(model); err != nil {
+// Answer is the result as a message, without the notes.
+func (c Compilation) Answer() Message {
+	return Message{Role: RoleAssistant, Content: c.Content, Model: c.Model, Usage: c.Usage, Finish: c.Finish, Seconds: c.Seconds, FirstWord: c.FirstWord}
+}
+
+// CompilePlan is how to compile. The model is the first active chat's unless one is given.
+type CompilePlan struct {
+	Model   ModelName
+	Prompts *int // how many of the user's latest; nil is one
+}
+
+// StartCompile queues a compile of a room whose active chats have settled. The result is the Compile of the room's View.
+func (s *Store) StartCompile(ctx context.Context, room string, plan CompilePlan) (id ID, err error) {
+	prompts := 1
+	assign(&prompts, plan.Prompts)
+	if err := cmp.Or(s.checkModel(plan.Model), checkRange("the number of prompts", prompts, 1, MaxCompiled)); err != nil {
 		return "", err
 	}
 	err = s.selecting(ctx, room, func(h *held, fallback ModelName) error {
 		id = h.ID
-		state, err := h.state()
-		if err == nil && state != Settled {
-			err = fault.Busy(CodeNotSettled, "the room %q is %s, and only a SETTLED one can be compiled", h.Name, state).
-				Next("Wait for it, retry what is blocked, or stop it.")
-		}
+		err := h.compilable()
 		chats, none := h.audience()
 		if err := cmp.Or(h.unarchived(), err, none); err != nil {
 			return err
 		}
-		p := &prompt{Targets: []ChatID{compiler}, Model: cmp.Or(model, chats[0].Model, fallback)}
+		p := &prompt{Targets: []ChatID{compiler}, Model: cmp.Or(plan.Model, chats[0].Model, fallback)}
 		if p.Model == "" {
 			return h.noModel(chats[0])
 		}
-		if p.Text, err = h.compileInput(chats); err != nil {
+		input, notes, err := h.compileInput(chats, prompts)
+		if err != nil {
 			return err
 		}
+		p.Text, p.Note = input, strings.Join(notes, "\n")
 		return h.enqueue(p)
 	})
 	if err != nil {
@@ -60,10 +70,26 @@ func (s *Store) StartCompile(ctx context.Context, room string, model ModelName) 
 	return id, s.wake(ctx, id)
 }
 
+func (h *held) compilable() error {
+	lanes, err := h.lanes()
+	for _, l := range lanes {
+		chat, state := h.chat(l.id), l.state()
+		switch {
+		case state == Settled:
+		case chat == nil:
+			return fault.Busy(CodeNotSettled, "the room %q is being compiled already", h.Name).Next("Wait for it, or stop it.")
+		case chat.Active:
+			return fault.Busy(CodeNotSettled, "%q is %s, and a compile needs each active chat SETTLED", chat.Name, state).
+				Next("Wait for it, retry it or stop it. Or leave it out: multichat room chat edit %s %s --active=false", h.ID, chat.ID)
+		}
+	}
+	return err
+}
+
 // Compile is StartCompile, and waits for the result. Unless timeout is 0, it
 // returns the compile so far after that long.
-func (s *Store) Compile(ctx context.Context, room string, model ModelName, timeout time.Duration) (Compilation, error) {
-	id, err := s.StartCompile(ctx, room, model)
+func (s *Store) Compile(ctx context.Context, room string, plan CompilePlan, timeout time.Duration) (Compilation, error) {
+	id, err := s.StartCompile(ctx, room, plan)
 	if err != nil {
 		return Compilation{}, err
 	}
@@ -88,10 +114,11 @@ func (s *Store) Compiled(ctx context.Context, room string) (Compilation, error) 
 }
 
 func (l *lane) compilation() (*Compilation, error) {
-	c := &Compilation{State: l.state(), Time: l.Time}
+	c := &Compilation{State: l.state(), Time: l.Time, Notes: []string{}}
 	switch {
 	case len(l.queue) > 0:
 		c.Model, c.Time = l.queue[0].Model, l.queue[0].Time
+		c.note(l.queue[0].Note)
 		if live := l.live().Messages; c.State == Running && len(live) > 1 {
 			c.Content = live[len(live)-1].Content
 		}
@@ -100,85 +127,19 @@ func (l *lane) compilation() (*Compilation, error) {
 	case l.Front.Error != "":
 		c.Failure = l.Front.Failure
 	default:
-		page, err := l.transcript.page(cursor{tail, All}, 1)
-		if len(page.Messages) == 0 {
+		turn, err := l.transcript.lastTurn()
+		if len(turn) == 0 {
 			return nil, err
 		}
-		m := page.Messages[0]
-		c.Content, c.Model, c.Usage, c.Finish, c.Seconds = m.Content, m.Model, m.Usage, m.Finish, m.Seconds
+		m := turn[len(turn)-1]
+		c.Content, c.Model, c.Usage, c.Finish, c.Seconds, c.FirstWord = m.Content, m.Model, m.Usage, m.Finish, m.Seconds, m.FirstWord
+		if c.note(turn[0].Note + "\n" + m.Note); m.blank() {
+			c.Failure = Failure{Error: strings.TrimSpace("the compile has no text. " + m.Remark()), ErrorCode: string(CodeEmptyAnswer), Hint: "Compile again, or with another model."}
+		}
 	}
 	return c, nil
 }
 
-const (
-	compiledAnswers = 3   // of each chat, at most
-	compiledPrompt  = 300 // characters of the prompt above each
-)
-
-// An exchange is an answer, with the prompt that it answers.
-type exchange struct{ prompt, answer string }
-
-func (h *held) compileInput(chats []*Chat) (string, error) {
-	recent := make([][]exchange, len(chats))
-	for i, chat := range chats {
-		_, err := transcriptIn(h.dir, chat.ID).backwards(tail, func(e entry, _ int64) bool {
-			for _, m := range slices.Backward(e.Messages) {
-				if m.Role == RoleAssistant && strings.TrimSpace(m.Content) != "" {
-					recent[i] = append(recent[i], exchange{clip(e.Messages[0].Content, compiledPrompt), m.Content})
-					break
-				}
-			}
-			return len(recent[i]) < compiledAnswers
-		})
-		if err != nil {
-			return "", err
-		}
-	}
-	var input strings.Builder
-	for i, kept := range fit(recent, h.CompileBudget) {
-		if len(kept) > 0 {
-			fmt.Fprintf(&input, "\n\n## %s", chats[i].Name)
-		}
-		for _, e := range slices.Backward(kept) {
-			fmt.Fprintf(&input, "\n\nPrompt: %s\n\nAnswer: %s", e.prompt, e.answer)
-		}
-	}
-	if input.Len() == 0 {
-		return "", fault.Invalid("NOTHING_TO_COMPILE", "no active chat of the room %q has answered yet", h.Name).Next("Broadcast a prompt first.")
-	}
-	return h.CompilePrompt + input.String(), nil
-}
-
-func (e exchange) size() int {
-	return utf8.RuneCountInString(e.prompt) + utf8.RuneCountInString(e.answer)
-}
-
-// fit shares a budget of characters among the chats, whose exchanges come newest
-// first. Each chat's latest is kept, cut to an even share where it must be, and
-// what is left takes in older ones whole.
-func fit(recent [][]exchange, budget int) [][]exchange {
-	var order []int
-	for i := range recent {
-		if len(recent[i]) > 0 {
-			order = append(order, i)
-		}
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return recent[a][0].size() - recent[b][0].size() })
-	kept := make([][]exchange, len(recent))
-	for n, i := range order {
-		latest := recent[i][0]
-		if share := budget / (len(order) - n); latest.size() > share {
-			latest.prompt = clip(latest.prompt, share/4)
-			latest.answer = clip(latest.answer, share-utf8.RuneCountInString(latest.prompt))
-		}
-		kept[i], budget = []exchange{latest}, budget-latest.size()
-	}
-	for age := 1; age < compiledAnswers; age++ {
-		for _, i := range order {
-			if len(kept[i]) == age && len(recent[i]) > age && recent[i][age].size() <= budget {
-				kept[i], budget = append(kept[i], recent[i][age]), budget-recent[i][age].size()
-			}
-		}
-	}
-	return kept
+func (c *Compilation) note(lines string) {
+	c.Notes = append(c.Notes, strings.FieldsFunc(lines, func(r rune) bool { return r == '\n' })...)
 }

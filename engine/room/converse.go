@@ -12,7 +12,7 @@ import (
 // converse asks the model, and runs the tools it calls, until it has answered.
 // A turn that is taken up again goes on from the calls that have no result.
 func (t *turn) converse(ctx context.Context, model Model) error {
-	history, err := t.transcript.turns(t.chat.HistoryLimit - 1)
+	history, err := t.transcript.turns(t.chat.HistoryLimit-1, t.prompt.Replaces)
 	if err != nil {
 		return err
 	}

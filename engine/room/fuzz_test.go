@@ -22,18 +22,18 @@ func FuzzTranscript(f *testing.F) {
 		if err := file.add(turn); err != nil {
 			t.Fatal(err)
 		}
-		whole, err := file.page(cursor{tail, All}, All)
+		whole, err := file.page(cursor{end: tail, left: All}, All)
 		n := len(whole.Messages)
 		if err != nil || n < 4 || whole.Messages[1].Content != text || whole.Messages[n-1].Content != text {
 			t.Fatalf("%d messages, %v", n, err)
 		}
 		var paged []Message
-		for from := (cursor{tail, All}); len(paged) <= n; {
+		for from := (cursor{end: tail, left: All}); len(paged) <= n; {
 			page, err := file.page(from, 3)
 			if paged = append(page.Messages, paged...); err != nil || page.Before == "" {
 				break
 			}
-			_, _ = fmt.Sscanf(page.Before, cursorFormat, &from.end, &from.left)
+			_, _ = fmt.Sscanf(page.Before, cursorFormat, &from.end, &from.left, &from.gone)
 		}
 		if !slices.EqualFunc(paged, whole.Messages, func(a, b Message) bool { return a.Content == b.Content }) {
 			t.Fatalf("paging gives %d messages of %d", len(paged), n)

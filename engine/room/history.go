@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,7 +29,7 @@ func (s *Store) Messages(ctx context.Context, room, chat, before string, limit i
 	}
 	from := cursor{end: tail, left: All}
 	if before != "" {
-		if _, err := fmt.Sscanf(before, cursorFormat, &from.end, &from.left); err != nil || from.end < 0 || from.left < 0 {
+		if _, err := fmt.Sscanf(before, cursorFormat, &from.end, &from.left, &from.gone); err != nil || from.end < 0 || from.left < 0 {
 			return Page{}, fault.Invalid("CURSOR_INVALID", "%q is not a cursor", clip(before, MaxName)).Next(`Pass the "before" of the last page.`)
 		}
 	}
@@ -50,14 +51,62 @@ func (s *Store) Messages(ctx context.Context, room, chat, before string, limit i
 type cursor struct {
 	end  int64
 	left int
+	gone replacement // as it was before that line
 }
 
-const cursorFormat = "%d-%d"
+const cursorFormat = "%d-%d-%d"
+
+// A replacement is the prompt whose earlier turns no longer stand, for one who reads backwards.
+type replacement PromptID
+
+// covers says whether a turn has been replaced. It must be shown each turn, last first.
+func (r *replacement) covers(e entry) bool {
+	if len(e.Messages) == 0 {
+		return false
+	}
+	if cmp.Or(e.Messages[0].Replaces, e.promptID()) == PromptID(*r) && *r != 0 {
+		return true
+	}
+	if answered(e.Messages) {
+		*r = replacement(e.Messages[0].Replaces)
+	}
+	return false
+}
+
+// promptID works one out for a turn of a release that kept none.
+func (e entry) promptID() PromptID {
+	if first := e.Messages[0]; first.PromptID != 0 || first.From != "" {
+		return cmp.Or(first.PromptID, PromptID(first.Time.UnixMicro()))
+	}
+	return PromptID(e.Origin)
+}
+
+// shown is a turn for a reader: each message tied to its prompt, and without what only a backend can read.
+func (e entry) shown(replaced bool) []Message {
+	for i := range e.Messages {
+		m := &e.Messages[i]
+		m.PromptID, m.Replaced, m.Echo = e.promptID(), replaced, ""
+		for j := range m.ToolCalls {
+			m.ToolCalls[j].Echo = ""
+		}
+	}
+	return e.Messages
+}
+
+// lastTurn is empty if there is none.
+func (t transcript) lastTurn() (turn []Message, err error) {
+	_, err = t.backwards(tail, func(e entry, _ int64) bool {
+		turn = e.shown(false)
+		return len(turn) == 0
+	})
+	return turn, err
+}
 
 func (t transcript) page(from cursor, limit int) (page Page, err error) {
 	page.Messages = []Message{}
 	page.Damaged, err = t.backwards(from.end, func(e entry, end int64) bool {
-		left := len(e.Messages)
+		left, gone := len(e.Messages), from.gone
+		e.shown(from.gone.covers(e))
 		if end == from.end {
 			left = min(left, from.left)
 		}
@@ -65,7 +114,7 @@ func (t transcript) page(from cursor, limit int) (page Page, err error) {
 			page.Messages = append(page.Messages, e.Messages[left-1])
 		}
 		if left > 0 {
-			page.Before = fmt.Sprintf(cursorFormat, end, left)
+			page.Before = fmt.Sprintf(cursorFormat, end, left, gone)
 		}
 		return left == 0
 	})
@@ -73,10 +122,15 @@ func (t transcript) page(from cursor, limit int) (page Page, err error) {
 	return page, err
 }
 
-// turns reads the latest whole turns that hold no more than limit messages.
-func (t transcript) turns(limit int) ([]Message, error) {
+// turns reads the latest whole turns that hold no more than limit messages. It
+// leaves out those that were replaced, and those that the next one replaces.
+func (t transcript) turns(limit int, replaced PromptID) ([]Message, error) {
 	var turns [][]Message
+	gone := replacement(replaced)
 	_, err := t.backwards(tail, func(e entry, _ int64) bool {
+		if gone.covers(e) {
+			return true
+		}
 		if limit -= len(e.Messages); limit >= 0 {
 			turns = append(turns, e.Messages)
 		}

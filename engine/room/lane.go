@@ -46,7 +46,7 @@ func (h *held) lane(id ChatID) (l *lane, err error) {
 			l.queue = append(l.queue, p)
 		}
 	}
-	if len(l.queue) == 0 {
+	if l.queue = withoutReplaced(l.queue); len(l.queue) == 0 {
 		return l, nil
 	}
 	if l.Front.Prompt != l.queue[0].Serial {

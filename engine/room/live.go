@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -38,7 +39,10 @@ func (t transcript) livePath() string {
 }
 
 func (p *prompt) message() Message {
-	return Message{Role: RoleUser, Content: p.Text, From: p.Sender.Name, Time: p.Time, Attachments: p.Attachments}
+	return Message{
+		Role: RoleUser, Content: p.Text, From: p.Sender.Name, Time: p.Time, Attachments: p.Attachments,
+		Note: p.Note, PromptID: cmp.Or(p.ID, PromptID(p.Serial)), Replaces: p.Replaces,
+	}
 }
 
 func (l *lane) live() *Live {

@@ -163,6 +163,12 @@ type Message struct {
 	Note     string    `json:"note,omitempty"`    // a limit that the turn ran into
 	// FirstWord is how many of the Seconds passed before any text or thinking came.
 	FirstWord float64 `json:"firstWordSeconds,omitempty"`
+	// PromptID ties each message of a turn to its prompt. Only the prompt has it on the disk.
+	PromptID PromptID `json:"promptId,omitempty"`
+	// Replaces is set on a prompt that was regenerated or edited, and names its first version.
+	Replaces PromptID `json:"replaces,omitempty"`
+	// Replaced marks, for a reader, each message of a turn whose place a later one has taken.
+	Replaced bool `json:"replaced,omitempty"`
 	// Attachments are a prompt's. In a Request they have become part of Content, and Images.
 	Attachments []Attachment `json:"attachments,omitempty"`
 }

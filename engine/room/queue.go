@@ -29,6 +29,10 @@ type prompt struct {
 	Time    time.Time `json:"time"`
 	Sender  sender    `json:"sender,omitzero"`
 	Model   ModelName `json:"model,omitempty"` // for a compile
+	Note    string    `json:"note,omitempty"`  // the same: what it leaves out
+
+	ID       PromptID `json:"promptId,omitempty"` // for one that is regenerated; any other's is its serial
+	Replaces PromptID `json:"replaces,omitempty"`
 
 	Attachments []Attachment `json:"attachments,omitempty"`
 }

@@ -34,13 +34,15 @@ func (s *Store) Broadcast(ctx context.Context, room, text string, files ...File)
 
 // Send queues a prompt for one chat.
 func (s *Store) Send(ctx context.Context, room, chat, text string, files ...File) (Receipt, error) {
-	return s.post(ctx, room, text, files, func(h *held) ([]*Chat, error) {
-		c, err := h.findChat(chat)
-		if err == nil && !c.Active {
-			err = fault.Invalid("CHAT_INACTIVE", "%q is inactive", c.Name).Next("Run: multichat room chat edit %s %s --active", h.ID, c.ID)
-		}
-		return []*Chat{c}, err
-	})
+	return s.post(ctx, room, text, files, func(h *held) ([]*Chat, error) { return h.addressee(chat) })
+}
+
+func (h *held) addressee(chat string) ([]*Chat, error) {
+	c, err := h.findChat(chat)
+	if err == nil && !c.Active {
+		err = fault.Invalid("CHAT_INACTIVE", "%q is inactive", c.Name).Next("Run: multichat room chat edit %s %s --active", h.ID, c.ID)
+	}
+	return []*Chat{c}, err
 }
 
 func (h *held) audience() ([]*Chat, error) {

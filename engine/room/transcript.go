@@ -46,6 +46,8 @@ type entry struct {
 	mark
 	Origin   serial    `json:"origin,omitempty"`
 	Messages []Message `json:"messages,omitempty"`
+	// Dropped is the last prompt that a stop took, if that has no turn. It can still be regenerated or edited.
+	Dropped *Message `json:"dropped,omitempty"`
 }
 
 // A transcript is the path of a chat's append-only file.

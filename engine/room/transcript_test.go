@@ -31,14 +31,14 @@ func TestPagesGiveEachSoundMessageOnce(t *testing.T) {
 		}
 		ok(t, os.WriteFile(string(path), file, 0o600))
 		limit, got := rapid.IntRange(1, 7).Draw(r, "limit"), []string{}
-		for from := (cursor{tail, All}); ; {
+		for from := (cursor{end: tail, left: All}); ; {
 			page, err := path.page(from, limit)
 			ok(t, err)
 			got, damaged = append(contents(page.Messages), got...), damaged-page.Damaged
 			if page.Before == "" {
 				break
 			}
-			_, _ = fmt.Sscanf(page.Before, cursorFormat, &from.end, &from.left)
+			_, _ = fmt.Sscanf(page.Before, cursorFormat, &from.end, &from.left, &from.gone)
 		}
 		if !slices.Equal(got, want) || damaged != 0 {
 			r.Fatalf("read %d of %d messages, and missed %d damaged records", len(got), len(want), damaged)

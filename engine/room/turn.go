@@ -140,6 +140,9 @@ func (t *turn) begin(h *held, l *lane) error {
 	if t.chat = current.chat; l.id != compiler {
 		t.system, t.continuation, t.project = h.System, l.Continuation, h.Project
 	}
+	if t.prompt.Replaces != 0 {
+		t.continuation = "" // the backend's copy of the conversation has the turn that is being replaced
+	}
 	t.try = l.Front.Try + 1
 	l.Front.Try, l.Front.Began, l.Front.Note, l.Stopped = t.try, now(), "", false
 	var earlier journalled
@@ -158,7 +161,7 @@ func (t *turn) commit(h *held, l *lane) error {
 	messages := t.draft.messages()
 	last := &messages[len(messages)-1]
 	last.Note = sentences(l.Front.Note, t.note, t.window.note, last.Note)
-	if chat := h.chat(l.id); chat != nil && chat.Model == t.chat.Model {
+	if chat := h.chat(l.id); chat != nil && chat.Model == t.chat.Model && (t.prompt.Replaces == 0 || answered(messages)) {
 		l.Continuation = t.continuation
 	}
 	t.last = last.words()
@@ -174,6 +177,9 @@ func (l *lane) finish(done serial, messages []Message) error {
 	e := entry{mark: l.mark, Messages: messages}
 	if len(messages) > 0 {
 		e.Origin = l.queue[0].Origin
+	}
+	if last := l.queue[len(l.queue)-1]; last.Serial == done && l.id != compiler && (len(messages) == 0 || len(l.queue) > 1) {
+		e.Dropped = new(last.message())
 	}
 	if err := l.transcript.add(e); err != nil {
 		return err

@@ -8,9 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"unicode/utf8"
 
-	"pgregory.net/rapid"
 )
 
 func TestARequestIsBoundedByWholeTurns(t *testing.T) {
@@ -109,36 +107,13 @@ func TestAFailedCompileDoesNotBlockTheRoom(t *testing.T) {
 	b := newBench(t, 1)
 	b.ask("1", "q")
 	b.script(func(context.Context, Request) (Reply, error) { return Reply{}, errors.New("down") })
-	_, err := b.Compile(b.ctx, "r", "", 0)
+	_, err := b.Compile(b.ctx, "r", CompilePlan{}, 0)
 	equal(t, fmt.Sprint(err), "down")
 	equal(t, b.settle().State, Settled)
 	b.script(func(context.Context, Request) (Reply, error) { return says("all") })
-	result, err := b.Compile(b.ctx, "r", "", 0)
+	result, err := b.Compile(b.ctx, "r", CompilePlan{}, 0)
 	ok(t, err)
 	equal(t, []any{result.Content, len(b.lastRequest().Messages), b.lastRequest().Once}, []any{"all", 1, true})
-}
-
-func TestACompileKeepsToItsBudgetAndHearsEveryChat(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		budget := rapid.IntRange(minCompileBudget, 5000).Draw(t, "budget")
-		recent := make([][]exchange, rapid.IntRange(1, MaxChats).Draw(t, "chats"))
-		for i := range recent {
-			for _, size := range rapid.SliceOfN(rapid.IntRange(1, 3000), 0, compiledAnswers).Draw(t, "sizes") {
-				recent[i] = append(recent[i], exchange{strings.Repeat("?", size/10), strings.Repeat("é", size)})
-			}
-		}
-		for i, kept := range fit(recent, budget) {
-			if len(recent[i]) > 0 && (len(kept) == 0 || !strings.HasPrefix(kept[0].answer, "é") || !utf8.ValidString(kept[0].answer)) {
-				t.Fatalf("chat %d gives %v", i, kept)
-			}
-			for _, e := range kept {
-				budget -= e.size()
-			}
-		}
-		if budget < 0 {
-			t.Fatalf("%d over the budget", -budget)
-		}
-	})
 }
 
 func TestTheTrashKeepsRoomsAndHistoriesUntilTheyExpire(t *testing.T) {
@@ -179,7 +154,7 @@ func TestTheTrashKeepsRoomsAndHistoriesUntilTheyExpire(t *testing.T) {
 func TestAnExportKeepsTextInsideItsFence(t *testing.T) {
 	view := View{Settings: Settings{Name: "<img src=x> [a](b)"}, Chats: []ChatView{{Messages: []Message{{Content: "````\n# You\n\t\x1b[2J"}}}}}
 	for _, want := range []string{`# \<img src=x\> \[a\](b)` + "\n", "\n`````text\n````\n# You\n\t\\x1b[2J\n`````\n"} {
-		if doc := view.Markdown(); !strings.Contains(doc, want) {
+		if doc := (Document{View: view}).Markdown(); !strings.Contains(doc, want) {
 			t.Errorf("%q is not in\n%s", want, doc)
 		}
 	}

@@ -55,6 +55,10 @@ type ChatView struct {
 	Usage        Usage     `json:"usage"`
 	Updated      time.Time `json:"updated,omitzero"`
 	Messages     []Message `json:"messages"`
+	// Stopped is set from a stop until the chat's next turn.
+	Stopped bool `json:"stopped,omitempty"`
+	// Earlier, after a wait, says that Messages answer an earlier prompt than the room's latest.
+	Earlier bool `json:"earlier,omitempty"`
 }
 
 // Queued is a prompt that has no answer yet.
@@ -137,7 +141,7 @@ func (s *Store) Show(ctx context.Context, room string, last int) (view View, err
 	for i := 0; err == nil && last > 0 && i < len(view.Chats); i++ {
 		chat := &view.Chats[i]
 		var page Page
-		page, err = transcriptIn(s.dir(view.ID), chat.ID).page(cursor{ends[i], All}, last)
+		page, err = transcriptIn(s.dir(view.ID), chat.ID).page(cursor{end: ends[i], left: All}, last)
 		if chat.Messages = page.Messages; page.Damaged > 0 {
 			view.Warnings = append(view.Warnings, fmt.Sprintf("Left out of the history of %q: %s.", chat.Name, plain.Count(page.Damaged, "damaged record")))
 		}
@@ -171,6 +175,9 @@ func (l *lane) view(chat Chat) ChatView {
 	switch view.State {
 	case Running:
 		view.Live, waiting = l.live(), waiting[1:]
+		entry{Messages: view.Live.Messages}.shown(false)
+	case Settled:
+		view.Stopped = l.Stopped
 	case Blocked:
 		view.Failure = l.Front.Failure
 	}

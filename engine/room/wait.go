@@ -2,9 +2,7 @@ package room
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"multichat/engine/fault"
@@ -85,24 +83,35 @@ func pause(ctx context.Context, began time.Time) error {
 // RunnerLog is the file that runners report their own failures in.
 func (s *Store) RunnerLog() string { return s.home.Path("rooms", "runner.log") }
 
-// Wait returns the room once each chat is settled or blocked, with the latest
-// turn of the settled ones. A timeout of 0 is none, and one that runs out gives
-// CodeNotSettled.
-func (s *Store) Wait(ctx context.Context, room string, timeout time.Duration, progress Progress) (View, error) {
+// Wait returns the room once each chat is settled or blocked, with the turn of each chat's last
+// prompt, if that has one. A timeout of 0 is none, and one that runs out gives CodeNotSettled.
+func (s *Store) Wait(ctx context.Context, room string, timeout time.Duration, progress Progress) (view View, err error) {
 	id, err := s.await(ctx, room, timeout, func(*lane) bool { return true }, progress)
 	if err != nil {
 		return View{}, err
 	}
-	view, err := s.Show(ctx, string(id), 0)
-	for i := 0; err == nil && i < len(view.Chats); i++ {
-		chat := &view.Chats[i]
-		if chat.State == Blocked {
-			continue // its latest turn answered an earlier prompt
+	var latest PromptID
+	err = s.with(ctx, string(id), func(h *held) error {
+		if view, err = h.view(); err != nil {
+			return err
 		}
-		_, err = transcriptIn(s.dir(id), chat.ID).backwards(tail, func(e entry, _ int64) bool {
-			chat.Messages = append(chat.Messages, e.Messages...)
-			return len(e.Messages) == 0
-		})
+		for i := range view.Chats {
+			l, err := h.lane(view.Chats[i].ID)
+			if err != nil {
+				return err
+			}
+			last, turn, err := l.lastPrompt()
+			if err != nil {
+				return err
+			}
+			if view.Chats[i].Messages = append(view.Chats[i].Messages, turn...); last.From == "" {
+				latest = max(latest, last.PromptID)
+			}
+		}
+		return nil
+	})
+	for i, chat := range view.Chats {
+		view.Chats[i].Earlier = len(chat.Messages) > 0 && chat.Messages[0].PromptID < latest
 	}
 	return view, err
 }
@@ -148,44 +157,9 @@ func (t transcript) following(origin serial) ([]Message, error) {
 	messages := []Message{}
 	_, err := t.backwards(tail, func(e entry, _ int64) bool {
 		if e.Origin == origin {
-			messages = append(e.Messages, messages...)
+			messages = append(e.shown(false), messages...)
 		}
 		return e.Done >= origin
 	})
 	return messages, err
-}
-
-// CodeEmptyAnswer is for a turn that ended with no text.
-const CodeEmptyAnswer fault.Code = "EMPTY_ANSWER"
-
-// Emptiness is the fault EMPTY_ANSWER if a turn in the view ended with no text, and otherwise nil.
-func (v View) Emptiness() error {
-	var reasons []string
-	for _, chat := range v.Chats {
-		for _, turn := range turnsOf(chat.Messages) {
-			if end := turn[len(turn)-1]; end.empty() {
-				reasons = append(reasons, strings.TrimSpace(fmt.Sprintf("%s gave no answer. %s", chat.Name, end.Remark())))
-			}
-		}
-	}
-	if len(reasons) == 0 {
-		return nil
-	}
-	return fault.Failed(CodeEmptyAnswer, "%s", strings.Join(reasons, "\n")).Next("To ask again: multichat room regenerate %s CHAT", v.ID)
-}
-
-// empty is whether the last message of a turn that ran to its end has no text.
-func (m Message) empty() bool {
-	return m.Role == RoleAssistant && m.Finish != FinishStopped && strings.TrimSpace(m.Content) == ""
-}
-
-// turnsOf cuts messages before each prompt.
-func turnsOf(messages []Message) (turns [][]Message) {
-	start := 0
-	for i := 1; i <= len(messages); i++ {
-		if i == len(messages) || messages[i].Role == RoleUser {
-			turns, start = append(turns, messages[start:i]), i
-		}
-	}
-	return turns
 }

@@ -34,7 +34,7 @@ func TestACompileIsAwaitedApartFromLaterPrompts(t *testing.T) {
 		_, err := b.Broadcast(ctx, "r", "never answered")
 		return Reply{Content: "all", Finish: FinishStop}, err
 	})
-	result, err := b.Compile(b.ctx, "r", "", 0)
+	result, err := b.Compile(b.ctx, "r", CompilePlan{}, 0)
 	ok(t, err)
 	equal(t, result.Content, "all")
 	_, err = b.Wait(b.ctx, "r", time.Nanosecond, nil)

@@ -7,7 +7,8 @@ import (
 func (a *app) roomCommand() *cobra.Command {
 	cmd := parent("room", "Ask several model chats at once, and compare their answers",
 		a.roomCreateCommand(), a.roomListCommand(), a.roomShowCommand(), a.roomBroadcastCommand(), a.roomSendCommand(),
-		a.roomWaitCommand(), a.roomRetryCommand(), a.roomStopCommand(), a.roomCompileCommand(), a.roomEditCommand(), a.roomChatCommand(),
+		a.roomWaitCommand(), a.roomRetryCommand(), a.roomStopCommand(), a.roomRegenerateCommand(), a.roomEditPromptCommand(),
+		a.roomCompileCommand(), a.roomEditCommand(), a.roomChatCommand(),
 		a.roomExportCommand(), a.roomArchiveCommand(), a.roomRestoreCommand(), a.roomDeleteCommand())
 	cmd.Long = cmd.Short + `.
 

@@ -13,7 +13,7 @@ import (
 func (a *app) roomCreateCommand() *cobra.Command {
 	return offer(a, ops.CreateRoom, "create NAME", "Make a room", func(view room.View) {
 		a.say("Created the room %q (%s).", view.Name, view.ID)
-		a.chatTable(view.Chats)
+		a.chatTable(view)
 	})
 }
 

@@ -2,30 +2,66 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
+	"context"
+	"slices"
 	"strconv"
 	"strings"
 
+	"multichat/engine/ops"
 	"multichat/engine/plain"
 	"multichat/engine/room"
+	"multichat/engine/session"
 )
 
-func (a *app) chatTable(chats []room.ChatView) {
-	rows := [][]string{{"#", "CHAT", "MODEL", "STATE", "QUEUE", "TOKENS", "TOOLS"}}
-	for i, chat := range chats {
-		state, tools := string(chat.State), "off"
+// sessionName is the slot of a chat's session while that is live, and otherwise its ID.
+func (a *app) sessionName(id session.ID) string {
+	status, _ := ops.GetStatus.Run(context.Background(), a.home.Home, ops.StatusRequest{}) // the ID will do
+	if i := slices.IndexFunc(status.Sessions, func(v session.View) bool { return v.ID == id }); i >= 0 {
+		return status.Sessions[i].Slot.String()
+	}
+	return string(id)
+}
+
+func (a *app) chatTable(view room.View) {
+	if p := view.Project; p != nil && p.AllowCommands {
+		a.say("Project: %s. Commands run without asking.", p.Dir)
+	} else if p != nil {
+		a.say("Project: %s. Each command waits for your approval.", p.Dir)
+	}
+	rows := [][]string{{"#", "CHAT", "MODEL", "STATE", "QUEUE", "TOKENS", "TOOLS", "COST", "SESSION"}}
+	const optional = 7 // from here on, a column that is empty is left out
+	for i, chat := range view.Chats {
+		state, tools, owned := string(chat.State), "off", ""
+		if chat.Approval != nil {
+			state += ", needs you"
+		}
 		if !chat.Active {
 			state += ", inactive"
 		}
 		if chat.Tools {
 			tools = "on"
 		}
+		if chat.Session != "" {
+			owned = a.sessionName(chat.Session)
+		}
 		rows = append(rows, []string{
 			strconv.Itoa(i + 1), chat.Name, cmp.Or(string(chat.Model), "none chosen"), state,
-			strconv.Itoa(chat.Queue), strconv.Itoa(chat.Usage.Input + chat.Usage.Output), tools,
+			strconv.Itoa(chat.Queue), strconv.Itoa(chat.Usage.Input + chat.Usage.Output), tools, chat.Usage.Price(), owned,
 		})
 	}
+	for column := len(rows[0]) - 1; column >= optional; column-- {
+		if !slices.ContainsFunc(rows[1:], func(row []string) bool { return row[column] != "" }) {
+			for i := range rows {
+				rows[i] = slices.Delete(rows[i], column, column+1)
+			}
+		}
+	}
 	a.table(rows)
+	for _, chat := range view.Chats {
+		if pairs := chat.Params.Pairs(); pairs != nil {
+			a.say("Parameters of %s: %s", chat.Name, plain.Clip(strings.Join(pairs, " "), 200))
+		}
+	}
 }
 
 func (a *app) printRoom(view room.View) {
@@ -40,78 +76,51 @@ func (a *app) printRoom(view room.View) {
 	if view.System != "" {
 		a.say("System prompt: %s", plain.Clip(view.System, 200))
 	}
-	a.chatTable(view.Chats)
+	a.chatTable(view)
 	for _, chat := range view.Chats {
-		if len(chat.Messages) == 0 && chat.State == room.Settled {
-			continue
-		}
-		a.say("\n== %s ==", chat.Name)
-		if earlier := chat.MessageCount - len(chat.Messages); earlier > 0 {
-			a.say("(%s)", plain.Count(earlier, "earlier message"))
-		}
-		a.printMessages(chat.Messages)
-		if chat.Live != nil {
-			a.printMessages(chat.Live.Messages)
-			if chat.Live.Starting {
-				a.say("(its server is starting: see multichat backend status)")
-			} else {
-				a.say("(still answering)")
-			}
-		}
-		for _, queued := range chat.Queued {
-			a.say("Queued: %s", plain.Clip(queued.Content, 70))
-		}
-		if chat.Error != "" {
-			a.say("BLOCKED: %s: %s\n%s", chat.ErrorCode, chat.Error, chat.Hint)
+		if len(chat.Messages) > 0 || chat.State != room.Settled {
+			a.printChat(chat)
 		}
 	}
 	if c := view.Compile; c != nil {
 		a.say("\n== Compile: %s ==", c.State)
-		a.printText(room.Message{Content: cmp.Or(c.Error, c.Content), Finish: c.Finish})
-	}
-}
-
-// printMessages indents what was said, so that no text can pass for a speaker.
-func (a *app) printMessages(messages []room.Message) {
-	for _, m := range messages {
-		a.say("%s:", m.Speaker())
-		if m.Role == room.RoleTool {
-			m.Content = plain.Clip(m.Content, 200)
-		}
-		if m.Content != "" {
-			m.Content = "  " + strings.ReplaceAll(strings.TrimRight(m.Content, "\n"), "\n", "\n  ")
-		}
-		a.printText(m)
-	}
-}
-
-func (a *app) printText(m room.Message) {
-	if m.Content != "" {
-		fmt.Fprintln(a.out, plain.Tabbed(strings.TrimRight(m.Content, "\n")))
-	}
-	for _, call := range m.ToolCalls {
-		a.say("  (calls %s)", plain.Clip(call.Name+" "+call.Arguments, 200))
-	}
-	if remark := m.Remark(); remark != "" {
-		a.say("  (%s)", remark)
-	}
-}
-
-// printAnswers leaves out the user's own prompt and the tools' results.
-func (a *app) printAnswers(view room.View) {
-	gap := ""
-	for _, chat := range view.Chats {
-		if len(chat.Messages) == 0 {
-			continue
-		}
-		a.say("%s== %s (%s) ==", gap, chat.Name, chat.Messages[len(chat.Messages)-1].Model)
-		gap = "\n"
-		for _, m := range chat.Messages {
-			if m.Role == room.RoleAssistant {
-				a.printText(m)
-			} else if m.From != "" {
-				a.say("  (asked by %s: %s)", m.From, plain.Clip(m.Content, 200))
+		answer := c.Answer()
+		answer.Content = cmp.Or(c.Error, c.Content)
+		a.printText(answer)
+		for _, line := range append([]string{answer.Figures()}, c.Notes...) {
+			if line != "" {
+				a.say("  (%s)", line)
 			}
 		}
+	}
+}
+
+func (a *app) printChat(chat room.ChatView) {
+	a.say("\n== %s ==", chat.Name)
+	if earlier := chat.MessageCount - len(chat.Messages); earlier > 0 {
+		a.say("(%s)", plain.Count(earlier, "earlier message"))
+	}
+	a.printMessages(chat.Messages)
+	if live := chat.Live; live != nil {
+		if a.printMessages(live.Messages[:1]); live.Earlier > 0 {
+			a.say("(%s of this turn)", plain.Count(live.Earlier, "earlier message"))
+		}
+		switch a.printMessages(live.Messages[1:]); {
+		case live.Starting:
+			a.say("(its server is starting: see multichat backend status)")
+		case chat.Approval == nil:
+			a.say("(%s)", cmp.Or(live.Retrying, "still answering"))
+		}
+	}
+	if asked := chat.Approval; asked != nil {
+		a.say("It waits for your approval of:\n%s", asCommand(asked.Command))
+		a.say("To run it: multichat send %s --question %s --key y\nThe key n declines it, and esc ends the turn.", a.sessionName(chat.Session), asked.ID)
+	}
+	for _, queued := range chat.Queued {
+		a.say("Queued: %s", plain.Clip(queued.Content, 70))
+		a.printAttachments(queued.Attachments)
+	}
+	if chat.Error != "" {
+		a.say("BLOCKED: %s: %s\n%s", chat.ErrorCode, chat.Error, chat.Hint)
 	}
 }

@@ -25,23 +25,28 @@ func poster[Request any](a *app, op ops.Op[Request, ops.Sent], use, short string
 		var end func()
 		posting(&in).Progress, end = a.waitingForChats()
 		sent, err := op.Run(ctx, a.home.Home, in)
-		switch end(); {
-		case sent.Answers != nil:
-			return cmp.Or(a.reportAnswers(*sent.Answers), err)
-		case err != nil:
-			return err
-		}
-		return a.report(sent, func() {
-			a.say("Queued for %s. To see the answers: multichat room wait %s", plain.Count(len(sent.Chats), "chat"), sent.Room)
-			for _, chat := range sent.Chats {
-				if chat.Blocked {
-					a.say("%q is BLOCKED, so there it waits for: multichat room retry %s", chat.Name, sent.Room)
-				}
-			}
-		})
+		end()
+		return a.reportSent(sent, err)
 	})
 	cmd.Long = short + ".\n\nA TEXT of - is read from standard input. Put -- before one that begins with a dash."
 	return a.reports(cmd)
+}
+
+func (a *app) reportSent(sent ops.Sent, err error) error {
+	switch {
+	case sent.Answers != nil:
+		return cmp.Or(a.reportAnswers(*sent.Answers), err)
+	case err != nil:
+		return err
+	}
+	return a.report(sent, func() {
+		a.say("Queued for %s. To see the answers: multichat room wait %s", plain.Count(len(sent.Chats), "chat"), sent.Room)
+		for _, chat := range sent.Chats {
+			if chat.Blocked {
+				a.say("%q is BLOCKED, so there it waits for: multichat room retry %s", chat.Name, sent.Room)
+			}
+		}
+	})
 }
 
 func (a *app) waitingForChats() (room.Progress, func()) {
@@ -53,7 +58,7 @@ func (a *app) reportAnswers(view room.View) error {
 	if err := a.report(view, func() { a.printAnswers(view) }); err != nil {
 		return err
 	}
-	return view.Blockage()
+	return cmp.Or(view.Blockage(), view.Emptiness())
 }
 
 func (a *app) awaitRoom(ctx context.Context, in ops.WaitRoomRequest) error {
@@ -109,12 +114,4 @@ func (a *app) roomStopCommand() *cobra.Command {
 			}
 		}
 	})
-}
-
-func (a *app) roomCompileCommand() *cobra.Command {
-	return a.reports(bind(a, "compile ROOM", "Have one model combine the chats' recent answers", func(ctx context.Context, in ops.CompileRequest) error {
-		return slowly(ctx, a, "Compiling. Ctrl-C leaves it running.", ops.CompileRoom, in, func(result room.Compilation) {
-			a.printText(room.Message{Content: result.Content, Finish: result.Finish})
-		})
-	}))
 }

@@ -1,0 +1,39 @@
+package room
+
+import (
+	"fmt"
+	"strings"
+
+	"multichat/engine/fault"
+)
+
+// CodeEmptyAnswer is for a turn that ended with no text.
+const CodeEmptyAnswer fault.Code = "EMPTY_ANSWER"
+
+// Emptiness is the fault EMPTY_ANSWER if a turn in the view ended with no text, or TURN_LIMIT if
+// only a workspace's limits ended some. Otherwise it is nil.
+func (v View) Emptiness() error {
+	var reasons []string
+	code := fault.Code("TURN_LIMIT")
+	for _, chat := range v.Chats {
+		for _, turn := range turnsOf(chat.Messages) {
+			end := turn[len(turn)-1]
+			atLimit := end.Finish == FinishToolCalls // the model wanted to go on
+			if !end.blank() || end.Finish == FinishStopped || atLimit && v.Project == nil || chat.Earlier && !chat.Active {
+				continue
+			}
+			if reasons = append(reasons, strings.TrimSpace(fmt.Sprintf("%s gave no answer. %s", chat.Name, end.Remark()))); !atLimit {
+				code = CodeEmptyAnswer
+			}
+		}
+	}
+	switch {
+	case len(reasons) == 0:
+		return nil
+	case v.Project != nil:
+		return fault.Failed(code, "%s", strings.Join(reasons, "\n")).Next("Send a prompt to have it go on.")
+	}
+	return fault.Failed(code, "%s", strings.Join(reasons, "\n")).Next("To ask again: multichat room regenerate %s CHAT", v.ID)
+}
+
+func (m Message) blank() bool { return strings.TrimSpace(m.Content) == "" }
