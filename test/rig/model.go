@@ -121,4 +121,3 @@ func (s *ModelServer) Turns() []*Turn {
 
 // Last is the request's last message.
 func (t *Turn) Last() Said { return t.Messages[len(t.Messages)-1] }
-
