@@ -38,11 +38,25 @@ type Backend struct {
 	Timeout  Seconds     `json:"timeoutSeconds,omitempty"`
 	// DeveloperRole sends a chat's prompt as a message of its own, which many
 	// local chat templates refuse.
-	DeveloperRole bool `json:"developerRole,omitempty"`
+	DeveloperRole bool    `json:"developerRole,omitempty"`
+	Params        Params  `json:"params,omitempty"`
+	Headers       Headers `json:"headers,omitempty"`
+	// Models stands in for the server's own list.
+	Models []string `json:"models,omitempty"`
+	// ContextTokens is the size of the context, for a server that drops what does not fit.
+	ContextTokens int `json:"contextTokens,omitempty"`
 	// Start makes it a managed service, which MultiChat starts when it is needed.
 	Start        Launch  `json:"start,omitzero"`
 	StartFolder  string  `json:"startFolder,omitempty"`
 	StartTimeout Seconds `json:"startTimeoutSeconds,omitempty"`
+}
+
+// Variables is the names of the variables that hold its key and its headers' values.
+func (b Backend) Variables() []string {
+	if b.KeyEnv == "" {
+		return b.Headers.Variables()
+	}
+	return append(b.Headers.Variables(), b.KeyEnv)
 }
 
 // Managed reports whether MultiChat knows how to start it.
@@ -84,13 +98,17 @@ func (b *Backend) Check() error {
 		return fmt.Errorf("its timeoutSeconds is %v, and must be above 0 and at most 86400", b.Timeout)
 	case b.StartTimeout < 0 || b.StartTimeout > 86400:
 		return fmt.Errorf("its startTimeoutSeconds is %v, and must be above 0 and at most 86400", b.StartTimeout)
+	case b.ContextTokens < 0:
+		return fmt.Errorf("its contextTokens is %d, and must be above 0", b.ContextTokens)
+	case slices.Contains(b.Models, ""):
+		return errors.New("one of its models has no name")
 	case b.StartFolder != "" && !filepath.IsAbs(b.Folder()):
 		return fmt.Errorf("its startFolder is %q, and must be an absolute path", b.StartFolder)
 	}
 	if _, err := b.Start.Command(); err != nil {
 		return fmt.Errorf("its start is not one command (%w): put anything more in a script", err)
 	}
-	return nil
+	return cmp.Or(b.Params.Check(), b.Headers.check())
 }
 
 // Is reports whether the backend has that name, in any letter case.

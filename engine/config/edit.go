@@ -27,6 +27,7 @@ func (f *File) Set(ctx context.Context, name, text string) error {
 	}
 	if err = tidy(&value, reflect.TypeOf(k.field).Elem()); err == nil {
 		err = k.assign(jsonc.Standard(value))
+		unsealAll(&value)
 	}
 	if err != nil {
 		return f.invalid("%w", err).Next("Give an allowed value. The file was not changed.")
@@ -102,7 +103,7 @@ func editEntry(d *jsonc.Document, entry *hujson.Value, before, after hujson.Valu
 	written := entry.Value.(*hujson.Object)
 	for _, m := range after.Value.(*hujson.Object).Members {
 		name := jsonc.Name(m)
-		old := before.Find("/" + name)
+		old := member(before, name)
 		i := slices.IndexFunc(written.Members, func(w hujson.ObjectMember) bool { return same(jsonc.Name(w), name) })
 		switch {
 		case old != nil && jsonc.Same(*old, m.Value):
@@ -114,11 +115,15 @@ func editEntry(d *jsonc.Document, entry *hujson.Value, before, after hujson.Valu
 	}
 	for i, m := range slices.Backward(written.Members) {
 		if slices.ContainsFunc(before.Value.(*hujson.Object).Members, func(old hujson.ObjectMember) bool {
-			return same(jsonc.Name(m), jsonc.Name(old)) && after.Find("/"+jsonc.Name(old)) == nil
+			return same(jsonc.Name(m), jsonc.Name(old)) && member(after, jsonc.Name(old)) == nil
 		}) {
 			jsonc.Delete(written, i)
 		}
 	}
+}
+
+func member(object hujson.Value, name string) *hujson.Value {
+	return object.Find("/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(name))
 }
 
 // change edits the file, and saves it if the result is valid.

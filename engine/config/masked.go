@@ -8,6 +8,15 @@ func (s Settings) Masked() Settings {
 	return s
 }
 
+// Shown is one setting as it is saved, but for the values of headers, which are never shown.
+func (s Settings) Shown(name string) (any, error) {
+	s.Backends = each(s.Backends, func(b Backend) Backend {
+		b.Headers = b.Headers.masked()
+		return b
+	})
+	return s.Get(name)
+}
+
 // Masked is the project for a listing.
 func (p Project) Masked() Project {
 	p.Setup, p.Teardown, p.Check, p.Env = plain.Mask(p.Setup), plain.Mask(p.Teardown), plain.Mask(p.Check), p.Env.masked()
@@ -17,6 +26,7 @@ func (p Project) Masked() Project {
 // Masked is the backend for a listing.
 func (b Backend) Masked() Backend {
 	b.URL, b.Start = plain.Mask(b.URL), Launch{plain.Mask(b.Start.Line), plain.MaskWords(b.Start.Words)}
+	b.Headers = b.Headers.masked()
 	return b
 }
 

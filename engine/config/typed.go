@@ -20,6 +20,9 @@ func tidy(v *hujson.Value, t reflect.Type) error {
 	if t == reflect.TypeFor[Variables]() {
 		return tidyVariables(v)
 	}
+	if t == reflect.TypeFor[Params]() || t == reflect.TypeFor[Headers]() {
+		return seal(v, t)
+	}
 	if reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
 		return nil
 	}
@@ -55,6 +58,32 @@ func tidy(v *hujson.Value, t reflect.Type) error {
 	return nil
 }
 
+// seal wraps an object in a string, since viper would lower-case its keys and round its numbers.
+func seal(v *hujson.Value, t reflect.Type) error {
+	switch v.Value.Kind() {
+	case '{':
+		v.Value = hujson.String(string(jsonc.Standard(*v)))
+	case 'n':
+	default:
+		return fault.Invalid("CONFIG_INVALID", "a backend's %s must be a JSON object", strings.ToLower(t.Name())).
+			Next(`Write "params": {"temperature": 0.2}, and "headers": {"Name": "value"}.`)
+	}
+	return nil
+}
+
+// unsealAll makes objects again of what tidy has sealed in a list of backends, so that it can be saved.
+func unsealAll(list *hujson.Value) {
+	entries, _ := list.Value.(*hujson.Array)
+	for i := 0; entries != nil && i < len(entries.Elements); i++ {
+		for _, name := range []string{"params", "headers"} {
+			if sealed := member(entries.Elements[i], name); sealed != nil {
+				object, _ := hujson.Parse(unseal(jsonc.Standard(*sealed)))
+				sealed.Value = object.Value
+			}
+		}
+	}
+}
+
 func tidyObject(object *hujson.Object, known fields) error {
 	first := map[string]hujson.ObjectMember{}
 	for i := range object.Members {
@@ -84,6 +113,9 @@ func tidyObject(object *hujson.Object, known fields) error {
 }
 
 func describe(m hujson.ObjectMember) string {
+	if name := jsonc.Name(m); sameKey(name, "headers") || sameKey(name, "backends") {
+		return fmt.Sprintf("%q", name)
+	}
 	return fmt.Sprintf("%q: %s", jsonc.Name(m), plain.Clip(string(jsonc.Standard(m.Value)), 40))
 }
 

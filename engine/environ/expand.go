@@ -77,3 +77,17 @@ func (e *expansion) expand(text string) string {
 		return value
 	})
 }
+
+// Filled is a text with value's word in the place of each $NAME and ${NAME}.
+func Filled(text string, value func(name string) string) string {
+	if !strings.Contains(text, "$") {
+		return text
+	}
+	return reference().ReplaceAllStringFunc(text, func(spelled string) string {
+		match := reference().FindStringSubmatch(spelled)
+		if match[3] != "" || strings.HasPrefix(spelled, "$$") {
+			return strings.TrimPrefix(spelled, "$")
+		}
+		return value(match[1] + match[2])
+	})
+}

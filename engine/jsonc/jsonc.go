@@ -72,7 +72,22 @@ func Same(a, b hujson.Value) bool {
 		}
 		return text
 	}
+	// A float cannot tell two long whole numbers apart.
+	if !slices.Equal(longNumbers(a), longNumbers(b)) {
+		return false
+	}
 	return bytes.Equal(respell(a), respell(b))
+}
+
+func longNumbers(v hujson.Value) (numbers []string) {
+	const exactDigits = 15
+	for inner := range v.All() {
+		if number, ok := inner.Value.(hujson.Literal); ok && number.Kind() == '0' && len(number) > exactDigits && !bytes.ContainsAny(number, ".eE") {
+			numbers = append(numbers, string(number))
+		}
+	}
+	slices.Sort(numbers)
+	return numbers
 }
 
 // Encode spells a Go value, which must be one that JSON can hold.

@@ -46,7 +46,7 @@ var SetSetting = Define(Spec{Effect: Adds}, func(ctx context.Context, e *engine.
 	if err != nil {
 		return nil, err
 	}
-	return e.Settings.Current().Get(in.Key)
+	return e.Settings.Current().Shown(in.Key)
 })
 
 // MendMerges takes back the merges whose process was killed halfway.

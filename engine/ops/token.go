@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"multichat/engine"
@@ -83,7 +84,7 @@ func checkToken(token string, backends []config.Backend) error {
 		return fault.Invalid("TOKEN_INVALID", "%s must have at least %d characters, all printable ASCII and no spaces", config.TokenVariable, shortestToken).Next("%s", hint)
 	}
 	for _, backend := range backends {
-		if strings.TrimSpace(os.Getenv(backend.KeyEnv)) == token {
+		if slices.ContainsFunc(backend.Variables(), func(name string) bool { return strings.TrimSpace(os.Getenv(name)) == token }) {
 			return fault.Invalid("TOKEN_INVALID", "%s is the key of the backend %q, which every client would then know", config.TokenVariable, backend.Name).Next("%s", hint)
 		}
 	}

@@ -39,7 +39,7 @@ type Limits struct {
 
 // Model answers requests.
 type Model interface {
-	// Respond makes one request and does not retry it. It passes text to stream
+	// Respond gets one answer, and retries no failure. It passes text to stream
 	// as it arrives, from one goroutine, and returns soon after ctx ends. A
 	// stream that ends with no finish reason is an error, and so is an answer
 	// that grows past MaxAnswer. A failure that may pass by itself is Passing,

@@ -73,7 +73,9 @@ func withProject(env []string, variables config.Variables) []string {
 // WithoutKeys drops the models' keys and the server's token, which no chat may read.
 func (s *Store) WithoutKeys(env []string) []string {
 	for _, backend := range s.Settings.Current().Backends {
-		env = environ.Without(env, backend.KeyEnv)
+		for _, name := range backend.Variables() {
+			env = environ.Without(env, name)
+		}
 	}
 	return environ.Without(env, config.TokenVariable)
 }

@@ -66,8 +66,10 @@ func (c Client) StdioEntry(home *ops.Home, allowCommands bool) (string, error) {
 		}
 	}
 	for _, backend := range home.Settings().Backends {
-		if backend.KeyEnv != "" && !slices.Contains(to.keys, backend.KeyEnv) {
-			to.keys = append(to.keys, backend.KeyEnv)
+		for _, name := range backend.Variables() {
+			if !slices.Contains(to.keys, name) {
+				to.keys = append(to.keys, name)
+			}
 		}
 	}
 	return c.write(to), err

@@ -72,7 +72,7 @@ func (b *Backends) Catalogue(ctx context.Context, backends ...config.Backend) ([
 		all.Go(func() {
 			var key string
 			if key, failures[i] = findKey(backend); failures[i] == nil {
-				found[i], failures[i] = server{backend, key}.models(ctx)
+				found[i], failures[i] = server{backend, key}.offered(ctx)
 			}
 		})
 	}
@@ -94,7 +94,7 @@ func (b *Backends) Open(ctx context.Context, name room.ModelName) (room.Model, e
 	if err == nil && backend.Kind.IsLibreChat() {
 		return server{backend, key}.agent(ctx, model)
 	}
-	return chatModel{server{backend, key}, model}, err
+	return &chatModel{server: server{backend, key}, model: model}, err
 }
 
 // Add saves a new backend.

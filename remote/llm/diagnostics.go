@@ -39,6 +39,9 @@ func (b *Backends) Diagnostics(version string, statuses []Status) string {
 			line("address", "%s, port %s", address.Scheme, cmp.Or(address.Port(), "default"))
 		}
 		line("key", "in a variable: %t, in the keychain: %t", backend.KeyEnv != "", backend.Keychain)
+		if len(backend.Params)+len(backend.Headers) > 0 {
+			line("requests", "with %s and %s", plain.Count(len(backend.Params), "parameter"), plain.Count(len(backend.Headers), "header"))
+		}
 		line("models", "%d", len(status.Models))
 		line("limits", "%d at once, %s a request", backend.Turns(), plain.Duration(backend.Patience()))
 		if backend.Managed() {

@@ -52,7 +52,7 @@ func (b *Backends) discover(ctx context.Context, candidates []config.Backend) []
 			candidate.Name = usual + strconv.Itoa(n)
 		}
 		all.Go(func() {
-			models, err := server{Backend: candidate}.models(ctx)
+			models, err := server{Backend: candidate}.list(ctx)
 			if needsKey := fault.Is(err, keyRefused); err == nil || needsKey {
 				offers[i] = Offer{candidate, Names(models), needsKey}
 			}

@@ -6,15 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
-	"slices"
-	"strconv"
 	"strings"
 
 	"multichat/engine/config"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
+	"multichat/engine/room"
 )
 
 const (
@@ -23,91 +23,105 @@ const (
 	notReady   fault.Code = "BACKEND_LOADING"
 )
 
-// A complaint is a server's own account of a failure.
-type complaint struct {
-	Message string
-	Type    string
-	Code    any // a word or an HTTP status, by server
+// refused is a failure with the server's own words.
+type refused struct {
+	error
+	status int
+	said   string // fit to be shown
+	words  string // all of them, in lower case
 }
 
-// UnmarshalJSON also takes the bare string that Ollama and LM Studio send.
-func (c *complaint) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, &c.Message) == nil {
-		return nil
-	}
-	type fields complaint
-	return json.Unmarshal(data, (*fields)(c))
+func (r refused) Unwrap() error { return r.error }
+
+// statusOf is 0 unless a server has refused.
+func statusOf(err error) int {
+	r, _ := errors.AsType[refused](err)
+	return r.status
 }
 
 func (s server) refusal(response *http.Response) error {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
-	var wrapped struct {
-		Error   complaint
-		Message string
+	var c complaint
+	if json.Unmarshal(body, &c) != nil && !strings.HasPrefix(strings.TrimSpace(string(body)), "<") {
+		c.Message = string(body)
 	}
-	if json.Unmarshal(body, &wrapped) != nil && !strings.HasPrefix(strings.TrimSpace(string(body)), "<") {
-		wrapped.Message = string(body)
-	}
-	wrapped.Error.Message = cmp.Or(wrapped.Error.Message, wrapped.Message, http.StatusText(response.StatusCode))
-	return s.failure(response.StatusCode, wrapped.Error, response.Header)
+	c.Message = cmp.Or(c.Message, http.StatusText(response.StatusCode))
+	return s.failure(response.StatusCode, c, response.Header)
 }
 
-// failure words a complaint. It is stored, so it must not repeat the key.
+// failure words a complaint. Its status is 0 for one inside a stream.
 func (s server) failure(status int, c complaint, header http.Header) error {
-	if number, ok := c.Code.(float64); ok && status == 0 {
-		status = int(number)
+	status = cmp.Or(status, c.status())
+	after := cmp.Or(retryAfter(header), c.after)
+	var err error = refused{s.fault(status, c, header), status, s.quote(c.Message), c.words()}
+	if !fault.Is(err, room.CodeContextFull) && c.mayPass(status, after) {
+		return room.Passing{Err: err, After: after}
 	}
-	code, _ := c.Code.(string)
-	said := s.quote(c.Message)
+	return err
+}
+
+// fault is stored, so it must not repeat a secret.
+func (s server) fault(status int, c complaint, header http.Header) error {
+	said := s.quote(cmp.Or(c.Message, "it gave no reason"))
 	switch {
-	case status == http.StatusUnauthorized && s.key == "":
-		return fault.Failed(keyRefused, "%s wants a key (401)", s.Name).Next("Save one with multichat backend key %s, then retry.", s.Name)
-	case status == http.StatusUnauthorized && s.key == variableKey(s.Backend): // saving another would change nothing
-		return fault.Failed(keyRefused, "%s refused the key in %s (401)", s.Name, s.KeyEnv).Next("Put a valid one in that variable, then retry.")
-	case status == http.StatusUnauthorized: // its words often show part of the key
-		return fault.Failed(keyRefused, "%s refused the key (401)", s.Name).Next("Save a valid one with multichat backend key %s, then retry.", s.Name)
+	case status == http.StatusUnauthorized || status == http.StatusBadRequest && c.mentions("api key not valid", "valid api key", "incorrect api key", "api key expired", "missing authorization"):
+		return s.badKey(status) // its words often show part of the key
 	case status == http.StatusForbidden && s.Kind.IsLibreChat():
 		return fault.Failed(keyRefused, "%s does not allow this with that key (403): %s", s.Name, said).
 			Next("The key's user needs the Remote Agents permission, and remote access to the agent. Grant that in LibreChat, then retry.")
-	case status == http.StatusNotFound && s.Kind == config.LibreChatNative && strings.HasPrefix(c.Message, "Conversation not found"):
+	case status == http.StatusNotFound && s.Kind == config.LibreChatNative && c.mentions("conversation not found", "response not found"):
 		return fault.Failed("CONVERSATION_LOST", "%s no longer has this chat's conversation", s.Name).
 			Next("It was deleted there, or belongs to another key's user. Clear the chat to begin a new one, then retry.")
 	case status == http.StatusForbidden:
 		return fault.Failed(keyRefused, "%s does not allow this with that key (403): %s", s.Name, said).Next("Check the key's permissions, then retry.")
 	case status == http.StatusTooManyRequests:
+		limited, after := fault.Failed("RATE_LIMITED", "%s has hit a rate limit or quota (429): %s", s.Name, said), cmp.Or(retryAfter(header), c.after)
 		when := "a while"
-		if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
-			when = plain.Count(seconds, "second")
+		if after > 0 {
+			when = plain.Count(int(math.Ceil(after.Seconds())), "second")
 		}
-		return fault.Failed("RATE_LIMITED", "%s has hit a rate limit or quota (429): %s", s.Name, said).
-			Next("Wait %s and retry, or lower the backend's parallel setting.", when)
-	case isContextFull(c.Type + " " + code + " " + c.Message):
-		return fault.Failed("CONTEXT_FULL", "the conversation does not fit in the model's context: %s", said).
+		if !c.mayPass(status, after) {
+			return limited.Next("A short wait will not mend this: see the account's credit and limits, then retry.")
+		}
+		return limited.Next("Wait %s and retry, or lower the backend's parallel setting.", when)
+	case status == http.StatusPaymentRequired:
+		return fault.Failed("BACKEND_FAILED", "%s wants payment (402): %s", s.Name, said).Next("Add credit to the account, then retry.")
+	case c.isContextFull() || status == http.StatusRequestEntityTooLarge:
+		return fault.Failed(room.CodeContextFull, "the conversation does not fit in the model's context: %s", said).
 			Next("Lower the chat's history limit, clear the chat, or give the server a larger context; then retry.")
 	case status == http.StatusServiceUnavailable:
-		return fault.Failed(notReady, "%s is not ready (503): %s", s.Name, said).Next("It may still be loading: wait, then retry.")
+		return fault.Failed(notReady, "%s is not ready (503): %s", s.Name, said).Next("It may be busy, or still loading: wait, then retry.")
+	case status == statusOverloaded:
+		return fault.Failed("BACKEND_FAILED", "%s is overloaded (529): %s", s.Name, said).Next("Wait a while, then retry.")
 	case status/100 == 3:
 		return fault.Failed("BACKEND_MOVED", "%s redirects to %s", s.Name, s.quote(header.Get("Location"))).Next("If you trust that address, make it the backend's url.")
 	case status == http.StatusNotFound:
 		return fault.Failed("MODEL_NOT_FOUND", "%s has no such model or path (404): %s", s.Name, said).
 			Next("Check the backend's url, and the names that multichat backend models lists.")
+	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
+		return fault.Failed("BACKEND_FAILED", "%s answered %d: %s", s.Name, status, said).
+			Next("If that names a parameter, change it for the chat, or with multichat backend edit %s --param KEY=VALUE. Otherwise see the server's log. Then retry.", s.Name)
 	case status == 0:
 		return fault.Failed("BACKEND_FAILED", "%s failed while it answered: %s", s.Name, said).Next("See the server's log, then retry.")
 	}
 	return fault.Failed("BACKEND_FAILED", "%s answered %d: %s", s.Name, status, said).Next("See the server's log, then retry.")
 }
 
-// Servers agree on no code for this.
-func isContextFull(text string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc([]string{"exceed_context_size", "context_length_exceeded", "context length", "context size", "context window", "prompt is too long"},
-		func(sign string) bool { return strings.Contains(text, sign) })
+func (s server) badKey(status int) error {
+	switch {
+	case s.key == "" && len(s.Headers) > 0:
+		return fault.Failed(keyRefused, "%s wants a key, and takes none of its headers for one (%d)", s.Name, status).
+			Next("Mend the header with multichat backend edit %s, or save a key with multichat backend key %[1]s; then retry.", s.Name)
+	case s.key == "":
+		return fault.Failed(keyRefused, "%s wants a key (%d)", s.Name, status).Next("Save one with multichat backend key %s, then retry.", s.Name)
+	case s.key == variableKey(s.Backend): // saving another would change nothing
+		return fault.Failed(keyRefused, "%s refused the key in %s (%d)", s.Name, s.KeyEnv, status).Next("Put a valid one in that variable, then retry.")
+	}
+	return fault.Failed(keyRefused, "%s refused the key (%d)", s.Name, status).Next("Save a valid one with multichat backend key %s, then retry.", s.Name)
 }
 
 func (s server) quote(text string) string {
-	if s.key != "" {
-		text = strings.ReplaceAll(text, s.key, "[key]")
-	}
+	text = blank(text, s.secrets())
 	if address, err := url.Parse(s.URL); err == nil && address.RawQuery != "" {
 		text = strings.ReplaceAll(text, "?"+address.RawQuery, plain.Mask("?"+address.RawQuery))
 	}

@@ -21,7 +21,7 @@ func FuzzChatStream(f *testing.F) {
 		var content, thinking strings.Builder
 		a := answer{stream: func(d room.Delta) { content.WriteString(d.Content); thinking.WriteString(d.Thinking) }}
 		body := "data: " + strings.ReplaceAll(frames, "\n", "\n\ndata: ") + "\n\n"
-		err := chatModel{}.read(t.Context(), &a, ssestream.NewDecoder(&http.Response{Body: io.NopCloser(strings.NewReader(body))}))
+		err := new(chatModel).read(t.Context(), &a, ssestream.NewDecoder(&http.Response{Body: io.NopCloser(strings.NewReader(body))}))
 		if err != nil && (fault.From(err).Code == "FAILED" || fault.From(err).Hint == "") {
 			t.Fatalf("%v has no code or no hint", err)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"os"
 	"strings"
 
 	"multichat/engine/config"
@@ -23,6 +22,9 @@ func account(backend config.Backend) string {
 // findKey returns "" for a backend that needs none. It asks the keychain only
 // for a key that was saved there, since asking may bring up a password dialog.
 func findKey(backend config.Backend) (string, error) {
+	if err := checkVariables(backend); err != nil {
+		return "", err
+	}
 	if key := variableKey(backend); key != "" {
 		return key, checkSpelling(key)
 	}
@@ -36,7 +38,7 @@ func findKey(backend config.Backend) (string, error) {
 	return readKeychain(backend)
 }
 
-func variableKey(backend config.Backend) string { return cleanKey(os.Getenv(backend.KeyEnv)) }
+func variableKey(backend config.Backend) string { return variable(backend.KeyEnv) }
 
 // KeySource says where a backend's key is looked for, in that order.
 func KeySource(backend config.Backend) string {
@@ -68,7 +70,7 @@ func (b *Backends) SaveKey(ctx context.Context, name, key string) (saved bool, e
 	if key = cleanKey(key); err != nil || key == "" {
 		return false, err
 	}
-	if err := checkSpelling(key); err != nil {
+	if err := cmp.Or(checkSpelling(key), checkVariables(backend)); err != nil {
 		return false, err
 	}
 	if err := (server{backend, key}).checkKey(ctx); err != nil {

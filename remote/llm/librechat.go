@@ -63,7 +63,7 @@ type result struct {
 // Respond implements room.Model.
 func (a agent) Respond(ctx context.Context, request room.Request, stream func(room.Delta)) (room.Reply, error) {
 	body := a.request(request)
-	response, err := a.send(ctx, "", body)
+	response, err := a.send(ctx, "", a.withParams(body, request.Params))
 	if err != nil {
 		return room.Reply{}, err
 	}

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -46,8 +46,28 @@ func (s server) endpoint(path string) string {
 	return address.JoinPath(path).String()
 }
 
+// withParams is a request's body with the backend's parameters and then the chat's.
+// A field that the body has stays as it is.
+func (s server) withParams(body any, chat config.Params) any {
+	fields := chat.Over(s.Params.Over(nil))
+	if len(fields) == 0 {
+		return body
+	}
+	var own map[string]json.RawMessage
+	data, _ := json.Marshal(body) // a struct of ours
+	_ = json.Unmarshal(data, &own)
+	for name, value := range own {
+		fields[name] = value
+	}
+	return fields
+}
+
 // send returns only a response that is a success. A nil body makes it a GET.
 func (s server) send(ctx context.Context, path string, body any) (*http.Response, error) {
+	return s.sendTo(ctx, s.endpoint(path), s.signature(), body)
+}
+
+func (s server) sendTo(ctx context.Context, address string, signature http.Header, body any) (*http.Response, error) {
 	method, payload := http.MethodGet, []byte(nil)
 	if body != nil {
 		var err error
@@ -56,17 +76,17 @@ func (s server) send(ctx context.Context, path string, body any) (*http.Response
 		}
 		method = http.MethodPost
 	}
-	request, err := http.NewRequestWithContext(ctx, method, s.endpoint(path), bytes.NewReader(payload))
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(payload))
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if s.key != "" {
-		request.Header.Set("Authorization", "Bearer "+s.key)
-	}
 	if s.Kind == config.LibreChatNative {
 		request.Header.Set(nativeHeader, "1")
 	}
+	maps.Copy(request.Header, signature)
+	maps.Copy(request.Header, s.ownHeaders())
+	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
 	// A POST cannot be sent twice, so it must not meet a connection that the server has just closed.
 	request.Close = true
 	// A redirect would take the prompt to an address that the user never chose.
@@ -80,46 +100,6 @@ func (s server) send(ctx context.Context, path string, body any) (*http.Response
 		return nil, s.refusal(response)
 	}
 	return response, nil
-}
-
-// Listed is a model as its server lists it.
-type Listed struct {
-	Name  room.ModelName
-	Title string // an agent's name in LibreChat
-}
-
-// Names is never nil.
-func Names(listed []Listed) []room.ModelName {
-	names := make([]room.ModelName, len(listed))
-	for i, model := range listed {
-		names[i] = model.Name
-	}
-	return names
-}
-
-func (s server) models(ctx context.Context) ([]Listed, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, askWait, s.silent())
-	defer cancel()
-	response, err := s.send(ctx, "models", nil)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	var list struct {
-		Object string
-		Data   []struct{ ID, Name string }
-	}
-	if json.NewDecoder(io.LimitReader(response.Body, maxBody)).Decode(&list) != nil || list.Data == nil && list.Object != "list" {
-		return nil, s.foreign()
-	}
-	var listed []Listed
-	for _, model := range list.Data {
-		if !s.Kind.IsLibreChat() {
-			model.Name = ""
-		}
-		listed = append(listed, Listed{room.ModelName(s.Name + "/" + model.ID), model.Name})
-	}
-	return listed, nil
 }
 
 // health is nil once the server is ready, and needs no key. llama-server lists
@@ -143,8 +123,7 @@ func (s server) health(ctx context.Context) error {
 	return err
 }
 
-// checkKey costs no tokens. Some servers list their models to anyone, and are
-// then asked for a completion of nothing: they look at the key first.
+// checkKey costs no tokens. Some servers list their models to anyone, and are then knocked at.
 func (s server) checkKey(ctx context.Context) error {
 	if _, err := s.models(ctx); err != nil || s.Kind.IsLibreChat() {
 		return err
@@ -152,14 +131,24 @@ func (s server) checkKey(ctx context.Context) error {
 	if _, err := (server{Backend: s.Backend}).models(ctx); err != nil {
 		return nil
 	}
+	if err := s.knock(ctx); fault.Is(err, keyRefused) {
+		return err
+	}
+	return nil
+}
+
+// knock asks for a completion of nothing. It is nil if the server complains of just
+// that, for then the path is there and the key has passed.
+func (s server) knock(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, askWait, s.silent())
 	defer cancel()
 	response, err := s.send(ctx, "chat/completions", struct{}{})
 	if err == nil {
-		return response.Body.Close()
+		_ = response.Body.Close()
+		return s.foreign()
 	}
-	if fault.Is(err, keyRefused) {
-		return err
+	if status := statusOf(err); (status == http.StatusBadRequest || status == http.StatusUnprocessableEntity) && !fault.Is(err, keyRefused) {
+		return nil
 	}
-	return nil
+	return err
 }

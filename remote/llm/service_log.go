@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"slices"
@@ -10,22 +9,22 @@ import (
 	"multichat/engine/plain"
 )
 
-// copyWithout copies a server's output with its key blanked. It holds back only
-// an ending that could be the start of the key.
-func copyWithout(log io.Writer, output io.Reader, key string) {
-	if key == "" {
-		_, _ = io.Copy(log, output)
-		return
-	}
-	var pending []byte
+// copyWithout copies a server's output with its secrets blanked. It holds back only
+// an ending that could be the start of one.
+func copyWithout(log io.Writer, output io.Reader, secrets ...string) {
+	var pending string
 	for buffer := make([]byte, 32<<10); ; {
 		n, err := output.Read(buffer)
-		pending = bytes.ReplaceAll(append(pending, buffer[:n]...), []byte(key), []byte("[key]"))
-		held := min(len(key)-1, len(pending))
-		for held > 0 && (err != nil || !bytes.HasSuffix(pending, []byte(key[:held]))) {
-			held--
+		pending = blank(pending+string(buffer[:n]), secrets)
+		held := 0
+		for _, secret := range secrets {
+			for size := min(len(secret)-1, len(pending)); size > held && err == nil; size-- {
+				if strings.HasSuffix(pending, secret[:size]) {
+					held = size
+				}
+			}
 		}
-		_, _ = log.Write(pending[:len(pending)-held])
+		_, _ = io.WriteString(log, pending[:len(pending)-held])
 		if pending = pending[len(pending)-held:]; err != nil {
 			return
 		}

@@ -111,14 +111,14 @@ func (b *Backends) environment(backend config.Backend) []string {
 		unwanted = []string{"PORT", "COMPOSE_PROJECT_NAME"}
 	}
 	for _, other := range b.List() {
-		unwanted = append(unwanted, other.KeyEnv)
+		unwanted = append(unwanted, other.Variables()...)
 	}
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		is := func(other string) bool {
 			return name == other || runtime.GOOS == "windows" && strings.EqualFold(name, other)
 		}
-		return name != "" && !is(backend.KeyEnv) &&
+		return name != "" && !slices.ContainsFunc(backend.Variables(), is) &&
 			(slices.ContainsFunc(unwanted, is) || strings.HasPrefix(name, "MULTICHAT_") || strings.HasPrefix(name, "CHATGPT_"))
 	})
 }

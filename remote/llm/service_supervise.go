@@ -64,7 +64,7 @@ func (b *Backends) Supervise(ctx context.Context, name string, starter io.Writer
 	go func() {
 		defer close(drained)
 		key, _ := findKey(backend)
-		copyWithout(log, output, key)
+		copyWithout(log, output, server{backend, key}.secrets()...)
 	}()
 	go func() {
 		if cmd.Wait() == nil {

@@ -98,6 +98,10 @@ func (b *Backends) StatusOf(ctx context.Context, backend config.Backend) Status 
 		if err = health; !fault.Is(err, noAnswer) && !fault.Is(err, notReady) {
 			status.Models, err = b.ModelsOf(ctx, backend)
 		}
+		if err == nil && len(backend.Models) > 0 { // they came from the settings, which shows nothing
+			key, _ := findKey(backend)
+			err = server{backend, key}.checkKey(ctx)
+		}
 	}
 	switch down := fault.Is(err, noAnswer); {
 	case err == nil:

@@ -51,7 +51,7 @@ func (a *app) showSettings(_ context.Context, h *remote.Home, _ []string) error 
 }
 
 func (a *app) getSetting(_ context.Context, h *remote.Home, args []string) error {
-	value, err := h.Settings().Get(args[0])
+	value, err := h.Settings().Shown(args[0])
 	if err != nil {
 		return err
 	}
