@@ -111,3 +111,13 @@ func (w *World) closeSessions() {
 		w.Run("close", row.ID, "--yes")
 	}
 }
+
+// KillRunners kills the rooms' runners, and counts them.
+func (w *World) KillRunners() (killed int) {
+	for _, p := range w.survivors() {
+		if words, _ := p.CmdlineSlice(); slices.Contains(words, "room") && slices.Contains(words, "run") && p.Kill() == nil {
+			killed++
+		}
+	}
+	return killed
+}

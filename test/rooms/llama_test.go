@@ -36,3 +36,23 @@ func TestARoomOfFourRunsOnARealLlamaServer(t *testing.T) {
 	w.room("send", "r", "1", strings.Repeat("long ", 20000), "--wait").Exits(1, "context")
 	term.Await("Chat 1  ! BLOCKED")
 }
+
+// toolTemplate is ChatML with tools, from which the server works out its grammar and its parser.
+const toolTemplate = `{% if tools %}<|im_start|>system
+<tools>{% for tool in tools %}{{ tool | tojson }}{% endfor %}</tools><|im_end|>
+{% endif %}{% for m in messages %}<|im_start|>{{ m.role }}
+{{ m.content or "" }}{% for call in m.tool_calls or [] %}<tool_call>
+{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}
+</tool_call>{% endfor %}<|im_end|>
+{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant
+{% endif %}`
+
+// The model spells at random, so the server's grammar makes its calls, and a bias closes their strings.
+func TestTheToolLoopRunsOnARealLlamaServer(t *testing.T) {
+	w := &work{world: newWorld(t)}
+	w.Run("backend", "add", "llama", rig.Llama(t, "--jinja", "--chat-template", toolTemplate, "--parallel", "1", "--ctx-size", "4096", "--n-predict", "400", "--seed", "1")).OK()
+	w.room("create", "r", "--model", "llama/tiny", "--project", w.Repo("shop"), "--turn-steps", "3",
+		"--param", "tool_choice=required", "--param", "parallel_tool_calls=false", "--param", `logit_bias=[[37,15.5],[128,20],[63,3]]`).OK()
+	t.Log(w.Run("send", "1", "go", "--wait"))
+	t.Log(w.room("show", "r"))
+}
