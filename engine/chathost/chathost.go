@@ -10,6 +10,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -108,7 +109,10 @@ func (s *server) look() {
 	}
 	if status := s.statusNow(); !status.Equal(s.status) {
 		if status.QuestionID != "" && status.QuestionID != s.status.QuestionID {
-			s.shell.Say(plain.Text(question(standing, wholly))) // a listing masks and clips it, so the inbox shows this
+			s.shell.Say(status.Question)
+		}
+		if status.Name != s.Record().Program {
+			_ = s.SetModel(status.Name) // the status has it too
 		}
 		s.status = status
 		s.SetAgent(status)
@@ -120,7 +124,7 @@ func (s *server) look() {
 // told answers once a command that was stopped has ended.
 func (s *server) told(ctx context.Context, words string) (struct{}, error) {
 	if words != "" {
-		s.shell.Say("\n" + plain.Text(words) + "\n")
+		s.shell.Say("\n" + plain.Text(strings.TrimSpace(words)))
 	}
 	s.look()
 	s.mu.Lock()

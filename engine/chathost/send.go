@@ -12,16 +12,12 @@ import (
 	"multichat/engine/terminal"
 )
 
-// now is how the chat stands after a fresh look. Its status has the whole question.
+// now is how the chat stands after a fresh look.
 func (s *server) now() (room.Standing, *agent.Status, <-chan struct{}) {
 	s.look()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	status := s.status
-	if status.State == agent.NeedsYou {
-		status.Question = plain.Text(question(s.standing, wholly))
-	}
-	return s.standing, &status, s.looked
+	return s.standing, new(s.status), s.looked
 }
 
 func (s *server) receive(ctx context.Context, m terminal.Message) (receipt terminal.Receipt, err error) {

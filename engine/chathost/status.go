@@ -28,7 +28,7 @@ func (s *server) statusNow() agent.Status {
 		status.State, status.Unseen = agent.Done, true
 	}
 	if status.State == agent.NeedsYou {
-		status.Question = plain.Text(question(now, briefly))
+		status.Question = plain.Text(question(now))
 	}
 	for _, prompt := range now.Queued {
 		status.Queued = append(status.Queued, plain.Clip(prompt.Content, 200))
@@ -48,14 +48,8 @@ func isClosed(signal <-chan struct{}) bool {
 	}
 }
 
-// How much of a command a question has.
-const (
-	briefly = 1500
-	wholly  = 1 << 30
-)
-
 // question marks each line of a command, so that none can pass for the question's own.
-func question(of room.Standing, size int) string {
+func question(of room.Standing) string {
 	if of.Approval == nil {
 		return fmt.Sprintf("The turn failed. Try it again?\n%s\n%s\n1. Retry (y)\n2. Stop, and drop its prompts (n)", of.Error, of.Hint)
 	}
@@ -64,11 +58,7 @@ func question(of room.Standing, size int) string {
 	if lines > 1 {
 		yes = fmt.Sprintf("Yes, all %d lines", lines)
 	}
-	rest := ""
-	if len(command) > size {
-		command, rest = strings.ToValidUTF8(command[:size], ""), fmt.Sprintf("\n… and %d more bytes, which the session's log shows", len(command)-size)
-	}
-	return fmt.Sprintf("Run this command?\n$ %s%s\n1. %s (y)\n2. No, but it may go on (n)\n3. No, and end its turn (esc)", strings.ReplaceAll(command, "\n", "\n> "), rest, yes)
+	return fmt.Sprintf("Run this command?\n$ %s\n1. %s (y)\n2. No, but it may go on (n)\n3. No, and end its turn (esc)", strings.ReplaceAll(command, "\n", "\n> "), yes)
 }
 
 func (s *server) markSeen(context.Context, struct{}) (struct{}, error) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
 )
 
 func TestARequestIsBoundedByWholeTurns(t *testing.T) {

@@ -55,6 +55,9 @@ func (o *Owner) SetLaunch(launch agent.Launch) error {
 	return o.store.Save(o.record)
 }
 
+// SetModel records the one that the session's chat now has.
+func (o *Owner) SetModel(name string) error { return o.amend(func(r *Record) { r.Program = name }) }
+
 // SetJobs publishes the commands that run beside that program, and restarts the idle time too.
 func (o *Owner) SetJobs(commands []string) {
 	for i, command := range commands {

@@ -109,6 +109,9 @@ type View struct {
 	// UnsentComments counts the user's, on its diff.
 	UnsentComments int `json:"unsentComments,omitempty"`
 
+	// Asks is the agent's question with nothing masked, since a mask could hide what a command does.
+	Asks string `json:"-"`
+
 	forecast forecast.Forecast
 	stashes  int
 	place    workspace.Workspace
@@ -211,7 +214,7 @@ const ending = "ending"
 
 // showAgent makes the fields that every session has follow its agent.
 func (v *View) showAgent(status agent.Status) {
-	v.Agent, v.NeedsUser = status.Masked(), status.State == agent.NeedsYou
+	v.Agent, v.Asks, v.NeedsUser = status.Masked(), status.Question, status.State == agent.NeedsYou
 	if status.State.Busy() && v.Activity == classify.Ready {
 		v.Activity, v.Command = classify.Run, v.Program
 	}

@@ -27,6 +27,10 @@ func banner(record session.Record) []string {
 	if w.Base.Name != base {
 		base = w.Base.Name + " @ " + base
 	}
+	runs := fmt.Sprintf("Shell: %s (%s lists the session's own commands)", record.Program, verbHelp)
+	if record.Kind == session.KindRoom {
+		runs = "Model: " + record.Program
+	}
 	return []string{
 		title,
 		"Session: " + string(record.ID),
@@ -35,7 +39,7 @@ func banner(record session.Record) []string {
 		"Base: " + cmp.Or(base, "none"),
 		"Canonical ref: " + cmp.Or(string(w.CanonicalRef), "none"),
 		fmt.Sprintf("Reserved port: %d", record.Port),
-		fmt.Sprintf("Shell: %s (%s lists the session's own commands)", record.Program, verbHelp),
+		runs,
 	}
 }
 

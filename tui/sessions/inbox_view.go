@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -28,11 +29,24 @@ func (p *inboxPage) Draw(width, height int) []kit.Line {
 		p.followUp.Rows, p.followUp.Empty = min(max(height/4, 1), 10), "What should it do next?"
 		foot = kit.Box(width, kit.Accent, kit.Accent.Bolder().Of("Follow-up"), p.followUp.DrawLines(width-4, true))
 	}
-	foot = append(foot, kit.Join(kit.Gap(1), p.advice(now)).Fit(width).On(theme.Panel))
-	room := max(height-len(top)-len(foot), 0)
-	lines := kit.FitScreen(width, room+p.back, p.screen(width))
+	room, advice := max(height-len(top)-len(foot)-1, 0), p.advice(now)
+	lines := p.fit(width, room+p.back, p.screen(width))
 	p.back = max(min(p.back, len(lines)-room), 0)
-	return slices.Concat(top, kit.Exactly(room, lines), foot)
+	if above := len(p.fit(width, math.MaxInt, kit.Text.Lines(r.Asks))) - room - p.back; r.ofRoom() && above > 0 {
+		advice = kit.Join(kit.Warn.Bolder().F("PgUp shows %s of it. ", plain.Count(above, "more line")), advice)
+	}
+	return slices.Concat(top, kit.Exactly(room, lines), foot, []kit.Line{kit.Join(kit.Gap(1), advice).Fit(width).On(theme.Panel)})
+}
+
+// fit leaves no line of a command out, as a screen's repeated ones are.
+func (p *inboxPage) fit(width, height int, screen []kit.Line) (lines []kit.Line) {
+	if !p.shown.ofRoom() {
+		return kit.FitScreen(width, height, screen)
+	}
+	for _, l := range screen {
+		lines = append(lines, l.Wrap(width)...)
+	}
+	return kit.Last(height, lines)
 }
 
 // drawWaiting lists the inbox, in its order.
@@ -59,12 +73,20 @@ func (p *inboxPage) screen(width int) []kit.Line {
 		return lines
 	}
 	question := strings.TrimSpace(p.shown.Agent.Question)
+	if p.shown.ofRoom() {
+		question = p.shown.Asks
+	}
 	rule := []kit.Line{kit.Join(kit.Warn.Repeat("━", 2), kit.Warn.Bolder().Of(" It asks "), kit.Warn.Repeat("━", width-11))}
 	first, _, _ := strings.Cut(question, "\n")
 	for i, l := range slices.Backward(lines) {
-		if first != "" && strings.Trim(l.String(), " │┃\u00a0") == strings.TrimSpace(first) {
+		if first == "" || strings.Trim(l.String(), " │┃\u00a0") != strings.TrimSpace(first) {
+			continue
+		}
+		if !p.shown.ofRoom() {
 			return slices.Concat(lines[:i], rule, lines[i:])
 		}
+		lines = lines[:i] // a log may lag, and any program can print into it
+		break
 	}
 	return slices.Concat(lines, rule, kit.Strong.Lines(question))
 }
@@ -91,8 +113,10 @@ func (p *inboxPage) advice(now time.Time) kit.Line {
 		return kit.Join(l, kit.Muted.Of("The next that needs you comes up here."))
 	case !a.ready(now):
 		return kit.Join(l, kit.Muted.Of("One moment…"))
-	case !a.enterAt.IsZero():
+	case !a.enterAt.IsZero() && !r.ofRoom():
 		return kit.Warn.Bolder().Of("Enter again takes the choice as it stands.")
+	case r.ofRoom():
+		return kit.Join(l, kit.Text.Of("Press y or n, or a choice's number."))
 	case l != nil:
 		return kit.Join(l, kit.Text.Of("Your keys answer it now."))
 	}

@@ -51,6 +51,7 @@ func namesOf(rows []row) (names []session.Facts) {
 
 func (r row) interrupted() bool         { return r.end != nil && r.end.Interrupted }
 func (r row) ours() bool                { return r.ID != "" && r.Account == "" }
+func (r row) ofRoom() bool              { return r.Kind == session.KindRoom }
 func (r row) running() bool             { return r.PID != 0 }
 func (r row) is(state agent.State) bool { return r.Agent != nil && r.Agent.State == state }
 func (r row) takesPrompts() bool        { return r.ours() && r.Agent != nil && !r.is(agent.Exited) }
