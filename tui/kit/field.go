@@ -23,8 +23,11 @@ type Field struct {
 	Secret  bool // what is typed is never drawn
 	Several bool // it holds a list with commas, and a choice is for its last item
 	Rows    int  // above 0 it is an area of that many rows
+	// IsValue, if set, has typing filter the choices. It tells a value from a search, which the first match completes.
+	IsValue func(typed string) bool
 
 	Value  []rune
+	query  string
 	cursor int
 	width  int // of an area, as last drawn
 }
@@ -50,7 +53,7 @@ func (f *Field) split() (kept, last string) {
 
 func (f *Field) Chosen() int {
 	_, last := f.split()
-	return slices.IndexFunc(f.Choices, func(c Choice) bool { return c.Value == last })
+	return slices.IndexFunc(f.offered(), func(c Choice) bool { return c.Value == last })
 }
 
 func (f *Field) pick(c Choice) {
@@ -59,7 +62,9 @@ func (f *Field) pick(c Choice) {
 }
 
 func (f *Field) Cycle(by int) {
-	f.pick(f.Choices[(max(f.Chosen()+by, -1)+len(f.Choices))%len(f.Choices)])
+	if offered := f.offered(); len(offered) > 0 {
+		f.pick(offered[(max(f.Chosen()+by, -1)+len(offered))%len(offered)])
+	}
 }
 
 func (f *Field) Insert(typed string) {
@@ -67,10 +72,15 @@ func (f *Field) Insert(typed string) {
 		f.insertLines(typed)
 		return
 	}
+	if typed == "," && f.Several {
+		f.complete()
+	}
 	runes := []rune(strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ").Replace(strings.TrimRight(typed, "\r\n")))
 	runes = runes[:max(min(len(runes), longestField-len(f.Value)), 0)]
 	f.Value = slices.Insert(f.Value, f.cursor, runes...)
-	f.cursor += len(runes)
+	if f.cursor += len(runes); len(runes) > 0 {
+		f.narrow()
+	}
 }
 
 // Edit reports whether the key was the field's.
@@ -81,6 +91,7 @@ func (f *Field) Edit(key tea.KeyPressMsg) bool {
 	remove := func(from, to int) {
 		f.cursor = max(from, 0)
 		f.Value = slices.Delete(f.Value, f.cursor, min(to, len(f.Value)))
+		f.narrow()
 	}
 	switch key.String() {
 	case "left":
@@ -135,10 +146,13 @@ func (f *Field) drawHelp(width int, focus func() tea.Cmd) Line {
 		return Muted.Of(" " + f.Help)
 	}
 	var l Line
-	end := 0
-	for i, c := range f.Choices {
+	end, chosen := 0, f.Chosen()
+	for i, c := range f.offered() {
+		if i < chosen-width || i > max(chosen, 0)+width { // out of view
+			continue
+		}
 		name := Muted.Of(" " + c.Name + " ")
-		if i == f.Chosen() {
+		if i == chosen {
 			name = Accent.Of("[" + c.Name + "]")
 			end = l.Width() + name.Width()
 		}

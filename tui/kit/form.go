@@ -63,7 +63,7 @@ func (f *Form) Done(err error) tea.Cmd {
 }
 
 func (f *Form) submit() tea.Cmd {
-	if f.Sending {
+	if f.Sending || f.Fields[f.Focus].complete() { // the user sees what was chosen before it is sent
 		return nil
 	}
 	f.Err = nil
@@ -77,7 +77,10 @@ func (f *Form) Insert(pasted string)          { f.Fields[f.Focus].Insert(pasted)
 
 func (f *Form) Actions() []Action {
 	step := func(by int) func() tea.Cmd {
-		return Just(func() { f.Focus = (f.Focus + by + len(f.Fields)) % len(f.Fields) })
+		return Just(func() {
+			f.Fields[f.Focus].complete()
+			f.Focus = (f.Focus + by + len(f.Fields)) % len(f.Fields)
+		})
 	}
 	focused := f.Fields[f.Focus]
 	offers := len(focused.Choices) > 1
@@ -137,7 +140,9 @@ func (f *Form) drawFields(width int, allHelp bool) (lines []Line, focusEnd int) 
 		for _, l := range Beside(labelWidth, []Line{label}, field.drawRows(room, i == f.Focus)) {
 			lines = append(lines, l.Clickable(focus))
 		}
-		if allHelp || i == f.Focus {
+		if i == f.Focus && field.IsValue != nil && len(field.Choices) > 1 {
+			lines = append(lines, Indent(labelWidth, field.drawList(room, focus))...)
+		} else if allHelp || i == f.Focus {
 			lines = append(lines, Join(Gap(labelWidth), field.drawHelp(room, focus)))
 		}
 		if i == f.Focus {

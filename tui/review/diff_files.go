@@ -3,7 +3,6 @@ package review
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -47,11 +46,8 @@ func (p *diffPage) listFiles() tea.Cmd {
 }
 
 func (l *filesPage) narrow() {
-	parts := strings.Fields(strings.ToLower(l.filter.String()))
-	l.table.Set(slices.DeleteFunc(slices.Clone(l.diff.sheet.Files), func(f review.FilePart) bool {
-		path := strings.ToLower(f.Path)
-		return slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(path, part) })
-	}))
+	query := l.filter.String()
+	l.table.Set(slices.DeleteFunc(slices.Clone(l.diff.sheet.Files), func(f review.FilePart) bool { return !kit.Matches(f.Path, query) }))
 }
 
 // open goes by the path, since a reload may have ended under the list.

@@ -24,6 +24,12 @@ func (p *roomPage) Actions() []kit.Action {
 		return kit.Just(func() { p.focus = (p.focus + by + len(view.Chats)) % len(view.Chats) })
 	}
 	anyBlocked := slices.ContainsFunc(view.Chats, func(c room.ChatView) bool { return c.State == room.Blocked })
+	compilable := !slices.ContainsFunc(view.Chats, func(c room.ChatView) bool { return c.Active && c.State != room.Settled }) &&
+		(view.Compile == nil || !view.Compile.State.Busy())
+	asked := func(c room.ChatView) bool {
+		return c.Active && !c.State.Busy() && (c.MessageCount+c.Queue > 0 || c.Stopped)
+	}
+	one, all := open && asked(chat), open && slices.ContainsFunc(view.Chats, asked)
 	answer := p.column(chat.ID).lastAnswer()
 	return slices.Concat([]kit.Action{
 		kit.Bind("enter i", "write", "Write to all active chats", write(false)).When(open),
@@ -34,17 +40,23 @@ func (p *roomPage) Actions() []kit.Action {
 		kit.Bind("R", "retry all", "Retry every blocked chat", func() tea.Cmd { return p.retry("") }).When(open && anyBlocked),
 		kit.Bind("s", "stop", "Stop this chat, and clear its queue", func() tea.Cmd { return p.stop(chat.ID) }).When(found && chat.State != room.Settled),
 		kit.Bind("S", "stop all", "Stop the whole room", func() tea.Cmd { return p.stop("") }).When(found && (view.State != room.Settled || len(view.Warnings) > 0)),
-		kit.Bind("c", "compile", "Combine the answers into one", p.compileForm).When(open && view.State == room.Settled),
+		kit.Bind("c", "compile", "Combine the answers into one", p.compileForm).When(open && compilable),
 		kit.Bind("v", "result", "Read the latest compile", p.showCompiled).When(view.Compile != nil),
+		p.diffAction(chat),
+		kit.Bind("r", "regenerate", "Ask this chat's last prompt again, unless it is blocked", func() tea.Cmd { return p.regenerate(chat.ID) }).When(one && chat.State != room.Blocked),
+		kit.Bind("R", "", "Ask all again, unless one is blocked", func() tea.Cmd { return p.regenerate("") }).When(all && !anyBlocked),
+		kit.Bind("p", "edit prompt", "Edit this chat's last prompt", func() tea.Cmd { return p.editPrompt(chat.ID) }).When(one),
+		kit.Bind("P", "", "Edit your last prompt, in all that had it", func() tea.Cmd { return p.editPrompt("") }).When(all),
 		kit.Bind("y", "copy", "Copy this chat's last answer", func() tea.Cmd { return p.copyAnswer(chat.Name+"'s last answer", answer) }).When(answer != ""),
 		kit.Bind("m", "write to one", "Write to this chat alone", write(true)).When(open),
+		kit.Bind("ctrl+o", "", "Attach files or a session's diff to the next prompt", p.attachForm).When(open),
 		kit.Bind("e", "edit", "Edit this chat", func() tea.Cmd { return p.chatForm(chat.Chat, nil) }).When(found),
 		kit.Bind("n", "add chat", "Add a chat", func() tea.Cmd {
-			return p.chatForm(room.Chat{Model: chat.Model, Tools: chat.Tools, Active: true, HistoryLimit: room.DefaultHistoryLimit}, nil)
+			return p.chatForm(room.Chat{Model: chat.Model, Tools: chat.Tools, Active: true}, nil)
 		}).When(p.room.Loaded),
 		backendsAction(p.openBackends),
 		kit.Bind("z", "zoom", "Give this chat the whole width, or not", kit.Just(func() { p.zoomed = !p.zoomed })),
-		kit.Bind("t", "thinking", "Show or fold thinking and tool results", kit.Just(func() { p.thinking = !p.thinking })),
+		kit.Bind("t", "thinking", "Show or fold thinking, tool results and replaced turns", kit.Just(func() { p.thinking = !p.thinking })),
 		kit.Bind("E", "edit room", "Edit the room's name and system prompt", func() tea.Cmd { return roomForm(p.Context, view.Settings) }).When(found),
 		kit.Bind("a", "action", "Copy this chat's Action URL, for LibreChat", func() tea.Cmd { return p.copyAction(chat.Chat) }).When(found),
 		kit.Bind("C", "clear", "Clear this chat's history, after asking", func() tea.Cmd { return p.discard("Clear", chat, ops.ClearChat) }).When(found),

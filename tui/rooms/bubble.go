@@ -2,7 +2,6 @@ package rooms
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"multichat/engine/plain"
@@ -20,11 +19,13 @@ type bubble struct {
 	body       []kit.Line
 }
 
+const blocksInBubble = 3
+
 type bubbleKey struct {
 	content, thinking string
 	time              int64
 	width             int
-	whole             bool
+	whole, replaced   bool
 }
 
 func (b *bubbles) draw(width int, messages []room.Message, whole bool) (blocks [][]kit.Line) {
@@ -34,7 +35,7 @@ func (b *bubbles) draw(width int, messages []room.Message, whole bool) (blocks [
 	*b = (*b)[:len(messages)]
 	for i, m := range messages {
 		one := (*b)[i]
-		if key := (bubbleKey{m.Content, m.Thinking, m.Time.UnixNano(), width, whole}); key != one.of {
+		if key := (bubbleKey{m.Content, m.Thinking, m.Time.UnixNano(), width, whole, m.Replaced}); key != one.of {
 			one.lay(width, m, whole)
 			one.of = key
 		}
@@ -45,6 +46,12 @@ func (b *bubbles) draw(width int, messages []room.Message, whole bool) (blocks [
 
 func (b *bubble) lay(width int, m room.Message, whole bool) {
 	b.head, b.body, b.foot = nil, nil, nil
+	if m.Replaced && !whole {
+		if m.Role == room.RoleUser {
+			b.head = []kit.Line{nil, kit.Muted.Of("↺ Replaced: " + kit.Gist(m.Content)).Clip(width)}
+		}
+		return
+	}
 	switch m.Role {
 	case room.RoleUser:
 		colour := kit.Accent
@@ -53,32 +60,41 @@ func (b *bubble) lay(width int, m room.Message, whole bool) {
 		}
 		b.head = []kit.Line{nil, kit.Join(colour.Of("▌ "), colour.Bolder().Of(m.Speaker()), kit.Muted.Of("  "+m.Time.Local().Format("15:04")))}
 		b.body = barred(width, colour.Of("▌ "), kit.Text, m.Content, 12, whole)
+		b.foot = drawAttachments(width, 6, colour.Of("▌ "), m.Attachments)
 	case room.RoleTool:
-		b.body = barred(width, kit.Muted.Of("← "), kit.Muted, m.Content, 2, whole)
+		b.body = drawResult(width, m, whole)
 	case room.RoleAssistant:
 		b.head = append([]kit.Line{nil}, drawThinking(width, m, whole)...)
 		b.body = b.answer.Render(m.Content, width)
 		for _, call := range m.ToolCalls {
-			b.foot = append(b.foot, barred(width, kit.Accent.Of("→ "), kit.Muted, call.Name+" "+call.Arguments, 2, whole)...)
+			if command := call.Command(); command != "" {
+				b.foot = append(b.foot, barred(width, kit.Accent.Of("$ "), kit.Text, command, 3, whole)...)
+			} else {
+				b.foot = append(b.foot, barred(width, kit.Accent.Of("→ "), kit.Muted, call.Name+" "+call.Arguments, 2, whole)...)
+			}
 		}
 		if remark := m.Remark(); remark != "" {
 			b.foot = append(b.foot, kit.Warn.Of("! "+remark).Wrap(width)...)
 		}
-		if m.Model != "" && len(m.ToolCalls) == 0 {
-			b.foot = append(b.foot, kit.Muted.Of(answerFacts(m)))
+		if len(m.ToolCalls) == 0 || whole {
+			b.foot = append(b.foot, drawFigures(width, m)...)
 		}
 	}
 }
 
-func answerFacts(m room.Message) string {
-	var empty, tokens string
-	if strings.TrimSpace(m.Content) == "" {
-		empty = "no text"
+// drawFigures breaks the line between figures, and never inside one.
+func drawFigures(width int, m room.Message) (lines []kit.Line) {
+	var row string
+	for figure := range strings.SplitSeq(m.Figures(), " · ") {
+		if row != "" && kit.Muted.Of(kit.Dotted(row, figure)).Width() > width {
+			lines, row = append(lines, kit.Muted.Of(row)), ""
+		}
+		row = kit.Dotted(row, figure)
 	}
-	if m.Usage != (room.Usage{}) {
-		tokens = shortCount(m.Usage.Input) + " in, " + shortCount(m.Usage.Output) + " out"
+	if row == "" {
+		return nil
 	}
-	return kit.Dotted(empty, fmt.Sprintf("%.1fs", m.Seconds), tokens)
+	return append(lines, kit.Muted.Of(row))
 }
 
 // drawThinking shows the last of the thinking while that is all there is, and then folds it.
@@ -112,7 +128,7 @@ func barred(width int, mark kit.Line, p kit.Style, content string, most int, who
 		lines = append(lines, kit.Muted.Of("…"))
 	}
 	for i := range lines {
-		if lines[i] = kit.Join(mark, lines[i]); strings.ContainsAny(mark.String(), "←→") {
+		if lines[i] = kit.Join(mark, lines[i]); strings.ContainsAny(mark.String(), "←→$") {
 			mark = kit.Gap(2)
 		}
 	}

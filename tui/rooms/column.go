@@ -1,8 +1,6 @@
 package rooms
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -43,7 +41,10 @@ type chatHistory struct {
 }
 
 // columnLook is how the page wants its columns drawn.
-type columnLook struct{ focused, thinking bool }
+type columnLook struct {
+	focused, thinking bool
+	slot              kit.Line
+}
 
 // A chatColumn shows one chat. It is anchored at its end, where answers stream in.
 type chatColumn struct {
@@ -55,6 +56,7 @@ type chatColumn struct {
 	back        int // lines between the view and the end
 	page, total int
 	prepended   bool
+	seen        time.Time // the end of the turn that the inbox was last told of
 }
 
 func (c *chatColumn) extent() extent { return c.history.extent }
@@ -83,7 +85,7 @@ func (c *chatColumn) lastAnswer() string {
 
 func (c *chatColumn) draw(width, height int, chat room.ChatView, look columnLook) []kit.Line {
 	inner := max(width-4, 2)
-	top, foot := []kit.Line{chatFacts(inner, chat)}, chatFoot(inner, chat)
+	top, foot := []kit.Line{chatFacts(inner, chat, look.slot)}, chatFoot(inner, chat)
 	foot = foot[:min(len(foot), max(height-4, 0))]
 	c.page = max(height-2-len(top)-len(foot), 0)
 	blocks := c.blocks(inner, chat, look)
@@ -102,10 +104,7 @@ func (c *chatColumn) draw(width, height int, chat room.ChatView, look columnLook
 	if look.focused {
 		border, name = kit.Accent, kit.Accent.Bolder().Of("› "+chat.Name)
 	}
-	state := roomState(chat.State)
-	if !chat.Active && chat.State == room.Settled {
-		state = kit.Muted.Of("inactive")
-	}
+	state := chatState(chat)
 	title := kit.Join(name.Clip(max(width-8-state.Width(), 1)), kit.Gap(2), state)
 	lines := kit.Box(width, border, title, slices.Concat(top, kit.Exactly(c.page, window(blocks, first, c.page)), foot))
 	for y := 0; y < c.page && total > c.page; y++ {
@@ -130,15 +129,32 @@ func (c *chatColumn) blocks(width int, chat room.ChatView, look columnLook) [][]
 	}
 	blocks = append(blocks, c.laid)
 	if chat.Live != nil {
-		blocks = append(blocks, c.live.draw(width, chat.Live.Messages, look.thinking)...)
-		if chat.Live.Starting {
-			blocks = append(blocks, []kit.Line{nil, kit.Muted.Of("Its server is starting…")})
-		} else if chat.Live.Messages[len(chat.Live.Messages)-1].Role != room.RoleAssistant {
-			blocks = append(blocks, []kit.Line{nil, kit.Muted.Of("Waiting for the model…")})
-		}
+		blocks = append(blocks, c.drawLive(width, chat, look.thinking)...)
 	}
-	if len(c.laid) == 0 && c.history.loaded && chat.State == room.Settled {
+	if chat.Approval != nil {
+		blocks = append(blocks, drawApproval(width, chat.Approval))
+	}
+	if n := len(c.history.Messages); chat.Stopped && (n == 0 || c.history.Messages[n-1].Finish != room.FinishStopped) {
+		blocks = append(blocks, []kit.Line{nil}, kit.Warn.Of("! Its last prompt was stopped.").Wrap(width))
+	} else if len(c.laid) == 0 && c.history.loaded && chat.State == room.Settled {
 		blocks = append(blocks, []kit.Line{nil, kit.Muted.Of("Nothing has been asked yet.")})
+	}
+	return blocks
+}
+
+func (c *chatColumn) drawLive(width int, chat room.ChatView, whole bool) [][]kit.Line {
+	live := chat.Live
+	blocks := c.live.draw(width, live.Messages, whole)
+	if live.Earlier > 0 {
+		blocks = slices.Insert(blocks, blocksInBubble, []kit.Line{nil, kit.Muted.Of("… " + plain.Count(live.Earlier, "earlier message"))})
+	}
+	switch {
+	case live.Starting:
+		return append(blocks, []kit.Line{nil, kit.Muted.Of("Its server is starting…")})
+	case live.Retrying != "":
+		return append(blocks, []kit.Line{nil}, kit.Warn.Of(kit.Gist(live.Retrying)).Wrap(width))
+	case live.Messages[len(live.Messages)-1].Role != room.RoleAssistant && chat.Approval == nil:
+		return append(blocks, []kit.Line{nil, kit.Muted.Of("Waiting for the model…")})
 	}
 	return blocks
 }
@@ -152,43 +168,4 @@ func window(blocks [][]kit.Line, first, height int) []kit.Line {
 		first -= len(block)
 	}
 	return lines
-}
-
-func chatFacts(width int, chat room.ChatView) kit.Line {
-	model := kit.Muted.Of(string(chat.Model))
-	if chat.Model == "" {
-		model = kit.Warn.Of("no model chosen")
-	}
-	var elapsed, tokens string
-	if chat.Live != nil {
-		elapsed = plain.Duration(time.Since(chat.Live.Began))
-	}
-	if used := chat.Usage.Input + chat.Usage.Output; used > 0 {
-		tokens = shortCount(used) + " tok"
-	}
-	return kit.Spread(width, model, kit.Muted.Of(" "+kit.Dotted(elapsed, tokens)))
-}
-
-func shortCount(n int) string {
-	switch {
-	case n < 1000:
-		return fmt.Sprint(n)
-	case n < 999950:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
-	}
-	return fmt.Sprintf("%.1fM", float64(n)/1e6)
-}
-
-// chatFoot is what stays in view however the chat is scrolled: its queue and its error.
-func chatFoot(width int, chat room.ChatView) []kit.Line {
-	if chat.Queue == 0 {
-		return nil
-	}
-	count := kit.Warn.F("%d queued ", chat.Queue)
-	next := chat.Queued[0]
-	lines := []kit.Line{kit.Join(count, kit.Rule.Repeat("─", width-count.Width())), kit.Join(kit.Muted.Of(cmp.Or(next.From, "You")+": "), kit.Text.Of(kit.Gist(next.Content)))}
-	if chat.Error == "" {
-		return lines
-	}
-	return slices.Concat(lines, kit.Bad.Of(kit.Gist(chat.Error)).Wrap(width), kit.Muted.Of(kit.Gist(chat.Hint)).Wrap(width))
 }

@@ -15,16 +15,18 @@ import (
 func (p *roomPage) compileForm() tea.Cmd {
 	view := p.room.Value.View
 	model := &kit.Field{Label: "Model", Empty: "the first active chat's"}
-	prompt := kit.Filled(view.CompilePrompt, kit.Field{Label: "Prompt", Rows: 4, Help: "The active chats' recent answers follow it"})
+	prompt := kit.Filled(view.CompilePrompt, kit.Field{Label: "Prompt", Rows: 4, Help: "Your prompt and the active chats' answers follow it"})
 	budget := kit.Filled(strconv.Itoa(view.CompileBudget), kit.Field{Label: "Budget", Help: "The most characters of those answers to send"})
-	f := p.ChangeForm("Compile the answers", "Compile", []*kit.Field{model, prompt, budget}, func(r *kit.Reading) kit.FormChange {
+	latest := &kit.Field{Label: "Take in", Empty: "1", Help: "How many of your latest prompts"}
+	f := p.ChangeForm("Compile the answers", "Compile", []*kit.Field{model, prompt, budget, latest}, func(r *kit.Reading) kit.FormChange {
+		prompts := r.Number(latest)
 		edit, chosen := ops.UpdateRoomRequest{Room: string(p.id), CompilePrompt: new(prompt.String()), CompileBudget: r.Number(budget)}, room.ModelName(model.String())
 		return func(ctx context.Context) (func() tea.Cmd, error) {
 			if _, err := ops.UpdateRoom.Run(ctx, p.Home, edit); err != nil {
 				return nil, err
 			}
 			const soon = 0.001 // the page shows the rest
-			_, err := ops.CompileRoom.Run(ctx, p.Home, ops.CompileRequest{Room: string(p.id), Model: chosen, Timeout: soon})
+			_, err := ops.CompileRoom.Run(ctx, p.Home, ops.CompileRequest{Room: string(p.id), Model: chosen, Prompts: prompts, Timeout: soon})
 			return func() tea.Cmd {
 				p.room.Value.Compile = &room.Compilation{State: room.Pending} // not the one before, even for a frame
 				return p.showCompiled()
@@ -70,15 +72,18 @@ func (p *compilePage) Draw(width, height int) []kit.Line {
 	const easyToRead = 120
 	c, inner := p.result(), min(width-3, easyToRead)
 	title := kit.Join(kit.Strong.Of("Compiled from "+p.room.room.Value.Name), kit.Muted.Of("  "+string(c.Model)))
-	answer := room.Message{Content: c.Content, Usage: c.Usage, Seconds: c.Seconds, Finish: c.Finish}
-	end := []kit.Line{nil, kit.Muted.Of(answerFacts(answer)), kit.Warn.Of(answer.Remark())}
+	end := slices.Concat([]kit.Line{nil}, drawFigures(inner, c.Answer()), kit.Warn.Of(c.Answer().Remark()).Wrap(inner))
+	var notes []kit.Line
+	for _, note := range c.Notes {
+		notes = append(notes, kit.Warn.Of("! "+note).Wrap(inner)...)
+	}
 	switch {
 	case c.State.Busy():
 		end = []kit.Line{nil, roomState(c.State)}
 	case c.Error != "":
 		end = kit.WrapAll(inner, slices.Concat(kit.Bad.Lines(c.Error), kit.Muted.Lines(c.Hint)))
 	}
-	lines := slices.Concat([]kit.Line{nil}, p.text.Render(c.Content, inner), end)
+	lines := slices.Concat(notes, []kit.Line{nil}, p.text.Render(c.Content, inner), end)
 	if c.State.Busy() && p.viewer.First >= p.viewer.Total-p.viewer.Page {
 		p.viewer.First = len(lines)
 	}

@@ -20,10 +20,10 @@ import (
 
 func exportRoom(c *pane.Context, id room.ID) tea.Cmd {
 	file := kit.Filled(filepath.Join(c.Folder, string(id)+".md"), kit.Field{Label: "File", Help: "A new file: Markdown, or JSON if it ends in .json"})
-	return c.Ask(c.ChangeForm("Export the room", "Export", []*kit.Field{file}, func(*kit.Reading) kit.FormChange {
-		path := config.Project{Path: file.String()}.Folder()
+	by := kit.Filled("chat", kit.Field{Label: "Group by", Choices: []kit.Choice{{Name: "each chat in turn", Value: "chat"}, {Name: "each prompt, with all answers", Value: "prompt"}}})
+	return c.Ask(c.ChangeForm("Export the room", "Export", []*kit.Field{file, by}, func(*kit.Reading) kit.FormChange {
+		path, request := config.Project{Path: file.String()}.Folder(), ops.ExportRequest{Room: string(id), By: by.String()}
 		return func(ctx context.Context) (func() tea.Cmd, error) {
-			request := ops.ExportRequest{Room: string(id)}
 			if strings.EqualFold(filepath.Ext(path), ".json") {
 				request.Format = "json"
 			}

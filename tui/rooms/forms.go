@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"multichat/engine/config"
 	"multichat/engine/ops"
 	"multichat/engine/room"
 	"multichat/remote"
@@ -18,12 +19,18 @@ import (
 // offerModels fills a field's choices once the backends have answered.
 func offerModels(c *pane.Context, f *kit.Field) tea.Cmd {
 	f.Help = "Looking for models…"
+	f.IsValue = func(typed string) bool { // so that a model which no backend lists can still be named
+		backend, model := room.ModelName(typed).Split()
+		return model != "" && !strings.Contains(typed, " ") && slices.ContainsFunc(c.Settings().Backends, func(b config.Backend) bool { return b.Name == backend })
+	}
 	return func() tea.Msg {
 		found, _ := remote.ListModels.Run(c.Ctx, c.Home, remote.InBackend{})
 		models, err := found.Models, found.Failure
 		return kit.Result(kit.Just(func() {
-			if f.Help = "No models were found. Add a backend with b, or type BACKEND/MODEL"; err != nil {
+			if f.Help = ""; err != nil {
 				f.Help = err.Error()
+			} else if len(models) == 0 {
+				f.Help = "No models were found. Add a backend with b, or type BACKEND/MODEL"
 			}
 			f.Choices = []kit.Choice{{Name: "none", Value: ""}}
 			for _, model := range models {
@@ -38,12 +45,19 @@ func (p *Pane) newRoom() tea.Cmd {
 		return tea.Batch(p.openBackends(), p.Toast.Say(kit.Warn, "A room needs a model server. Add one here first."))
 	}
 	name := &kit.Field{Label: "Name", Help: "What the room is for"}
-	models := &kit.Field{Label: "Models", Several: true, Empty: "choose with ↑↓, and type a comma to add another"}
+	models := &kit.Field{Label: "Models", Several: true, Empty: "type or choose with ↑↓; a comma adds another"}
 	chats := &kit.Field{Label: "Chats", Empty: "one for each model", Help: "Each has its own model, history and queue"}
 	system := &kit.Field{Label: "System", Rows: 2, Help: "A prompt that all chats share"}
-	tools := kit.ToolsField(false)
-	f := p.ChangeForm("New room", "Create", []*kit.Field{name, models, chats, system, tools}, func(r *kit.Reading) kit.FormChange {
+	tools, params, commands := kit.ToolsField(false), paramsField(nil), commandsField(false)
+	project := &kit.Field{Label: "Project", Empty: "none; with one, each chat gets a session and a shell", Choices: append([]kit.Choice{{Name: "none"}}, p.Projects()...)}
+	f := p.ChangeForm("New room", "Create", []*kit.Field{name, models, chats, system, tools, params, project, commands}, func(r *kit.Reading) kit.FormChange {
 		plan := ops.CreateRoomRequest{Name: name.String(), System: system.String(), Chats: r.Number(chats), Tools: r.Yes(tools)}
+		if plan.Params, _ = readParams(r, params, nil); project.String() != "" {
+			plan.Project = config.Project{Path: project.String()}.Folder()
+		}
+		if r.Yes(commands) {
+			plan.AllowCommands = new(true)
+		}
 		for model := range strings.SplitSeq(models.String(), ",") {
 			if model = strings.TrimSpace(model); model != "" {
 				plan.Models = append(plan.Models, room.ModelName(model))
@@ -76,8 +90,15 @@ func (p *Pane) editRoom(id room.ID) tea.Cmd {
 func roomForm(c *pane.Context, s room.Settings) tea.Cmd {
 	name := kit.Filled(s.Name, kit.Field{Label: "Name"})
 	system := kit.Filled(s.System, kit.Field{Label: "System", Rows: 6, Help: "A prompt that all chats share, from their next turn on"})
-	return c.Ask(c.ChangeForm("Edit the room", "Save", []*kit.Field{name, system}, func(*kit.Reading) kit.FormChange {
+	fields := []*kit.Field{name, system}
+	if s.Project != nil {
+		fields = append(fields, commandsField(s.Project.AllowCommands))
+	}
+	return c.Ask(c.ChangeForm("Edit the room", "Save", fields, func(r *kit.Reading) kit.FormChange {
 		edit := ops.UpdateRoomRequest{Room: string(s.ID), Name: new(name.String()), System: new(system.String())}
+		if s.Project != nil {
+			edit.AllowCommands = new(r.Yes(fields[len(fields)-1]))
+		}
 		return func(ctx context.Context) (func() tea.Cmd, error) {
 			_, err := ops.UpdateRoom.Run(ctx, c.Home, edit)
 			return nil, err
@@ -105,18 +126,22 @@ func (p *roomPage) chatForm(chat room.Chat, problem error) tea.Cmd {
 	name := kit.Filled(chat.Name, kit.Field{Label: "Name", Empty: "the next number", Help: "Other chats know it by this name"})
 	model := kit.Filled(string(chat.Model), kit.Field{Label: "Model", Empty: "BACKEND/MODEL"})
 	developer := kit.Filled(chat.Developer, kit.Field{Label: "Prompt", Rows: 2, Help: "Its own developer prompt, after the room's"})
-	history := kit.Filled(strconv.Itoa(chat.HistoryLimit), kit.Field{Label: "History", Help: "The most messages that its model is sent"})
+	history := &kit.Field{Label: "History", Empty: "the usual", Help: "The most messages that its model is sent"}
+	if chat.HistoryLimit > 0 {
+		history.Set(strconv.Itoa(chat.HistoryLimit))
+	}
+	params := paramsField(chat.Params)
 	tools, active := kit.ToolsField(chat.Tools), kit.SwitchField("Active", chat.Active, "takes prompts", "rests")
 	title, verb := "Edit "+chat.Name, "Save"
 	if chat.ID == "" {
 		title, verb = "New chat", "Add"
 	}
-	f := p.ChangeForm(title, verb, []*kit.Field{name, model, developer, history, tools, active}, func(r *kit.Reading) kit.FormChange {
+	f := p.ChangeForm(title, verb, []*kit.Field{name, model, developer, history, tools, active, params}, func(r *kit.Reading) kit.FormChange {
 		edit := ops.ChatChange{
 			Model: new(room.ModelName(model.String())), Developer: new(developer.String()),
 			HistoryLimit: r.Number(history), Tools: new(r.Yes(tools)), Active: new(r.Yes(active)),
 		}
-		if name.String() != "" {
+		if edit.Params, edit.UnsetParams = readParams(r, params, chat.Params); name.String() != "" {
 			edit.Name = new(name.String())
 		}
 		return func(ctx context.Context) (func() tea.Cmd, error) {

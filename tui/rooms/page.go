@@ -31,7 +31,7 @@ type roomPage struct {
 	zoomed        bool
 	thinking      bool // thinking text is shown whole
 
-	prompt *kit.Field
+	prompt *draft
 	typing bool
 	single bool // the prompt is for the focused chat alone
 	outbox []outgoing
@@ -84,7 +84,8 @@ func (p *roomPage) Poll() tea.Cmd {
 		pace = min(pace, streamingPace)
 	}
 	p.room.Changed = p.take
-	return p.room.Poll(p.Window, pace, func(ctx context.Context) (roomSnapshot, error) { return gatherRoom(ctx, p.Home, p.id, held) })
+	return tea.Batch(p.markSeen(p.chats()[first:end]),
+		p.room.Poll(p.Window, pace, func(ctx context.Context) (roomSnapshot, error) { return gatherRoom(ctx, p.Home, p.id, held) }))
 }
 
 func gatherRoom(ctx context.Context, home *ops.Home, id room.ID, held map[room.ChatID]extent) (roomSnapshot, error) {
@@ -157,7 +158,7 @@ func (p *roomPage) Draw(width, height int) []kit.Line {
 		if i == end-1 {
 			each = width - each*(end-first-1)
 		}
-		lines := p.column(view.Chats[i].ID).draw(each, room, view.Chats[i], columnLook{i == p.focus && (!p.typing || p.single), p.thinking})
+		lines := p.column(view.Chats[i].ID).draw(each, room, view.Chats[i], columnLook{i == p.focus && (!p.typing || p.single), p.thinking, p.slotOf(view.Chats[i])})
 		for y, l := range kit.Exactly(room, lines) {
 			body[y] = kit.Join(body[y], l.Clickable(kit.Just(func() { p.focus, p.typing = i, p.typing && p.single })))
 		}
@@ -172,6 +173,9 @@ func (p *roomPage) drawTitle(width int) kit.Line {
 		// A mark for each chat, so that one that is out of view can still be watched.
 		for i, chat := range view.Chats {
 			mark := roomState(chat.State).Cut(0, 1)
+			if chat.Approval != nil {
+				mark = chatState(chat).Cut(0, 1)
+			}
 			if i == first {
 				mark = kit.Join(kit.Muted.Of("["), mark)
 			}

@@ -3,6 +3,7 @@ package rooms
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -15,8 +16,9 @@ import (
 
 // outgoing is a prompt on its way to the queue.
 type outgoing struct {
-	chat room.ChatID // empty for all
-	text string
+	chat     room.ChatID // empty for all
+	text     string
+	attached attachments
 }
 
 func (p *roomPage) Edit(key tea.KeyPressMsg) bool { return p.typing && p.prompt.Edit(key) }
@@ -34,10 +36,13 @@ func (p *roomPage) typingActions() []kit.Action {
 		kit.Bind("enter", "send", "Send the prompt", p.send),
 		kit.Bind(kit.NewlineKeys, "new line", "Start a new line", kit.Just(func() { p.prompt.Insert("\n") })),
 		kit.Bind("tab", "to whom", "Send to all, or to each chat in turn", kit.Just(func() { p.address(1) })),
+		kit.Bind("ctrl+o", "attach", "Attach files, or a session's diff", p.attachForm),
+		kit.Bind("up", "recall", "Go through earlier prompts", kit.Just(func() { p.recall(1) })).ShownAs("↑↓"),
+		kit.Bind("down", "", "", kit.Just(func() { p.recall(-1) })),
 		kit.Bind("shift+tab", "", "", kit.Just(func() { p.address(-1) })),
 		kit.Bind("esc", "chat keys", "Leave the box, to act on the chats", kit.Just(func() { p.typing = false })).Pin(),
 		kit.Bind("?", "", "", kit.Just(func() { p.prompt.Insert("?") })), // keeps help out of the key bar
-	}, p.scrollActions(chat)...)
+	}, slices.DeleteFunc(p.scrollActions(chat), func(a kit.Action) bool { return a.Keys()[0] == "up" || a.Keys()[0] == "down" })...)
 }
 
 // scrollActions move the focused chat, or all in view while the prompt is for all.
@@ -64,17 +69,15 @@ func (p *roomPage) address(by int) {
 }
 
 func (p *roomPage) send() tea.Cmd {
-	out := outgoing{text: p.prompt.String()}
-	if out.text == "" {
+	if p.prompt.String() == "" && len(p.prompt.attached.found) == 0 {
 		return nil
 	}
+	var out outgoing
 	if chat, _ := p.focused(); p.single {
 		out.chat = chat.ID
 	}
-	p.prompt.Set("")
-	for _, c := range p.columns {
-		c.back = 0
-	}
+	out.text, out.attached = p.prompt.take()
+	p.toEnd()
 	if p.outbox = append(p.outbox, out); len(p.outbox) > 1 {
 		return nil // one at a time keeps them in order
 	}
@@ -83,13 +86,14 @@ func (p *roomPage) send() tea.Cmd {
 
 func (p *roomPage) post() tea.Cmd {
 	out := p.outbox[0]
+	posting := ops.Posting{Text: out.text, Attaching: out.attached.Attaching}
 	cmd := p.WorkThen("Sending", func(ctx context.Context) kit.Result {
 		var receipt ops.Sent
 		var err error
 		if out.chat == "" {
-			receipt, err = ops.Broadcast.Run(ctx, p.Home, ops.BroadcastRequest{Room: string(p.id), Posting: ops.Posting{Text: out.text}})
+			receipt, err = ops.Broadcast.Run(ctx, p.Home, ops.BroadcastRequest{Room: string(p.id), Posting: posting})
 		} else {
-			receipt, err = ops.Send.Run(ctx, p.Home, ops.SendRequest{InChat: p.inChat(out.chat), Posting: ops.Posting{Text: out.text}})
+			receipt, err = ops.Send.Run(ctx, p.Home, ops.SendRequest{InChat: p.inChat(out.chat), Posting: posting})
 		}
 		return func() tea.Cmd {
 			if len(receipt.Chats) > 0 {
@@ -117,6 +121,7 @@ func (p *roomPage) takeBack() {
 			out.text += "\n"
 		}
 		p.prompt.Set(out.text + string(p.prompt.Value))
+		p.prompt.attached = out.attached.with(p.prompt.attached)
 	}
 	p.outbox = nil
 }
@@ -145,6 +150,9 @@ func (p *roomPage) drawPrompt(width, height int) []kit.Line {
 	if chat, _ := p.focused(); p.single {
 		to = "To " + chat.Name
 	}
+	if p.prompt.at > 0 {
+		to = kit.Dotted(to, "earlier prompt "+strconv.Itoa(p.prompt.at))
+	}
 	border, title := kit.Rule, kit.Muted.Of("Prompt")
 	p.prompt.Rows, p.prompt.Empty = min(max(height/4, 1), 10), "Press enter to write to all, or m to write to one"
 	if p.typing {
@@ -153,7 +161,7 @@ func (p *roomPage) drawPrompt(width, height int) []kit.Line {
 			p.prompt.Empty = "A chat is blocked. Press esc, then R to retry or S to stop"
 		}
 	}
-	lines := kit.Box(width, border, title, p.prompt.DrawLines(width-4, p.typing))
+	lines := kit.Box(width, border, title, append(p.prompt.DrawLines(width-4, p.typing), drawAttachments(width-4, 3, nil, p.prompt.attached.found)...))
 	for i := range lines {
 		lines[i] = lines[i].Clickable(kit.Just(func() { p.typing = true }))
 	}

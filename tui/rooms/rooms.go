@@ -23,7 +23,7 @@ type Pane struct {
 	shelf        ops.Shelf
 	rooms        *kit.Feed[[]room.Summary]
 	table        kit.Table[room.Summary]
-	drafts       map[room.ID]*kit.Field // what was typed in each room outlasts its page
+	drafts       map[room.ID]*draft
 }
 
 const (
@@ -46,7 +46,7 @@ var shelves = []struct {
 // New is given the way to the page on which model servers are added.
 func New(c *pane.Context, openBackends func() tea.Cmd) *Pane {
 	type row = room.Summary
-	p := &Pane{Context: c, openBackends: openBackends, shelf: current, rooms: new(kit.Feed[[]row]), drafts: map[room.ID]*kit.Field{}}
+	p := &Pane{Context: c, openBackends: openBackends, shelf: current, rooms: new(kit.Feed[[]row]), drafts: map[room.ID]*draft{}}
 	p.table = kit.Table[row]{Key: func(r row) string { return string(r.ID) }, Open: p.enter, Columns: []kit.Column[row]{
 		{Title: "Room", Least: 16, Share: 3, Cell: func(r row) kit.Line { return kit.Strong.Of(r.Name) }},
 		{Title: "State", Least: 9, Cell: summaryState},
@@ -124,7 +124,7 @@ func (p *Pane) enter() tea.Cmd {
 
 func (p *Pane) openRoom(id room.ID, typing bool) tea.Cmd {
 	if p.drafts[id] == nil {
-		p.drafts[id] = &kit.Field{Rows: 1}
+		p.drafts[id] = &draft{Field: kit.Field{Rows: 1}}
 	}
 	return p.Open(&roomPage{Context: p.Context, openBackends: p.openBackends, id: id, prompt: p.drafts[id], typing: typing, columns: map[room.ChatID]*chatColumn{}})
 }

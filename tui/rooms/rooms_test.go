@@ -44,7 +44,7 @@ func inRoom(c *pane.Context, chats, turns int) *roomPage {
 }
 
 func TestAnyInputInARoom(t *testing.T) {
-	parts.Exercise(t, "cvmenztEx世", func(c *pane.Context, chats int) kit.Part {
+	parts.Exercise(t, "cvmenztExrRpP世", func(c *pane.Context, chats int) kit.Part {
 		p := inRoom(c, chats, 2)
 		p.typing = false
 		return p

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +25,7 @@ func (p *Pane) launch() tea.Cmd {
 	brief := &kit.Field{Label: "Brief", Rows: min(max(p.Height-18, 2), 10), Help: "The agent's first prompt. Without one, it starts and waits"}
 	program := &kit.Field{Label: "Agent", Help: "An agent, or any program and its arguments", Empty: "the last one used"}
 	task := &kit.Field{Label: "Task", Help: "A few words, which also name the branch"}
-	project := kit.Filled(p.Folder, kit.Field{Label: "Project", Help: "The folder to work on", Choices: p.projects()})
+	project := kit.Filled(p.Folder, kit.Field{Label: "Project", Help: "The folder to work on", Choices: p.Projects()})
 	base := &kit.Field{Label: "Base", Help: "A branch, tag or commit to start from", Empty: "the project's HEAD"}
 	task.Caption = func() string {
 		if len(task.Value) > 0 {
@@ -54,24 +53,6 @@ func (p *Pane) launch() tea.Cmd {
 			}
 		}))
 	})
-}
-
-// projects are the folders worth offering: this one, and those in use or in the settings.
-func (p *Pane) projects() []kit.Choice {
-	paths := []string{p.Folder}
-	for _, v := range p.Sessions() {
-		paths = append(paths, v.Project)
-	}
-	for _, project := range p.Settings().Projects {
-		paths = append(paths, project.Folder())
-	}
-	var choices []kit.Choice
-	for _, path := range paths {
-		if c := (kit.Choice{Name: filepath.Base(path), Value: path}); path != "" && !slices.Contains(choices, c) {
-			choices = append(choices, c)
-		}
-	}
-	return choices
 }
 
 // withProgram takes an agent's name, or else a command line.
