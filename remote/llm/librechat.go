@@ -1,18 +1,18 @@
 package llm
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/openai/openai-go/v3/packages/ssestream"
-
 	"multichat/engine/fault"
 	"multichat/engine/room"
+)
+
+const (
+	notPatched      fault.Code = "LIBRECHAT_NOT_PATCHED"
+	maxAgentRequest            = 3 << 20
 )
 
 // An agent is LibreChat's kind of model.
@@ -45,120 +45,78 @@ func (s server) agent(ctx context.Context, name string) (room.Model, error) {
 	return agent{s, ids[0]}, nil
 }
 
-// A result is a whole response, which also ends a stream.
-type result struct {
-	Status string
-	Error  *complaint
-	Output []struct {
-		Type, Name, Arguments string
-		CallID                string `json:"call_id"`
-		Content               []struct{ Text, Refusal string }
-	}
-	Usage struct {
-		Input  int `json:"input_tokens"`
-		Output int `json:"output_tokens"`
-	}
-}
-
-// Respond implements room.Model.
+// Respond implements room.Model. What a server can do is read from its response, never from its version.
 func (a agent) Respond(ctx context.Context, request room.Request, stream func(room.Delta)) (room.Reply, error) {
-	body := a.request(request)
-	response, err := a.send(ctx, "", a.withParams(body, request.Params))
-	if err != nil {
-		return room.Reply{}, err
+	var from thread
+	if a.stores(request) {
+		from = threadOf(request.Continuation)
 	}
-	defer response.Body.Close()
-	conversation := ""
-	if body.Store {
-		if conversation = response.Header.Get(conversationHeader); conversation == "" {
-			return room.Reply{}, fault.Failed("LIBRECHAT_NOT_PATCHED", "%s sent no %s header, so it lacks the patch that librechat-native needs", a.Name, conversationHeader).
-				Next("Run multichat librechat patch on its folder and restart it, or make the backend's kind librechat-compat.")
-		}
-	}
+	body, sent := a.request(request, from)
 	answer := answer{stream: stream}
-	var whole result
-	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
-		whole, err = a.follow(ctx, &answer, ssestream.NewDecoder(response))
-	} else if err = json.NewDecoder(io.LimitReader(response.Body, maxBody)).Decode(&whole); err != nil {
-		err = a.broken(ctx, err.Error())
-	} // an agent may have streaming switched off
-	if err == nil {
-		err = a.conclude(ctx, &answer, whole, body.Tools)
+	whole, err := a.exchange(ctx, &answer, a.withParams(body, request.Params), sent)
+	if whole.untold && body.Stream {
+		// A stream hides the model's error, even a rate limit. A whole response has it, and nothing has run yet.
+		body.Stream = false
+		whole, err = a.exchange(ctx, &answer, a.withParams(body, request.Params), sent)
 	}
+	patched := whole.conversation != ""
 	reply := answer.reply()
-	reply.Continuation = conversation
+	switch {
+	case err != nil:
+		return reply, err
+	case body.Store && !patched && !whole.Store:
+		return reply, fault.Failed(notPatched, "%s gave no way to continue the conversation, which librechat-native needs", a.Name).
+			Next("Run multichat librechat patch on its folder and restart it, or make the backend's kind librechat-compat. If it needs no patch, see its log.")
+	case patched || len(whole.Tools) > 0:
+		reply.ToolCalls = whole.calls(request.Tools)
+	default:
+		err = a.withoutTools(request.Tools)
+	}
+	if len(reply.ToolCalls) > 0 && reply.Finish != room.FinishLength {
+		reply.Finish = room.FinishToolCalls
+	}
+	if body.Store {
+		next := thread{Conversation: whole.conversation, Response: whole.ID, Calls: reply.ToolCalls, StreamsTools: len(whole.Tools) > 0}
+		if !patched {
+			next.Prompts = promptsDigest(request)
+		}
+		reply.Continuation = next.String()
+	}
 	return reply, err
 }
 
-// follow reads to the very end: the patched host closes the stream only once it
-// has stored the turn, which the next one builds on.
-func (a agent) follow(ctx context.Context, answer *answer, events ssestream.Decoder) (whole result, err error) {
-	for events.Next() {
-		data := bytes.TrimSpace(events.Event().Data)
-		if len(data) == 0 || string(data) == "[DONE]" {
-			continue
-		}
-		var event struct {
-			Type     string
-			Delta    json.RawMessage
-			Item     struct{ Type string }
-			Response result
-			Error    *complaint
-		}
-		if err := json.Unmarshal(data, &event); err != nil {
-			return whole, a.broken(ctx, "it sent a frame that cannot be read: "+err.Error())
-		}
-		var text string
-		_ = json.Unmarshal(event.Delta, &text) // other events' deltas need not be text
-		switch event.Type {
-		case "response.output_item.added":
-			if event.Item.Type == "message" && answer.content.Len() > 0 { // after a tool of the agent's own
-				answer.add(piece{Content: "\n\n"})
-			}
-		case "response.output_text.delta", "response.refusal.delta":
-			answer.add(piece{Content: text})
-		case "response.reasoning.delta":
-			answer.add(piece{Reasoning: text})
-		case "response.completed", "response.incomplete", "response.failed":
-			whole = event.Response
-			whole.Status = strings.TrimPrefix(event.Type, "response.")
-		case "error":
-			return whole, a.failure(0, *cmp.Or(event.Error, &complaint{Message: "it gave no reason"}), nil)
-		}
-		if err := a.checkSize(answer.size); err != nil {
-			return whole, err
-		}
+func (a agent) exchange(ctx context.Context, answer *answer, body any, sent []room.Message) (result, error) {
+	response, err := a.send(ctx, "", body)
+	if err != nil {
+		return result{}, a.tooLarge(body, err)
 	}
-	return whole, nil
+	defer response.Body.Close()
+	conversation := response.Header.Get(conversationHeader)
+	if conversation != "" && response.Header.Get(imagesHeader) == "" && slices.ContainsFunc(sent, func(m room.Message) bool { return len(m.Images) > 0 }) {
+		return result{}, fault.Failed(notPatched, "%s has an earlier patch, which cannot keep an image in a conversation", a.Name).
+			Next("Run multichat librechat patch on its folder again and restart it, then retry.")
+	}
+	whole, err := a.receive(ctx, answer, response)
+	whole.conversation = conversation
+	return whole, err
 }
 
-func (a agent) conclude(ctx context.Context, answer *answer, whole result, offered []wireTool) error {
-	switch {
-	case whole.Error != nil || whole.Status == "failed":
-		return a.failure(0, *cmp.Or(whole.Error, &complaint{Message: "it gave no reason"}), nil)
-	case whole.Status == "incomplete":
-		answer.finish = room.FinishLength
-	case whole.Status == "completed":
-		answer.finish = room.FinishStop
-	default: // which is all that LibreChat shows of an error once it streams
-		return a.broken(ctx, "it ended without response.completed, and LibreChat's own log has the reason")
+// tooLarge explains a refusal that LibreChat itself calls an unknown error.
+func (a agent) tooLarge(body any, err error) error {
+	if data, _ := json.Marshal(body); len(data) <= maxAgentRequest || !fault.Is(err, "BACKEND_FAILED") {
+		return err
 	}
-	answer.usage = room.Usage{Input: whole.Usage.Input, Output: whole.Usage.Output}
-	streamed := answer.size > 0
-	for i, item := range whole.Output {
-		for _, part := range item.Content {
-			if !streamed && item.Type == "message" {
-				answer.add(piece{Content: part.Text, Refusal: part.Refusal})
-			} else if !streamed && item.Type == "reasoning" {
-				answer.add(piece{Reasoning: part.Text})
-			}
-		}
-		// The output also lists the agent's own tools, which LibreChat has run.
-		if item.Type == "function_call" && slices.ContainsFunc(offered, func(tool wireTool) bool { return tool.Function.Name == item.Name }) {
-			call := wireCall{Index: i, ID: item.CallID}
-			call.Function.Name, call.Function.Arguments = item.Name, item.Arguments
-			answer.add(piece{ToolCalls: []wireCall{call}})
+	return fault.Failed(room.CodeContextFull, "%s refused a request of more than the %d MiB that LibreChat reads, images included", a.Name, maxAgentRequest>>20).
+		Next("Send smaller images or files, lower the chat's history limit, or clear the chat.")
+}
+
+// withoutTools is for a server that ignored them. The cross-chat tools can reach it as an Action instead.
+func (a agent) withoutTools(offered []room.Tool) error {
+	for _, tool := range offered {
+		if !hasTool(room.Tools(), tool.Name) {
+			return fault.Failed("LIBRECHAT_NO_TOOLS", "%s did not show the %s tool to its agent", a.Name, tool.Name).
+				Next("Update LibreChat to v0.8.9 or later, or patch it and make the backend's kind librechat-native; then retry.")
 		}
 	}
-	return a.checkSize(answer.size)
+	return nil
 }

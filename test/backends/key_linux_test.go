@@ -51,7 +51,7 @@ func omitsKey(t *testing.T, dir string) {
 func TestAKeyLivesOnlyInTheKeychain(t *testing.T) {
 	t.Parallel()
 	w := withKeychain(t, rig.New(t))
-	host := newLibreChat(t, false)
+	host := newLibreChat(t, release{})
 	w.With("K="+agentKey).Run("backend", "add", "lc", host.URL, "--kind", "librechat-compat", "--start", "serve --api-key $K").OK()
 	rig.Contains(t, w.With("K="+agentKey).Feed(agentKey+"\r\n", "backend", "key", "lc").OK().Stdout, "saved")
 	w.Feed("wrong", "backend", "key", "lc").Exits(1, "KEY_REFUSED")
@@ -62,7 +62,7 @@ func TestAKeyLivesOnlyInTheKeychain(t *testing.T) {
 	omitsKey(t, w.Root)
 
 	settings := w.Read(w.SettingsFile())
-	w.Write(w.SettingsFile(), strings.Replace(settings, host.URL, newLibreChat(t, false).URL, 1))
+	w.Write(w.SettingsFile(), strings.Replace(settings, host.URL, newLibreChat(t, release{}).URL, 1))
 	w.Run("backend", "models", "lc").Exits(1, "KEY_MISSING") // it is not sent to another address
 	w.Write(w.SettingsFile(), settings)
 	w.Run("backend", "key", "lc", "--delete").OK()
@@ -72,7 +72,7 @@ func TestAKeyLivesOnlyInTheKeychain(t *testing.T) {
 
 func TestAKeyInAVariableReachesNoSessionAndNoFile(t *testing.T) {
 	t.Parallel()
-	w := libreChatRoom(t, newLibreChat(t, false).URL, "librechat-compat", "agent_1")
+	w := libreChatRoom(t, newLibreChat(t, release{}).URL, "librechat-compat", "agent_1")
 	ask(w, "one").OK()
 	session := w.Session("--project", w.Repo("shop"))
 	environment := session.Do("env")

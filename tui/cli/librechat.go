@@ -10,7 +10,7 @@ func (a *app) libreChatCommand() *cobra.Command {
 	var undo bool
 	patch := &cobra.Command{
 		Use: "patch DIR", Short: "Patch a LibreChat checkout for the kind librechat-native", Args: cobra.ExactArgs(1),
-		Long: "Patch a LibreChat checkout for the kind librechat-native.\nOne file changes, " + hostpatch.Controller + ", and nothing needs rebuilding.",
+		Long: "Patch a LibreChat checkout for the kind librechat-native, if it needs that.\nOne file changes, " + hostpatch.Controller + ", and nothing needs rebuilding.",
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		},
@@ -31,6 +31,8 @@ func (a *app) libreChatCommand() *cobra.Command {
 					a.say("Patched %s. Restart LibreChat; one in a container needs that file mounted, or its image rebuilt.", result.File)
 				case undo:
 					a.say("%s is not patched.", result.File)
+				case !result.Needed:
+					a.say("This LibreChat needs no patch: librechat-native works with it as it is. Nothing was changed.")
 				default:
 					a.say("%s is already patched.", result.File)
 				}

@@ -47,9 +47,10 @@ type Result struct {
 	File    string `json:"file"`
 	Patched bool   `json:"patched"`
 	Changed bool   `json:"changed"`
+	Needed  bool   `json:"needed"` // false if the stock server serves librechat-native
 }
 
-// Apply patches the checkout in dir, or brings an earlier patch up to date.
+// Apply patches the checkout in dir if it needs that, or brings an earlier patch up to date.
 func Apply(dir string) (Result, error) { return rewrite(dir, true) }
 
 // Undo takes the patch out.
@@ -76,13 +77,14 @@ func rewrite(dir string, wanted bool) (Result, error) {
 		return Result{}, err
 	}
 	source, err := withoutPatch(string(data))
-	if err == nil && wanted {
+	needed := !continuesResponses(source)
+	if err == nil && wanted && needed {
 		source, err = withPatch(source)
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{File: path, Patched: wanted, Changed: source != string(data)}
+	result := Result{File: path, Patched: wanted && needed, Changed: source != string(data), Needed: needed}
 	if !result.Changed {
 		return result, nil
 	}
@@ -115,10 +117,14 @@ func inLineEndsOf(source, text string) string {
 	return text
 }
 
+// continuesResponses is whether a controller hands tools back, and finds a
+// conversation from the ID of one of its responses.
+func continuesResponses(source string) bool {
+	return strings.Contains(source, "createClientToolHandoff(") &&
+		(strings.Contains(source, "resolveContinuation(") || strings.Contains(source, "resolveResponseContinuation("))
+}
+
 func withPatch(source string) (string, error) {
-	if strings.Contains(source, "ClientToolHandoff") {
-		return "", unrecognised("this release has a tool hand-back of its own, which the patch was not written for")
-	}
 	if strings.Contains(strings.ToLower(source), "x-librechat-conversation-id") {
 		return "", unrecognised("something else has already made it send the conversation header")
 	}
@@ -162,5 +168,5 @@ func withoutPatch(source string) (string, error) {
 
 func unrecognised(format string, args ...any) error {
 	return fault.Invalid("LIBRECHAT_UNRECOGNISED", Controller+" is not source that the patch knows: "+format, args...).
-		Next("It was tried on LibreChat v0.8.3 to v0.8.6. Use one of those, or the kind librechat-compat. Nothing was changed.")
+		Next("It was written for LibreChat v0.8.3 to v0.8.9. Use one of those, or the kind librechat-compat. Nothing was changed.")
 }
