@@ -26,6 +26,27 @@ type ChatChange struct {
 	UnsetParams  []string        `json:"unsetParams,omitempty" flag:"unset-param" help:"remove its parameter <KEY>" jsonschema:"The names of parameters to remove."`
 }
 
+func (c ChatChange) typed(ctx context.Context, e *engine.Engine, in string) (_ room.ChatChange, err error) {
+	if c.Model != nil {
+		c.Model = new(*c.Model)
+		*c.Model, err = typedModelIn(ctx, e, in, *c.Model)
+	}
+	return room.ChatChange(c), err
+}
+
+// typedModelIn trusts the models that the room has already.
+func typedModelIn(ctx context.Context, e *engine.Engine, in string, typed room.ModelName) (room.ModelName, error) {
+	view, err := e.Rooms.Show(ctx, in, 0)
+	if err != nil {
+		return "", err
+	}
+	var used []room.ModelName
+	for _, chat := range view.Chats {
+		used = append(used, chat.Model)
+	}
+	return e.Rooms.TypedModel(ctx, typed, used...)
+}
+
 // AddChatRequest is a new chat.
 type AddChatRequest struct {
 	Room string `json:"room"`
@@ -36,7 +57,11 @@ type AddChatRequest struct {
 var AddChat = Define(Spec{
 	Name: "add_chat", Route: "POST /api/rooms/{room}/chats", Effect: Adds, Harmless: true, Summary: "Add a chat with an empty history.",
 }, func(ctx context.Context, e *engine.Engine, in AddChatRequest) (room.ChatView, error) {
-	return e.Rooms.AddChat(ctx, in.Room, room.ChatChange(in.ChatChange))
+	change, err := in.typed(ctx, e, in.Room)
+	if err != nil {
+		return room.ChatView{}, err
+	}
+	return e.Rooms.AddChat(ctx, in.Room, change)
 })
 
 // UpdateChatRequest is an edit of one.
@@ -50,7 +75,11 @@ var UpdateChat = Define(Spec{
 	Name: "update_chat", Route: "PATCH /api/rooms/{room}/chats/{chat}", Effect: Destroys, Harmless: true,
 	Summary: "Change a chat's settings, from its next turn on. What is left out stays.",
 }, func(ctx context.Context, e *engine.Engine, in UpdateChatRequest) (room.ChatView, error) {
-	return e.Rooms.EditChat(ctx, in.Room, in.Chat, room.ChatChange(in.ChatChange))
+	change, err := in.typed(ctx, e, in.Room)
+	if err != nil {
+		return room.ChatView{}, err
+	}
+	return e.Rooms.EditChat(ctx, in.Room, in.Chat, change)
 })
 
 // DeleteChat removes one.

@@ -20,7 +20,11 @@ var CompileRoom = Define(Spec{
 	Name: "compile_room", Route: "POST /api/rooms/{room}/compile", Effect: Prompts, Harmless: true,
 	Summary: "Combine the active chats' answers to the latest prompt into one. Its notes say what was left out or cut. If the state is not yet SETTLED on return, read the result with get_compile.",
 }, func(ctx context.Context, e *engine.Engine, in CompileRequest) (room.Compilation, error) {
-	return e.Rooms.Compile(ctx, in.Room, room.CompilePlan{Model: in.Model, Prompts: in.Prompts}, in.Timeout.Duration())
+	model, err := typedModelIn(ctx, e, in.Room, in.Model)
+	if err != nil {
+		return room.Compilation{}, err
+	}
+	return e.Rooms.Compile(ctx, in.Room, room.CompilePlan{Model: model, Prompts: in.Prompts}, in.Timeout.Duration())
 })
 
 var _ = Define(Spec{

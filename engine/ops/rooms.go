@@ -13,12 +13,12 @@ type InRoom struct {
 	Room string `json:"room"`
 }
 
-// A Shelf is a choice of rooms: current, all, archived or trash.
+// A Shelf is a choice of rooms: current, all, archived, trash or asks.
 type Shelf string
 
 // ListRoomsRequest is which rooms to list.
 type ListRoomsRequest struct {
-	Shelf Shelf `json:"shelf,omitempty" flag:"-" jsonschema:"Which rooms: current (the default), all (with the archived ones), archived or trash."`
+	Shelf Shelf `json:"shelf,omitempty" flag:"-" jsonschema:"Which rooms: current (the default), all (with the archived ones and older asks), archived, trash or asks."`
 }
 
 // ListRooms restarts stalled queues too, as every look at the rooms does.
@@ -27,13 +27,13 @@ var ListRooms = Define(Spec{
 	Summary: "List the rooms, newest first. A room is a group of model chats, each with its own history.",
 }, func(ctx context.Context, e *engine.Engine, in ListRoomsRequest) ([]room.Summary, error) {
 	defer e.Rooms.Revive()
-	return e.Rooms.List(ctx, map[Shelf]room.Shelf{"all": room.WithArchived, "archived": room.Archived, "trash": room.Trashed}[in.Shelf])
+	return e.Rooms.List(ctx, map[Shelf]room.Shelf{"all": room.WithArchived, "archived": room.Archived, "trash": room.Trashed, "asks": room.Asks}[in.Shelf])
 })
 
 // CreateRoomRequest is a room with its first chats.
 type CreateRoomRequest struct {
 	Name    string           `json:"name"`
-	Models  []room.ModelName `json:"models,omitempty" flag:"model" help:"a chat's <MODEL>; repeat it for each chat" jsonschema:"A BACKEND/MODEL for each chat, from list_models. They repeat if there are more chats."`
+	Models  []room.ModelName `json:"models,omitempty" flag:"model" help:"a chat's <MODEL>; repeat it, or use commas, for several" jsonschema:"A BACKEND/MODEL for each chat, from list_models. They repeat if there are more chats."`
 	Chats   *int             `json:"chats,omitempty" help:"start with <N> chats, repeating the models (default one for each model, or 2)" jsonschema:"How many chats (default: one for each model, or two)."`
 	System  string           `json:"system,omitempty" stdin:"" help:"the system prompt that all chats share, as <TEXT>" jsonschema:"The system prompt of every chat."`
 	Tools   bool             `json:"tools,omitempty" jsonschema:"Let the chats read and send to each other."`
@@ -47,7 +47,11 @@ type CreateRoomRequest struct {
 var CreateRoom = Define(Spec{
 	Name: "create_room", Route: "POST /api/rooms", Effect: Adds, Harmless: true, Summary: "Create a room with its chats.",
 }, func(ctx context.Context, e *engine.Engine, in CreateRoomRequest) (room.View, error) {
-	return e.Rooms.Create(ctx, room.Plan{Name: in.Name, System: in.System, Chats: in.Chats, Models: in.Models, Tools: in.Tools, Params: in.Params, Project: in.Project, From: in.From, Work: in.ProjectChange.change()})
+	models, err := e.Rooms.TypedModels(ctx, in.Models)
+	if err != nil {
+		return room.View{}, err
+	}
+	return e.Rooms.Create(ctx, room.Plan{Name: in.Name, System: in.System, Chats: in.Chats, Models: models, Tools: in.Tools, Params: in.Params, Project: in.Project, From: in.From, Work: in.ProjectChange.change()})
 })
 
 // GetRoomRequest is a room, and how much of its histories.

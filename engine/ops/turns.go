@@ -39,7 +39,7 @@ func (p Posting) follow(ctx context.Context, e *engine.Engine, receipt room.Rece
 		return Sent{Receipt: receipt}, err
 	}
 	for _, chat := range view.Chats {
-		if len(chat.Messages) == 0 && view.Blockage() == nil {
+		if n := len(chat.Messages); (n == 0 || chat.Messages[n-1].Finish == room.FinishStopped) && view.Blockage() == nil {
 			err = cmp.Or[error](err, fault.Failed("STOPPED", "%q was stopped before it had answered", chat.Name).Next("Send the prompt again if you still want it."))
 		}
 	}

@@ -26,6 +26,8 @@ type Plan struct {
 	// Project, if set, is a folder, in whose repository each chat gets a session. From is their base.
 	Project, From string
 	Work          ProjectChange
+	// Ask, if set, is the start of the question that the room is made for. The room and its chats then name themselves.
+	Ask string
 }
 
 // Change is an edit of a room. A nil field stays as it is.
@@ -80,8 +82,14 @@ func (s *Store) Create(ctx context.Context, plan Plan) (View, error) {
 			return View{}, err
 		}
 	}
+	r.Name, r.Ask = plan.Name, plan.Ask
 	err := s.naming(ctx, func() error {
-		if err := s.change(r, Change{Name: &plan.Name, System: &plan.System}); err != nil {
+		if r.Ask != "" {
+			if err := s.enterAsk(r); err != nil {
+				return err
+			}
+		}
+		if err := s.change(r, Change{System: &plan.System}); err != nil {
 			return err
 		}
 		if err := os.MkdirAll(s.queueDir(), 0o700); err != nil {
@@ -160,6 +168,9 @@ func (s *Store) change(r *record, change Change) error {
 	}
 	if other, err := s.find(r.Name); err == nil && other != r.ID {
 		return fault.Invalid("NAME_TAKEN", "there is a room %q already", r.Name).Next("Choose another name. Archived rooms count too: multichat room list --all")
+	}
+	if r.Ask != "" {
+		return s.promote(r)
 	}
 	return nil
 }

@@ -26,6 +26,9 @@ type Backends interface {
 	// Models lists the models in the order of the settings. If some backends do
 	// not answer, it returns the models of the others along with the error.
 	Models(ctx context.Context) ([]ModelName, error)
+	// Meant gives for each name the listed model that it seems to be a slip for, or
+	// else an empty one. It is quick, starts no server, and passes over one that is silent.
+	Meant(ctx context.Context, names []ModelName) []ModelName
 	// Open gets a model ready for one turn, starting its server if need be. Its
 	// time does not count towards the timeout.
 	Open(ctx context.Context, name ModelName) (Model, error)

@@ -24,6 +24,9 @@ func (c *Chat) changeParams(change ChatChange) error {
 		delete(params, key)
 	}
 	maps.Copy(params, change.Params)
+	if err := params.Check(); err != nil {
+		return fault.Invalid("PARAM_INVALID", "%w", err).Next("Mend that and try again. Nothing was changed.")
+	}
 	c.Params = params
 	return nil
 }

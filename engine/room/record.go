@@ -28,6 +28,7 @@ type Settings struct {
 	Archived      bool      `json:"archived"`
 	Created       time.Time `json:"created"`
 	Project       *Project  `json:"project,omitempty"`
+	Ask           string    `json:"ask,omitempty"` // the start of the question that made the room, until it is renamed
 }
 
 // Chat is what the user decides about a chat.
@@ -156,11 +157,13 @@ func (r *record) sound() bool {
 }
 
 // readRecords reads the rooms in a folder, newest first.
-func readRecords(parent string) ([]*record, error) {
+func readRecords(parent string) ([]*record, error) { return readRecordsBut(parent, nil) }
+
+func readRecordsBut(parent string, unread map[ID]bool) ([]*record, error) {
 	names, err := state.List(parent)
 	var records []*record
 	for _, name := range names {
-		if !state.IsID(name, roomPrefix) {
+		if !state.IsID(name, roomPrefix) || unread[ID(name)] {
 			continue
 		}
 		if r, err := readRecord(filepath.Join(parent, name)); err == nil {

@@ -131,7 +131,7 @@ func (s *Store) find(room string) (ID, error) {
 		}
 		return ID(room), nil
 	}
-	records, err := readRecords(s.roomsDir())
+	records, err := s.usualRecords(room)
 	for _, r := range records {
 		if sameName(r.Name, room) {
 			return r.ID, nil

@@ -22,6 +22,7 @@ type Summary struct {
 	Created  time.Time   `json:"created"`
 	Deleted  time.Time   `json:"deleted,omitzero"`
 	Expires  time.Time   `json:"expires,omitzero"`
+	Ask      string      `json:"ask,omitempty"`
 }
 
 // ModelList is the models on one line.
@@ -86,6 +87,7 @@ const (
 	WithArchived
 	Archived
 	Trashed
+	Asks
 )
 
 // List gives the rooms on a shelf, newest first.
@@ -93,7 +95,7 @@ func (s *Store) List(ctx context.Context, shelf Shelf) ([]Summary, error) {
 	if shelf == Trashed {
 		return s.trash()
 	}
-	records, err := readRecords(s.roomsDir())
+	records, err := s.shelved(shelf)
 	if err != nil {
 		return nil, fmt.Errorf("listing the rooms: %w", err)
 	}
@@ -107,7 +109,7 @@ func (s *Store) List(ctx context.Context, shelf Shelf) ([]Summary, error) {
 	})
 	summaries := []Summary{}
 	for _, r := range records {
-		if shelf == WithArchived || r.Archived == (shelf == Archived) {
+		if shelf == WithArchived || shelf == Asks || r.Archived == (shelf == Archived) {
 			summaries = append(summaries, r.summary(cmp.Or(states[r.ID], Settled)))
 		}
 	}
@@ -121,7 +123,7 @@ func (r *record) summary(state State) Summary {
 			models = append(models, chat.Model)
 		}
 	}
-	return Summary{ID: r.ID, Name: r.Name, State: state, Chats: len(r.Chats), Models: models, Archived: r.Archived, Created: r.Created}
+	return Summary{ID: r.ID, Name: r.Name, State: state, Chats: len(r.Chats), Models: models, Archived: r.Archived, Created: r.Created, Ask: r.Ask}
 }
 
 // Show gives a room with up to last messages of each chat: 0 for none, or All.

@@ -12,7 +12,7 @@ import (
 )
 
 const instructions = "MultiChat has rooms, which are groups of model chats, and sessions, which are shells with a Git worktree each. " +
-	"To ask several models: list_models, create_room, broadcast, wait_room, compile_room. An error has a stable code and a hint at the next step."
+	"To ask several models once: list_models, ask. For more: create_room, broadcast, wait_room, compile_room. An error has a stable code and a hint at the next step."
 
 // ServeStdio serves the tools to one client, until it leaves or ctx ends.
 func ServeStdio(ctx context.Context, home *ops.Home, options Options, in io.ReadCloser, out io.WriteCloser) error {
@@ -85,7 +85,7 @@ func (op operation) callTool(ctx context.Context, request *mcp.CallToolRequest) 
 // object reads an operation's arguments, of which there may be none.
 func (op operation) object(text []byte) (map[string]any, error) {
 	var arguments map[string]any
-	if len(text) > 0 && json.Unmarshal(text, &arguments) != nil {
+	if len(text) > 0 && decode(text, &arguments) != nil {
 		return nil, op.misuse("the arguments must be a JSON object")
 	}
 	if arguments == nil {

@@ -56,6 +56,11 @@ func serve(home *ops.Home, of *ops.Operation, options Options) operation {
 	if wrapped {
 		op.output = &jsonschema.Schema{Type: "object", Required: []string{list}, Properties: map[string]*jsonschema.Schema{list: op.output}}
 	}
+	echoes := hasPrompts(of.Result)
+	if echoes {
+		op.input.Properties[wholeField] = &jsonschema.Schema{Type: "boolean", Description: "Give long prompts whole, and not only their start."}
+		op.input.PropertyOrder = append(op.input.PropertyOrder, wholeField)
+	}
 	rules := must(op.input.Resolve(nil))
 	op.run = func(ctx context.Context, arguments map[string]any) (any, error) {
 		if err := home.CheckSettings(); err != nil {
@@ -63,8 +68,13 @@ func serve(home *ops.Home, of *ops.Operation, options Options) operation {
 		}
 		// Models and scripts often say null for what they mean to leave out.
 		maps.DeleteFunc(arguments, func(_ string, value any) bool { return value == nil })
+		conform(arguments, op.input)
 		request := reflect.New(of.Request).Interface()
-		err := rules.Validate(arguments)
+		var rounded any // the validator knows no json.Number
+		err := json.Unmarshal(must(json.Marshal(arguments)), &rounded)
+		if err == nil {
+			err = rules.Validate(rounded)
+		}
 		if op.input.Properties[timeoutField] != nil {
 			arguments[timeoutField] = timeout(arguments[timeoutField])
 		}
@@ -78,6 +88,9 @@ func serve(home *ops.Home, of *ops.Operation, options Options) operation {
 			ctx = ops.WithoutCommands(ctx)
 		}
 		result, err := of.Call(ctx, home, request)
+		if echoes && err == nil && arguments[wholeField] != true {
+			result = abridged(result, of != ops.GetRoom.Operation)
+		}
 		if wrapped {
 			result = object{list: result}
 		}

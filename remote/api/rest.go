@@ -1,7 +1,6 @@
 package api
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
@@ -40,11 +39,7 @@ func (op operation) arguments(r *http.Request) (map[string]any, error) {
 		if arguments[name] != nil || len(values) > 1 {
 			return nil, op.misuse(name + " is given twice")
 		}
-		var value any = values[0]
-		if field := op.input.Properties[name]; field != nil && field.Type != "string" {
-			_ = json.Unmarshal([]byte(values[0]), &value) // text that stays text fails the schema
-		}
-		arguments[name] = value
+		arguments[name] = values[0]
 	}
 	return arguments, nil
 }

@@ -15,7 +15,7 @@ func inputSchema(request reflect.Type) *jsonschema.Schema {
 	schema := must(jsonschema.ForType(request, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[ops.Seconds](): {Type: "number", Minimum: new(0.0), Maximum: new(longestWait.Seconds()), Description: "How long to wait (default 45). The work goes on afterwards."},
 		reflect.TypeFor[ops.Count]():   {Type: "integer", Minimum: new(0.0)},
-		reflect.TypeFor[ops.Shelf]():   {Type: "string", Enum: []any{"current", "all", "archived", "trash"}},
+		reflect.TypeFor[ops.Shelf]():   {Type: "string", Enum: []any{"current", "all", "archived", "trash", "asks"}},
 	}}))
 	for name, field := range schema.Properties {
 		if field.Description = cmp.Or(field.Description, ops.Meaning(name)); name == "limitSeconds" {

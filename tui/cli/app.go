@@ -26,6 +26,8 @@ type app struct {
 	json        bool
 	anySettings bool // the command works while a setting is wrong
 	began       bool // the command line has been accepted
+	noStdin     bool // standard input is not to be read
+	inputTaken  bool // a "-" has claimed it
 
 	home *remote.Home // once it is open
 }

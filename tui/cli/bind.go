@@ -138,6 +138,9 @@ func (a *app) addFlag(cmd *cobra.Command, field ops.Field) {
 func (a *app) readTexts(fields []ops.Field) error {
 	for _, field := range fields {
 		if field.Stdin && field.String() == "-" {
+			if err := a.claimInput(); err != nil {
+				return err
+			}
 			data, err := io.ReadAll(io.LimitReader(transform.NewReader(a.in, unicode.BOMOverride(transform.Nop)), room.MaxPrompt+1))
 			if err != nil {
 				return fmt.Errorf("reading standard input: %w", err)

@@ -22,17 +22,21 @@ func (a *app) roomSendCommand() *cobra.Command {
 // poster is a command whose last argument is a prompt.
 func poster[Request any](a *app, op ops.Op[Request, ops.Sent], use, short string, posting func(*Request) *ops.Posting) *cobra.Command {
 	cmd := bind(a, use, short, func(ctx context.Context, in Request) error {
+		if err := a.attachPiped(&posting(&in).Attaching); err != nil {
+			return err
+		}
 		var end func()
 		posting(&in).Progress, end = a.waitingForChats()
 		sent, err := op.Run(ctx, a.home.Home, in)
 		end()
 		return a.reportSent(sent, err)
 	})
-	cmd.Long = short + ".\n\nA TEXT of - is read from standard input. Put -- before one that begins with a dash."
-	return a.reports(cmd)
+	cmd.Long = short + ".\n\nA TEXT of - is read from standard input. Put -- before one that begins with a dash.\n\n" + pipedHelp
+	return a.takesPipe(a.reports(cmd))
 }
 
 func (a *app) reportSent(sent ops.Sent, err error) error {
+	a.noteAttached(sent.Attachments)
 	switch {
 	case sent.Answers != nil:
 		return cmp.Or(a.reportAnswers(*sent.Answers), err)

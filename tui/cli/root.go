@@ -119,7 +119,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	explain.Example = `  multichat explain 'cd app && adb -s emulator-5554 install app.apk'
   multichat explain --shell pwsh '$env:ANDROID_SERIAL = "R5CT"; .\gradlew installDebug'`
 	group("Locks and leases", a.lockCommand(), a.holdCommand(), a.locksCommand(), explain, a.leaseCommand(), a.validateCommand())
-	group("Rooms", a.roomCommand(), a.backendCommand(), a.libreChatCommand())
+	group("Rooms", a.askCommand(), a.roomCommand(), a.backendCommand(), a.libreChatCommand())
 	group("Remote access", a.remoteCommand(), a.projectCommand(), a.restrictedCommand(), a.serveCommand(), a.mcpCommand())
 	group("Settings", a.capacityCommand(), a.configCommand(), a.doctorCommand(), a.probeLockCommand(), a.setupCommand(), a.updateCommand(), a.versionCommand())
 	for _, op := range generated {
@@ -150,7 +150,7 @@ func refuseEmpty(cmd *cobra.Command, args []string) error {
 	case strings.HasSuffix(cmd.Use, "[CHAT]") && len(args) == 2 && args[1] == "":
 		return errors.New("the CHAT is empty")
 	}
-	names := []string{"resume", "device", "agent", "prompt", "question", "diff", "expect-workspace", "expect-base-sha"}
+	names := []string{"resume", "device", "agent", "prompt", "question", "diff", "room", "expect-workspace", "expect-base-sha"}
 	switch cmd.Name() {
 	case "check", "land":
 		names = append(names, "check")
