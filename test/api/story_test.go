@@ -47,6 +47,9 @@ func tour(w *rig.World, c client) {
 	rig.Equal(t, "models", c.call("list_models", nil).get("models"), `["local/alpha","local/beta"]`)
 	rig.Contains(t, c.call("get_compile", args{"room": "a/b review"}).get("content"), "beta heard hello")
 	rig.Equal(t, "the new name", c.call("update_room", args{"room": "a/b review", "name": "tour", "system": nil}).get("name"), "tour")
+	asked := c.call("ask", args{"text": "once", "models": []string{"local/alpha", "local/beta"}})
+	rig.Equal(t, "the second answer", asked.get("answers", 1, "content"), "beta heard once")
+	c.call("delete_room", args{"room": asked.get("room"), "confirm": asked.get("name")})
 	rig.Equal(t, "the backend", c.call("get_backend_status", nil).get("backends", 0, "state"), "READY")
 	rig.Contains(t, c.call("export_room", in(nil)).get("markdown"), "beta heard hello")
 	c.call("add_chat", in(args{"name": "third", "model": "local/alpha"}))
@@ -63,7 +66,7 @@ func tour(w *rig.World, c client) {
 	c.call("stop_room", in(nil))
 	rig.Equal(t, "a wait of no time", c.call("wait_room", in(args{"timeoutSeconds": 0})).get("state"), "SETTLED")
 
-	c.call("send_message", in(args{"chat": "1", "text": "again", "wait": true}))
+	c.call("send_message", in(args{"chat": 1, "text": "again", "wait": true}))
 	page := c.call("read_messages", in(args{"chat": "1", "limit": 2}))
 	rig.Equal(t, "the latest page", page.get("messages", 0, "content"), "again")
 	page = c.call("read_messages", in(args{"chat": "1", "limit": 2, "before": page.get("before")}))
