@@ -79,7 +79,7 @@ func TestErrorsHaveTheCodeAndHintOfTheCLI(t *testing.T) {
 		rig.Equal(t, c.command, "multichat: "+e.get("code")+": "+e.get("message")+"\n"+e.get("hint")+"\n", w.Run(strings.Fields(c.command)...).Stderr)
 		rig.Equal(t, c.command+"'s status", got.status, c.status)
 	}
-	for _, body := range []string{``, `[]`, `{"name":3}`, `{"name":"x","Tools":true}`, `{"name":"x","chats":1.5}`, `{"name":"x","chats":1e30}`} {
+	for _, body := range []string{``, `[]`, `{"name": true}`, `{"name":"x","Tools":true}`, `{"name":"x","chats":1.5}`, `{"name":"x","chats":1e30}`} {
 		s.do("POST", "/api/rooms", body).refused(400, "USAGE")
 	}
 	for _, query := range []string{"?last=x", "?last=-1", "?last=1&last=2", "?room=other", "?nope=1", "?last=%zz", "/wait?timeoutSeconds=601"} {
