@@ -26,7 +26,7 @@ func (p Project) Masked() Project {
 // Masked is the backend for a listing.
 func (b Backend) Masked() Backend {
 	b.URL, b.Start = plain.Mask(b.URL), Launch{plain.Mask(b.Start.Line), plain.MaskWords(b.Start.Words)}
-	b.Headers = b.Headers.masked()
+	b.Params, b.Headers = b.Params.masked(), b.Headers.masked()
 	return b
 }
 

@@ -87,6 +87,16 @@ func (p Params) Over(under Params) Params {
 	return merged
 }
 
+func (p Params) masked() Params {
+	shown := maps.Clone(p)
+	for key, value := range p {
+		if text, isText := value.(string); isText {
+			shown[key] = Variables{key: text}.masked()[key]
+		}
+	}
+	return shown
+}
+
 // UnmarshalJSON takes an object, or one that seal has wrapped.
 func (p *Params) UnmarshalJSON(data []byte) error {
 	return decodeExactly(unseal(data), (*map[string]any)(p))

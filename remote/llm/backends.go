@@ -111,19 +111,38 @@ func (b *Backends) Add(ctx context.Context, backend config.Backend) error {
 	})
 }
 
-// Update replaces the backend that has edited's name. Only SaveKey and DeleteKey
-// change whether it has a saved key.
-func (b *Backends) Update(ctx context.Context, edited config.Backend) error {
-	if _, err := b.Find(edited.Name); err != nil {
-		return err
+// Edit changes a backend, with no other change in between. Only SaveKey and
+// DeleteKey change whether it has a saved key.
+func (b *Backends) Edit(ctx context.Context, name string, edit func(*config.Backend) error) (edited config.Backend, err error) {
+	if edited, err = b.Find(name); err != nil {
+		return edited, err
 	}
-	if err := edited.Check(); err != nil {
-		return fault.Invalid("BACKEND_INVALID", "cannot change the backend: %w", err).Next("Mend that and try again. Nothing was saved.")
-	}
-	return b.change(ctx, edited.Name, func(backend *config.Backend) {
-		edited.Keychain = backend.Keychain
-		*backend = edited
+	err = config.EditList(ctx, b.settings, "backends", func(list []config.Backend) ([]config.Backend, error) {
+		i := slices.IndexFunc(list, func(other config.Backend) bool { return other.Is(name) })
+		if i < 0 {
+			return list, nil // it has just been removed
+		}
+		edited = list[i]
+		if err := edit(&edited); err != nil {
+			return nil, err
+		}
+		if err := edited.Check(); err != nil {
+			return nil, fault.Invalid("BACKEND_INVALID", "cannot change the backend: %w", err).Next("Mend that and try again. Nothing was saved.")
+		}
+		edited.Keychain = list[i].Keychain
+		list[i] = edited
+		return list, nil
 	})
+	return edited, err
+}
+
+// Update replaces the backend that has edited's name.
+func (b *Backends) Update(ctx context.Context, edited config.Backend) error {
+	_, err := b.Edit(ctx, edited.Name, func(backend *config.Backend) error {
+		*backend = edited
+		return nil
+	})
+	return err
 }
 
 // Remove takes a backend out of the settings, and stops its server if MultiChat

@@ -36,6 +36,15 @@ func (s server) otherSignature() http.Header {
 	return http.Header{"X-Api-Key": {s.key}, "Anthropic-Version": {"2023-06-01"}, "Api-Key": {s.key}}
 }
 
+// Extras says what a backend adds to each request, without the headers' values.
+func Extras(backend config.Backend) string {
+	extras := backend.Masked().Params.Pairs()
+	for _, name := range backend.Headers.Names() {
+		extras = append(extras, name+": "+config.HiddenValue)
+	}
+	return strings.Join(extras, ", ")
+}
+
 func variable(name string) string { return cleanKey(os.Getenv(name)) }
 
 // ownHeaders is the user's, which win over any other.

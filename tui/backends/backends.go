@@ -94,7 +94,7 @@ func (p *backendsPage) Actions() []kit.Action {
 	return append([]kit.Action{
 		kit.Bind("enter", "add it", "Add the server that was found", p.enter).When(found && !known),
 		kit.Bind("enter e", "edit", "Change it, or its key", p.enter).When(known),
-		kit.Bind("n", "new", "Add a backend by its address", func() tea.Cmd { return p.backendForm(config.Backend{}, false) }),
+		kit.Bind("n", "new", "Add a hosted service, or a server by its address", func() tea.Cmd { return p.backendForm(config.Backend{}, false) }),
 		kit.Bind("s", "start", "Start its server, or try again", func() tea.Cmd { return p.start(r.Name) }).When(known && r.Managed() && !r.status.Ours && r.status.State != llm.Ready),
 		kit.Bind("S", "stop", "Stop the server that MultiChat started", func() tea.Cmd { return p.stop(r.Name) }).When(r.status.Ours),
 		kit.Bind("r", "retry", "Check them all again", kit.Just(p.rows.Expire)),
@@ -122,7 +122,7 @@ func (p *backendsPage) Draw(width, height int) []kit.Line {
 	r, found := p.table.Selected()
 	if !found {
 		return append(top, p.rows.Instead(width, height-1, "No backends yet",
-			"No model server answers on the usual ports of llama-server, Ollama, LM Studio or LibreChat.", "Start one and press r, or press n to give an address.")...)
+			"No model server answers on the usual ports of llama-server, Ollama, LM Studio or LibreChat.", "Start one and press r, or press n to pick a hosted service or give an address.")...)
 	}
 	var note []kit.Line
 	switch problem := r.status.Problem; {
@@ -136,6 +136,9 @@ func (p *backendsPage) Draw(width, height int) []kit.Line {
 		note = []kit.Line{kit.Bad.Of(kit.Gist(problem.Message)), kit.Muted.Of(kit.Gist(problem.Hint))}
 	default:
 		note = []kit.Line{kit.Text.Of(plain.Join(r.status.Models))}
+	}
+	if sent := llm.Extras(r.Backend); sent != "" {
+		note = append(note, kit.Muted.Of("Sends "+plain.Line(sent)))
 	}
 	if r.status.Log != "" {
 		note = append(note, kit.Muted.Of("Log: "+r.status.Log))

@@ -17,6 +17,9 @@ import (
 func (p *backendsPage) backendForm(backend config.Backend, exists bool) tea.Cmd {
 	name := kit.Filled(backend.Name, kit.Field{Label: "Name", Help: "Its models are called NAME/MODEL"})
 	address := kit.Filled(backend.URL, kit.Field{Label: "Address", Empty: "http://127.0.0.1:8080/v1"})
+	if backend.Name == "" {
+		offerUsual(name, address)
+	}
 	kind := kit.Filled(string(cmp.Or(backend.Kind, config.BackendKinds()[0])), kit.Field{Label: "Kind", Help: "The API that it speaks"})
 	for _, k := range config.BackendKinds() {
 		kind.Choices = append(kind.Choices, kit.Choice{Name: string(k), Value: string(k)})
@@ -34,7 +37,8 @@ func (p *backendsPage) backendForm(backend config.Backend, exists bool) tea.Cmd 
 		start.Empty = "the one in the settings is kept"
 	}
 	folder := kit.Filled(backend.StartFolder, kit.Field{Label: "Folder", Empty: "your home folder", Help: "Where that command runs"})
-	title, verb, fields := "New backend", "Add", []*kit.Field{name, address, kind, key, variable, parallel, timeout, start, folder}
+	requests := newRequestFields(backend)
+	title, verb, fields := "New backend", "Add", []*kit.Field{name, address, kind, key, variable, parallel, timeout, start, folder, requests.params, requests.headers, requests.models}
 	if exists {
 		title, verb, fields = "Edit "+backend.Name, "Save", fields[1:]
 	}
@@ -51,19 +55,45 @@ func (p *backendsPage) backendForm(backend config.Backend, exists bool) tea.Cmd 
 		if start.String() != backend.Start.Line {
 			edited.Start = config.Launch{Line: start.String()}
 		}
+		err := requests.read(&edited)
 		return func(ctx context.Context) (func() tea.Cmd, error) {
+			if err == nil && (backend.URL == "" || edited.URL == "") {
+				typed := edited.KeyEnv
+				if edited, err = llm.Complete(edited); secret != "" {
+					edited.KeyEnv = typed // the usual variable would win over the key that was typed
+				}
+			}
 			save := p.backends.Add
 			if exists && backend.Is(edited.Name) {
 				save = p.backends.Update
 			}
-			if err := save(ctx, edited); err != nil {
+			if err == nil {
+				err = save(ctx, edited)
+			}
+			if err != nil {
 				return nil, err
 			}
 			exists, backend.Name = true, edited.Name // for the next try, if the key is refused
-			_, err := p.backends.SaveKey(ctx, edited.Name, secret)
+			_, err = p.backends.SaveKey(ctx, edited.Name, secret)
 			return kit.Just(func() { p.table.Awaited = edited.Name }), err
 		}
 	}))
+}
+
+// offerUsual lets the name be picked from the services that need no address.
+func offerUsual(name, address *kit.Field) {
+	for _, usual := range llm.UsualNames() {
+		name.Choices = append(name.Choices, kit.Choice{Name: usual, Value: usual})
+	}
+	address.Caption = func() string {
+		if address.String() != "" {
+			return ""
+		}
+		if usual, err := llm.Complete(config.Backend{Name: name.String()}); err == nil {
+			return usual.URL
+		}
+		return address.Empty
+	}
 }
 
 func (p *backendsPage) start(name string) tea.Cmd {

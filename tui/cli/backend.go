@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +20,7 @@ const noBackends = "No backends yet. multichat backend add looks for servers on 
 
 func (a *app) backendCommand() *cobra.Command {
 	return parent("backend", "Manage the model servers that rooms use",
-		a.backendAddCommand(),
+		a.backendAddCommand(), a.backendEditCommand(),
 		a.reports(&cobra.Command{Use: "list", Short: "List the backends", Args: cobra.NoArgs, RunE: a.run(a.listBackends)}),
 		a.reports(bind(a, "models [BACKEND]", "Ask the backends for their models", a.listModels)),
 		a.backendStatusCommand(), a.backendStartCommand(), a.backendStopCommand(), a.backendSuperviseCommand(),
@@ -44,6 +45,11 @@ func (a *app) listBackends(context.Context, *remote.Home, []string) error {
 			rows = append(rows, []string{backend.Name, string(backend.Kind), backend.URL, llm.KeySource(backend), strconv.Itoa(backend.Parallel), plain.Duration(backend.Patience())})
 		}
 		a.table(rows)
+		for _, backend := range backends {
+			if sent := llm.Extras(backend); sent != "" {
+				a.say("%s sends %s", backend.Name, plain.Line(sent))
+			}
+		}
 	})
 }
 
@@ -55,6 +61,9 @@ func (a *app) listModels(ctx context.Context, in remote.InBackend) error {
 	return cmp.Or(a.report(found.Models, func() {
 		if len(a.home.Settings().Backends) == 0 {
 			a.say(noBackends)
+		}
+		if len(a.home.Settings().Backends) > 0 && len(found.Listed) == 0 && found.Failure == nil {
+			fmt.Fprintln(a.errOut, "No model is listed. Load one on the server, or name yours: multichat backend edit BACKEND --model NAME")
 		}
 		for _, model := range found.Listed {
 			a.say("%s", plain.Line(strings.TrimSpace(string(model.Name)+"  "+model.Title)))

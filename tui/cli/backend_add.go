@@ -2,67 +2,73 @@ package cli
 
 import (
 	"context"
-	"path/filepath"
+	"os"
 	"reflect"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"multichat/engine/config"
-	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/remote"
 	"multichat/remote/llm"
 )
 
 func (a *app) backendAddCommand() *cobra.Command {
-	var backend config.Backend
+	var flags backendFlags
 	cmd := &cobra.Command{
-		Use:   "add [NAME URL]",
+		Use:   "add [NAME [URL]]",
 		Short: "Add a backend; with no name, look for servers on this machine",
+		Long:  "Add a backend; with no name, look for servers on this machine.\nThese have their usual address and key variable: " + strings.Join(llm.UsualNames(), ", ") + ". Only azure needs its URL.",
 		Example: `  multichat backend add
-  multichat backend add local http://127.0.0.1:8080/v1
+  multichat backend add openrouter
+  multichat backend add local http://127.0.0.1:8080/v1 --param temperature=0.2
   multichat backend add hosted https://api.example.com/v1 --key-env HOSTED_KEY
   multichat backend add agents http://127.0.0.1:3080 --kind librechat-compat
   multichat backend add qwen http://127.0.0.1:8081/v1 --start 'llama-server -m qwen.gguf --port 8081' --start-folder ~/models`,
-		Args:              cobra.MaximumNArgs(2),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: cobra.MaximumNArgs(2),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return nil, cobra.ShellCompDirectiveNoFileComp
+			}
+			return llm.UsualNames(), cobra.ShellCompDirectiveNoFileComp
+		},
 		RunE: a.run(func(ctx context.Context, _ *remote.Home, args []string) error {
+			backend := config.Backend{Name: optional(args), Kind: config.OpenAI}
+			if err := flags.apply(&backend); err != nil {
+				return err
+			}
 			if len(args) == 0 && reflect.DeepEqual(backend, config.Backend{Kind: config.OpenAI}) {
 				return a.offerBackends(ctx)
 			}
-			if backend.Name = optional(args); len(args) == 2 {
+			if len(args) == 2 {
 				backend.URL = args[1]
 			}
-			if backend.Name == "" || backend.URL == "" {
-				return fault.Invalid("USAGE", "a backend needs a name and an address").Next("For example: multichat backend add local http://127.0.0.1:8080/v1")
+			backend, err := llm.Complete(backend)
+			if err == nil {
+				err = a.home.Backends.Add(ctx, backend)
 			}
-			if folder := backend.StartFolder; folder != "" && !strings.HasPrefix(folder, "~") {
-				backend.StartFolder, _ = filepath.Abs(folder) // Add refuses what is still not absolute
-			}
-			if err := a.home.Backends.Add(ctx, backend); err != nil {
+			if err != nil {
 				return err
 			}
-			return a.report(backend.Masked(), func() {
-				if backend.Managed() {
-					a.say("Added %s. It starts when a chat needs it, or now with: multichat backend start %[1]s", backend.Name)
-				} else {
-					a.say("Added %s. See its models with: multichat backend models %[1]s", backend.Name)
-				}
-			})
+			return a.report(backend.Masked(), func() { a.sayAdded(backend) })
 		}),
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&backend.URL, "url", "", "the server's `URL`")
-	flags.StringVar((*string)(&backend.Kind), "kind", string(config.OpenAI), "the `KIND` of API that it speaks: openai, librechat-compat or librechat-native")
-	flags.StringVar(&backend.KeyEnv, "key-env", "", "take its key from the variable `NAME`")
-	flags.IntVar(&backend.Parallel, "parallel", 0, "run at most `N` turns on it at once (default 4)")
-	flags.Float64Var((*float64)(&backend.Timeout), "timeout-seconds", 0, "give up on a request after `N` seconds (default 900)")
-	flags.BoolVar(&backend.DeveloperRole, "developer-role", false, "send a chat's prompt apart from the room's, in the developer role")
-	flags.StringVar(&backend.Start.Line, "start", "", "start it with `COMMAND` when it is needed and does not answer")
-	flags.StringVar(&backend.StartFolder, "start-folder", "", "run that command in `DIR` (default your home folder)")
-	flags.Float64Var((*float64)(&backend.StartTimeout), "start-timeout-seconds", 0, "wait `N` seconds for it to get ready (default 600)")
+	flags.declare(cmd)
 	return a.reports(cmd)
+}
+
+func (a *app) sayAdded(backend config.Backend) {
+	if backend.Managed() {
+		a.say("Added %s. It starts when a chat needs it, or now with: multichat backend start %[1]s", backend.Name)
+	} else {
+		a.say("Added %s. See its models with: multichat backend models %[1]s", backend.Name)
+	}
+	if backend.KeyEnv != "" && os.Getenv(backend.KeyEnv) == "" {
+		a.say("Its key comes from %s, which is not set here. Set that, or save the key: multichat backend key %s", backend.KeyEnv, backend.Name)
+	} else if backend.KeyEnv != "" {
+		a.say("Its key comes from %s, which sessions do not get.", backend.KeyEnv)
+	}
 }
 
 func (a *app) offerBackends(ctx context.Context) error {
@@ -71,7 +77,7 @@ func (a *app) offerBackends(ctx context.Context) error {
 		return a.report(offers, nil)
 	}
 	if len(offers) == 0 {
-		a.say("No new model server answers on the usual ports of llama-server, Ollama,\nLM Studio or LibreChat. Start one, or name yours: multichat backend add NAME URL")
+		a.say("No new model server answers on the usual ports of llama-server, Ollama,\nLM Studio or LibreChat. Start one, or name yours: multichat backend add NAME URL\nA hosted service needs only its name, as in: multichat backend add openai")
 	}
 	for _, offer := range offers {
 		if err := a.offerBackend(ctx, offer); err != nil {

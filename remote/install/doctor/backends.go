@@ -19,7 +19,7 @@ func (d *Doctor) backends(ctx context.Context) {
 	const what, mend = "its chats will get no answer", "multichat backend status says what is wrong with it."
 	for i, backend := range backends {
 		check := say("Backend %v", private(backend.Name, say("%v", i+1)))
-		if usual := oneOf(backend.Name, "llama", "ollama", "lmstudio", "librechat", "local", "openai", "openrouter"); usual != "" {
+		if usual := oneOf(backend.Name, "llama", "ollama", "lmstudio", "vllm", "librechat", "local", "openai", "anthropic", "gemini", "openrouter", "deepseek", "mistral", "azure"); usual != "" {
 			check = say("Backend %v", private(backend.Name, say("%v", usual)))
 		}
 		d.Busy("Asking " + backend.Name)
@@ -51,7 +51,7 @@ func (d *Doctor) turn(ctx context.Context, backend config.Backend) (room.ModelNa
 		return "", err
 	}
 	if len(models) == 0 {
-		return "", fault.Failed("MODEL_NOT_FOUND", "%s lists no model", backend.Name).Next("Load one on the server.")
+		return "", fault.Failed("MODEL_NOT_FOUND", "%s lists no model", backend.Name).Next("Load one on the server, or name yours: multichat backend edit %s --model NAME", backend.Name)
 	}
 	model, err := d.servers.Open(ctx, models[0])
 	if err != nil {
