@@ -24,7 +24,7 @@ func TestParametersAndHeadersGoWithEachRequestAndHeadersAreNeverShown(t *testing
 	shown := ""
 	run := func(args ...string) rig.Result {
 		result := w.Run(args...)
-		shown += result.Out + result.Err
+		shown += result.Stdout + result.Stderr
 		return result
 	}
 	run("backend", "add", "b", server.URL, "--json", "--header", "X-Team: Token ${TEAM}", "--header", "X-Fruit: "+literal,
@@ -45,23 +45,23 @@ func TestParametersAndHeadersGoWithEachRequestAndHeadersAreNeverShown(t *testing
 	for _, command := range []string{"backend list", "backend list --json", "backend status --json", "backend status --diagnostics", "config show", "config get backends", "room show r --json"} {
 		run(strings.Fields(command)...).OK()
 	}
-	run("config", "set", "backends", w.Run("config", "get", "backends").OK().Out).Exits(2, "only stands for a value")
-	bare.Run("backend", "status", "b").Exits(1, "takes its value from TEAM, which is not set")
-	run("session", "--repo", w.Repo("repo"), "--", "env").OK()
+	run("config", "set", "backends", w.Run("config", "get", "backends").OK().Stdout).Exits(2, "only stands for a value")
+	rig.Contains(t, bare.Run("backend", "status", "b").Stdout, "takes its value from TEAM, which is not set")
+	shown += w.In(w.Repo("repo")).Run("session", "--", "env").OK().Stdout
 	rig.Contains(t, shown, "X-Fruit: ***", "MULTICHAT_SLOT=")
 
 	run("backend", "edit", "b", "--unset-header", "x-fruit", "--unset-param", "seed").OK()
-	rig.Omits(t, w.Run("backend", "list").OK().Out, "X-Fruit", "seed")
+	rig.Omits(t, w.Run("backend", "list").OK().Stdout, "X-Fruit", "seed")
 	run("config", "set", "backends", `[{"name":"c","url":"`+server.URL+`","headers":{"X-Fruit":"`+literal+`"},"params":{"topK":1}}]`).OK()
-	rig.Contains(t, w.Run("backend", "list").OK().Out, "c sends topK=1, X-Fruit: ***")
+	rig.Contains(t, w.Run("backend", "list").OK().Stdout, "c sends topK=1, X-Fruit: ***")
 	rig.Omits(t, shown, literal, inVariable)
 }
 
 func TestAHostedServiceIsAddedByItsNameAlone(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t).With("MISTRAL_API_KEY=")
-	rig.Contains(t, w.Run("backend", "add", "mistral", "--param", "temperature=0").OK().Out, "MISTRAL_API_KEY, which is not set")
-	rig.Contains(t, w.Run("backend", "list").OK().Out, "https://api.mistral.ai/v1", "stream_options=null, temperature=0")
+	rig.Contains(t, w.Run("backend", "add", "mistral", "--param", "temperature=0").OK().Stdout, "MISTRAL_API_KEY, which is not set")
+	rig.Contains(t, w.Run("backend", "list").OK().Stdout, "https://api.mistral.ai/v1", "stream_options=null, temperature=0")
 	w.Run("backend", "add", "mistrel").Exits(2, "These need only their name")
 }
 
@@ -80,7 +80,7 @@ func TestTheFormKeepsAHeaderThatItDoesNotShow(t *testing.T) {
 	term.Press("Down")
 	term.Await("[openai]", "https://api.openai.com/v1")
 	term.Press("Escape")
-	term.Await("e edit")
+	term.Await("enter edit")
 	term.Press("e")
 	term.Await("Edit b", `stop="1"`)
 	term.Press("BTab", "BTab", "BTab", "C-j")
