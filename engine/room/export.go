@@ -30,7 +30,11 @@ func (m Message) Speaker() string {
 func (m Message) Remark() string {
 	var remark string
 	switch m.Finish {
-	case "", FinishStop, FinishToolCalls:
+	case FinishStop:
+		if m.blank() && m.Note == "" && len(m.ToolCalls) == 0 { // of a release that left no note
+			remark = "The model's answer was empty."
+		}
+	case "", FinishToolCalls:
 	case FinishLength:
 		remark = "The answer was cut short at the model's length limit. "
 	case FinishStopped:

@@ -81,5 +81,5 @@ func drawResult(width int, m room.Message, whole bool) []kit.Line {
 }
 
 func commandsField(allowed bool) *kit.Field {
-	return kit.SwitchField("Unasked", allowed, "commands run as you", "each waits for approval")
+	return kit.SwitchField("Auto-run", allowed, "commands run as you", "each waits for approval")
 }
