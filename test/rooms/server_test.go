@@ -101,6 +101,7 @@ func (c *call) use(tool, arguments string) {
 }
 
 func (c *call) refuse(status int, kind string) {
+	c.Writer.Header().Set("Retry-After", "3600") // too long to be waited for
 	c.Fail(status, fmt.Sprintf(`{"error":{"message":"refused","type":%q}}`, kind))
 	c.hangUp()
 }

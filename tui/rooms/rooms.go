@@ -30,6 +30,7 @@ const (
 	current  ops.Shelf = "current"
 	archived ops.Shelf = "archived"
 	trashed  ops.Shelf = "trash"
+	asks     ops.Shelf = "asks"
 )
 
 // shelves are in the order that the filter goes through them.
@@ -41,6 +42,7 @@ var shelves = []struct {
 	{current, "Current", "No current rooms", []string{"A room puts one prompt to several models, and shows the answers side by side.", "Press n to make one."}},
 	{archived, "Archived", "No room is archived", []string{"An archived room keeps everything, and takes no prompts."}},
 	{trashed, "Trash", "No room is in the trash", []string{"Deleted rooms, and the histories of cleared and removed chats, stay here for trashDays."}},
+	{asks, "Asks", "Nothing has been asked", []string{"Each question that you put with multichat ask is a room here, in which you can go on."}},
 }
 
 // New is given the way to the page on which model servers are added.
@@ -48,7 +50,7 @@ func New(c *pane.Context, openBackends func() tea.Cmd) *Pane {
 	type row = room.Summary
 	p := &Pane{Context: c, openBackends: openBackends, shelf: current, rooms: new(kit.Feed[[]row]), drafts: map[room.ID]*draft{}}
 	p.table = kit.Table[row]{Key: func(r row) string { return string(r.ID) }, Open: p.enter, Columns: []kit.Column[row]{
-		{Title: "Room", Least: 16, Share: 3, Cell: func(r row) kit.Line { return kit.Strong.Of(r.Name) }},
+		{Title: "Room", Least: 16, Share: 3, Cell: func(r row) kit.Line { return kit.Join(kit.Strong.Of(r.Name), kit.Text.Of(" "+kit.Gist(r.Ask))) }},
 		{Title: "State", Least: 9, Cell: summaryState},
 		{Title: "Chats", Right: true, Cell: func(r row) kit.Line { return kit.Text.Of(strconv.Itoa(r.Chats)) }},
 		{Title: "Age", Right: true, Cell: func(r row) kit.Line { return kit.Muted.Of(plain.Duration(time.Since(r.Created))) }},
@@ -105,9 +107,9 @@ func (p *Pane) Actions() []kit.Action {
 	return slices.Concat([]kit.Action{
 		kit.Bind("enter", "open", "Open the room", p.enter).When(kept),
 		kit.Bind("n", "new", "Make a room", p.newRoom),
-		kit.Bind("u", "restore", "Bring it back from the archive or the trash", func() tea.Cmd { return restoreRoom(p.Context, r.ID, r.Name) }).When(found && p.shelf != current),
+		kit.Bind("u", "restore", "Bring it back from the archive or the trash", func() tea.Cmd { return restoreRoom(p.Context, r.ID, r.Name) }).When(found && (p.shelf == trashed || r.Archived)),
 		kit.Bind("e", "edit", "Change its name or its system prompt", func() tea.Cmd { return p.editRoom(r.ID) }).When(kept),
-		kit.Bind("f", "filter", "Show current, archived or deleted rooms", func() tea.Cmd { return p.filter(shelves[(p.shelfIndex()+1)%len(shelves)].shelf) }),
+		kit.Bind("f", "filter", "Show current, archived or deleted rooms, or asks", func() tea.Cmd { return p.filter(shelves[(p.shelfIndex()+1)%len(shelves)].shelf) }),
 		backendsAction(p.openBackends),
 		kit.Bind("a", "archive", "Hide it, keeping all of it", func() tea.Cmd { return p.archive(r) }).When(found && p.shelf == current),
 		kit.Bind("w", "export", "Write it to a file, as Markdown or JSON", func() tea.Cmd { return exportRoom(p.Context, r.ID) }).When(kept),
