@@ -65,7 +65,7 @@ func (m *chatModel) Respond(ctx context.Context, request room.Request, stream fu
 			return partAtClosingTag(reply, request), nil
 		}
 		refusal, _ := errors.AsType[refused](err)
-		if _, passes := errors.AsType[room.Passing](err); passes || refusal.status == 0 || answer.size > 0 || fault.Is(err, keyRefused) || fault.Is(err, room.CodeContextFull) {
+		if answer.size > 0 || !refusal.isOfForm() {
 			return reply, err
 		}
 		m.habits.learn(refusal.words, request.Messages)
@@ -73,7 +73,9 @@ func (m *chatModel) Respond(ctx context.Context, request room.Request, stream fu
 			body = mended
 			continue
 		}
-		if size.images > 0 && mentions(refusal.words, "image", "vision", "multimodal", "multi-modal", "content must be a string") {
+		signs := slices.DeleteFunc([]string{"image", "vision", "multimodal", "multi-modal", "content must be a string"},
+			func(sign string) bool { return mentions(strings.ToLower(m.model), sign) }) // the refusal may only name the model
+		if size.images > 0 && mentions(refusal.words, signs...) {
 			return reply, m.blind(refusal.said)
 		}
 		return reply, err

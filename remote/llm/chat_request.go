@@ -106,7 +106,7 @@ func (m *chatModel) replay(message room.Message, ids callIDs) object {
 		if !json.Valid([]byte(arguments)) || !strings.HasPrefix(strings.TrimSpace(arguments), "{") {
 			arguments = "{}" // local servers parse them again, and would refuse the chat from here on
 		}
-		next["id"], next["type"], next["function"] = ids.call(call), "function", object{"name": call.Name, "arguments": arguments}
+		next["id"], next["type"], next["function"] = ids.call(call.ID, next["id"] == call.ID), "function", object{"name": call.Name, "arguments": arguments}
 		calls = append(calls, next)
 	}
 	if calls != nil {
@@ -120,11 +120,10 @@ type callIDs map[string]string
 
 // call keeps an ID that this model gave. Any other becomes nine letters and
 // digits, which is all that Mistral takes, and which every service takes.
-func (ids callIDs) call(call room.ToolCall) string {
-	ids[call.ID] = call.ID
-	if call.ID == "" || echoed(call.Echo)["id"] != call.ID {
-		sum := sha256.Sum256([]byte(call.ID))
-		ids[call.ID] = hex.EncodeToString(sum[:])[:9]
+func (ids callIDs) call(id string, own bool) string {
+	if ids[id] = id; !own || id == "" {
+		sum := sha256.Sum256([]byte(id))
+		ids[id] = hex.EncodeToString(sum[:])[:9]
 	}
-	return ids[call.ID]
+	return ids[id]
 }

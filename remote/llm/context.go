@@ -105,7 +105,7 @@ func (m *chatModel) cut(size requestSize, read, cached int) string {
 	default:
 		return ""
 	}
-	return fmt.Sprintf("the server read only %d tokens, and dropped the rest of the conversation. %s", read, m.contextMend())
+	return fmt.Sprintf("The server read only %d tokens, and dropped the rest of the conversation. %s", read, m.contextMend())
 }
 
 // isContextSize is true of a power of two, or of a few tokens less.

@@ -81,7 +81,7 @@ func TestWhatAServerWillNotTakeBackIsLeftOut(t *testing.T) {
 		}}
 	}
 	for dialect, request := range map[rig.Dialect]room.Request{
-		rig.Mistral:    history(`{"channel":"analysis"}`, ""),
+		rig.Mistral:    history(`{"channel":"analysis"}`, `{"id":"1"}`),
 		rig.Gemini:     history("", `{"extra_content":{"google":{"thought_signature":"old"}}}`),
 		rig.OpenRouter: history(`{"reasoning_details":[{"text":"a","signature":"old"}]}`, ""),
 		rig.OpenAI:     history("not JSON", "null"),
@@ -189,4 +189,18 @@ func TestImagesGoAsDataAndTheirRefusalIsNamed(t *testing.T) {
 	rig.Equal(t, "cost", reply.Usage.Cost, 0.00025)
 	_, _, err = ask(t, config.Backend{URL: rig.NewDialectServer(t, rig.DeepSeek, nil).URL}, request)
 	rig.Equal(t, "code", codeOf(err), "IMAGES_REFUSED")
+}
+
+func TestARealServerThinksAndTakesItsThinkingBack(t *testing.T) {
+	backend := config.Backend{URL: rig.Llama(t, "--jinja"), Params: config.Params{"grammar": `root ::= "<think>hm</think>yes"`}}
+	messages := []room.Message{prompt("go")}
+	for _, format := range []string{"deepseek", "none", "deepseek"} {
+		reply, _, err := ask(t, backend, room.Request{Messages: messages, Params: config.Params{"reasoning_format": format}})
+		rig.Must(t, err)
+		rig.Equal(t, format, reply.Thinking+"|"+reply.Content, "hm|yes")
+		messages = append(append(messages, replayed(t, reply, 0)...), prompt("again"))
+	}
+	messages[0].Images = []room.Image{{Type: "image/png", Data: []byte("png")}}
+	_, _, err := ask(t, backend, room.Request{Messages: messages})
+	rig.Equal(t, "an image", codeOf(err), "IMAGES_REFUSED")
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"multichat/engine/config"
@@ -32,6 +33,13 @@ type refused struct {
 }
 
 func (r refused) Unwrap() error { return r.error }
+
+// isOfForm reports whether the request's form may be at fault. llama-server
+// answers 500 for what a template refuses, and OpenRouter 404 for what no provider takes.
+func (r refused) isOfForm() bool {
+	return slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity, http.StatusInternalServerError}, r.status) &&
+		!fault.Is(r, keyRefused) && !fault.Is(r, room.CodeContextFull)
+}
 
 // statusOf is 0 unless a server has refused.
 func statusOf(err error) int {

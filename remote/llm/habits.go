@@ -38,6 +38,8 @@ func (h *habits) learn(words string, messages []room.Message) {
 		h.takesNoUsage = true
 	case mentions(words, "after role 'tool'", "must alternate", "successive user"):
 		h.alternates = true
+	case mentions(words, "tool call id"): // vLLM gives IDs that it then refuses for Mistral's models
+		h.unwanted = append(h.unwanted, "id")
 	case missing && mentions(words, "reasoning_content"):
 		h.wantsThinking = true
 	case missing && mentions(words, "thought_signature"):
@@ -55,7 +57,7 @@ func (h *habits) learn(words string, messages []room.Message) {
 				if name == "content" {
 					word = "thinking" // the type of its parts
 				}
-				if slices.Contains(named, word) && !slices.Contains(h.unwanted, name) {
+				if name != "id" && slices.Contains(named, word) && !slices.Contains(h.unwanted, name) {
 					h.unwanted = append(h.unwanted, name)
 				}
 			}
