@@ -27,6 +27,22 @@ func TestOneAnswerIsStreamedAndIsAllOfStandardOutput(t *testing.T) {
 	rig.Equal(t, "the request", said(w.last())+" "+string(w.last().Fields["seed"]), "Be brief. | why? 9007199254740993")
 }
 
+func TestWhatWasPrintedIsNotPrintedTwice(t *testing.T) {
+	more := make(chan struct{})
+	w := newWorld(t, func(turn *rig.Turn) {
+		turn.Stream("hmm</think>\n\nThe start")
+		if turn.Stall(more) {
+			turn.Say(" and the end")
+		}
+	})
+	p := w.Spawn("ask", "q", "-m", "s/alpha", "--no-stdin")
+	p.AwaitOutput("The start")
+	close(more)
+	result := p.Wait().OK()
+	rig.Equal(t, "the starts in "+result.Stdout, strings.Count(result.Stdout, "The start"), 1)
+	rig.Contains(t, result.Stdout, "The start and the end\n")
+}
+
 func TestAFailureHidesNoOtherAnswer(t *testing.T) {
 	w := newWorld(t, echo)
 	result := w.Run("ask", "q", "-m", "s/alpha, s/broken", "-m", "s/beta").Exits(1, "s/broken: ", "out of order", "room retry")

@@ -79,7 +79,7 @@ func (p *askPrinter) print(answers []room.Response, last bool) {
 		}
 		if answer.Waiting != "" && answer.Waiting != p.said {
 			p.said = answer.Waiting
-			p.aside(answer.Waiting)
+			p.remark(answer.Waiting)
 		}
 		if p.content.printed == "" { // later thinking would break into the answer's line
 			p.grow(&p.thinking, p.errOut, answer.Thinking)
@@ -105,10 +105,10 @@ func (p *askPrinter) sumUp(answer room.Response, of int) {
 	case answer.State.Busy() && of > 1:
 		p.write(p.out, "(still answering)\n")
 	case answer.Error == "" && answer.Note != "":
-		p.aside(answer.Note)
+		p.remark(answer.Note)
 	}
 	if figures := answer.Figures(); figures != "" && isTerminal(p.errOut) {
-		p.aside(figures)
+		p.remark(figures)
 	}
 }
 
@@ -121,13 +121,26 @@ func (p *askPrinter) grow(s *stream, to *os.File, text string) {
 	if strings.HasPrefix(s.printed, text) { // as when a turn that was cut off begins again
 		return
 	}
+	if over := overlap(s.printed, text); over != "" {
+		s.printed = over
+	}
 	news, same := strings.CutPrefix(text, s.printed)
 	if !same {
 		p.close(s, to)
-		p.aside("The model began again. What follows replaces the text above.")
+		p.remark("The model began again, or had only been thinking. What follows replaces the text above.")
 	}
 	p.write(to, news)
 	s.printed, s.open = strings.TrimSpace(text), true
+}
+
+// overlap is what was printed of an answer that turns out to follow its thinking. Some models
+// close their thinking without having opened it, so that it first passes for the answer.
+func overlap(printed, answer string) string {
+	_, after, _ := strings.Cut(printed, "</think>")
+	if after = strings.TrimSpace(after); strings.HasPrefix(answer, printed) || !strings.HasPrefix(answer, after) {
+		return ""
+	}
+	return after
 }
 
 func (p *askPrinter) close(s *stream, to *os.File) {
@@ -137,7 +150,7 @@ func (p *askPrinter) close(s *stream, to *os.File) {
 	}
 }
 
-func (p *askPrinter) aside(text string) {
+func (p *askPrinter) remark(text string) {
 	p.close(&p.thinking, p.errOut)
 	if p.content.open && isTerminal(p.out) {
 		p.write(p.errOut, "\n")
