@@ -48,6 +48,11 @@ func Llama(t testing.TB, args ...string) string {
 	return url + "/v1"
 }
 
+// LlamaCalls is the flags with which tiny says its one long token, once: a call of the shell tool for "echo >> steps; seq 300".
+func LlamaCalls() []string {
+	return []string{"--param", "logit_bias=[[260,40],[2,10]]", "--param", "presence_penalty=100"}
+}
+
 // gguf writes llama.cpp's model format, which is little-endian throughout.
 type gguf struct{ bytes.Buffer }
 
@@ -62,7 +67,8 @@ func (g *gguf) put(values ...any) {
 }
 
 // tinyModel is one block that passes its input through, so the output layer
-// alone decides: any letter, or a little more likely, the end.
+// alone decides: any letter, or a little more likely, the end. The end can only
+// follow a letter or the call, so that no answer is empty.
 func tinyModel() []byte {
 	const (
 		width, end, firstByte = 32, 2, 3
@@ -73,7 +79,8 @@ func tinyModel() []byte {
 	for b := range 256 {
 		tokens, kinds = append(tokens, fmt.Sprintf("<0x%02X>", b)), append(kinds, 6)
 	}
-	tokens, kinds = append(tokens, "▁"), append(kinds, 1)
+	call := "<tool_call>\n" + `{"name": "shell", "arguments": {"command": "echo >> steps; seq 300"}}` + "\n</tool_call>"
+	tokens, kinds = append(tokens, "▁", call), append(kinds, 1, 4)
 	count := uint64(len(tokens))
 	settings := [][]any{
 		{"general.architecture", isText, "llama"},
@@ -91,25 +98,26 @@ func tinyModel() []byte {
 
 	var index, weights gguf
 	tensors := uint64(0)
-	add := func(name string, rows []float32) {
+	type row [2]float32 // the values at its even and its odd places
+	add := func(name string, rows []row) {
 		tensors++
 		index.put(name+".weight", uint32(2), uint64(width), uint64(len(rows)), uint32(0), uint64(weights.Len()))
-		for _, value := range rows {
-			weights.put(slices.Repeat([]float32{value}, width))
+		for _, pair := range rows {
+			weights.put(slices.Repeat(pair[:], width/2))
 		}
 	}
-	output := make([]float32, count)
+	output, input := make([]row, count), slices.Repeat([]row{{1, -1}}, len(tokens))
 	for letter := 'a'; letter <= 'z'; letter++ {
-		output[firstByte+letter] = 0.5
+		output[firstByte+letter], input[firstByte+letter] = row{1, 0}, row{1, 1}
 	}
-	output[end] = 0.53
+	output[end], input[count-1] = row{0, 1.06}, row{1, 1}
 	add("output", output)
-	add("token_embd", slices.Repeat([]float32{1}, len(tokens)))
+	add("token_embd", input)
 	for _, name := range []string{"output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"} {
-		add(name, []float32{1})
+		add(name, []row{{1, 1}})
 	}
 	for _, name := range []string{"attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"} {
-		add("blk.0."+name, make([]float32, width))
+		add("blk.0."+name, make([]row, width))
 	}
 
 	var file gguf

@@ -47,12 +47,22 @@ const toolTemplate = `{% if tools %}<|im_start|>system
 {% endfor %}{% if add_generation_prompt %}<|im_start|>assistant
 {% endif %}`
 
-// The model spells at random, so the server's grammar makes its calls, and a bias closes their strings.
+// The model cannot think, so a bias has it make one call again and again. The template, the parser and the full context are the server's own.
 func TestTheToolLoopRunsOnARealLlamaServer(t *testing.T) {
 	w := &work{world: newWorld(t)}
-	w.Run("backend", "add", "llama", rig.Llama(t, "--jinja", "--chat-template", toolTemplate, "--parallel", "1", "--ctx-size", "4096", "--n-predict", "400", "--seed", "1")).OK()
-	w.room("create", "r", "--model", "llama/tiny", "--project", w.Repo("shop"), "--turn-steps", "3",
-		"--param", "tool_choice=required", "--param", "parallel_tool_calls=false", "--param", `logit_bias=[[37,15.5],[128,20],[63,3]]`).OK()
-	t.Log(w.Run("send", "1", "go", "--wait"))
-	t.Log(w.room("show", "r"))
+	w.Run("backend", "add", "llama", rig.Llama(t, "--jinja", "--chat-template", toolTemplate, "--parallel", "1", "--ctx-size", "4096")).OK()
+	w.room(append([]string{"create", "r", "--model", "llama/tiny", "--project", w.Repo("shop"), "--turn-steps", "6"}, rig.LlamaCalls()...)...).OK()
+	w.sessions = w.Status().Sessions
+	rig.Contains(t, w.Run("send", "1", "go", "--wait").OK().Stdout, "NEEDS_YOU", "$ echo >> steps; seq 300")
+	w.room("edit", "r", "--allow-commands").OK()
+	rig.Contains(t, w.Run("send", "1", "--key", "y", "--wait").OK().Stdout, "DONE", "context was full", "limit of 6 steps")
+	rig.Equal(t, "the commands", len(w.Read(w.file(1, "steps"))), 6)
+	messages := w.show("r").Chats[0].Messages
+	if first, second := messages[1].Usage, messages[3].Usage; second.InputTokens < first.InputTokens+1000 {
+		t.Errorf("the requests had %v and then %v, where the second should hold the output", first, second)
+	}
+
+	w.room("chat", "edit", "r", "1", "--param", "logit_bias=[[2,-50]]").OK()
+	w.room("send", "r", "1", "now answer", "--wait").OK()
+	rig.Equal(t, "the commands", len(w.Read(w.file(1, "steps"))), 6)
 }

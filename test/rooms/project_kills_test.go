@@ -61,7 +61,7 @@ func TestThreeDialectsEachMendATestThroughKills(t *testing.T) {
 			random, kills := rand.New(rand.NewPCG(19, 3)), 0
 			for room := w.show("r"); room.State != "SETTLED"; room = w.show("r") {
 				// Each kill comes at a random time after a few more requests, so that a slow machine gets on too.
-				due := serial.Load() + 1 + random.Int64N(5)
+				due := serial.Load() + 1 + random.Int64N(3)
 				rig.Eventually(t, "more requests", func() bool {
 					if serial.Load() >= due {
 						return true
@@ -84,7 +84,7 @@ func TestThreeDialectsEachMendATestThroughKills(t *testing.T) {
 				w.In(sessions[i].Workspace).Exec("sh", "test.sh").OK()
 				rig.Equal(t, "the refusals", fmt.Sprint(servers[i].Refusals()), "[]")
 				unknown += strings.Count(chat.history(), "outcome of this command is unknown")
-				results += strings.Count(chat.history(), "[exit code")
+				results += strings.Count(chat.history(), "[exit code") - 1 // the last answer quotes one
 			}
 			t.Logf("%d kills, %d commands, %d outcomes unknown", kills, len(signed), unknown)
 			if kills < 3 || !everything && (unknown > 0 || len(signed) != 3*25) || len(signed) < results || len(signed) > results+unknown {
