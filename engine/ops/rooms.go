@@ -51,7 +51,7 @@ var CreateRoom = Define(Spec{
 	if err != nil {
 		return room.View{}, err
 	}
-	return e.Rooms.Create(ctx, room.Plan{Name: in.Name, System: in.System, Chats: in.Chats, Models: models, Tools: in.Tools, Params: in.Params, Project: in.Project, From: in.From, Work: in.ProjectChange.change()})
+	return e.Rooms.Create(ctx, room.Plan{Name: in.Name, System: in.System, Chats: in.Chats, Models: models, Tools: in.Tools, Params: in.Params, Project: in.Project, From: in.From, Work: in.change()})
 })
 
 // GetRoomRequest is a room, and how much of its histories.
@@ -83,7 +83,7 @@ var UpdateRoom = Define(Spec{
 	Name: "update_room", Route: "PATCH /api/rooms/{room}", Effect: Destroys, Harmless: true,
 	Summary: "Change a room's settings, from each chat's next turn on. What is left out stays.",
 }, func(ctx context.Context, e *engine.Engine, in UpdateRoomRequest) (room.View, error) {
-	return e.Rooms.Edit(ctx, in.Room, room.Change{Name: in.Name, System: in.System, CompilePrompt: in.CompilePrompt, CompileBudget: in.CompileBudget, Work: in.ProjectChange.change()})
+	return e.Rooms.Edit(ctx, in.Room, room.Change{Name: in.Name, System: in.System, CompilePrompt: in.CompilePrompt, CompileBudget: in.CompileBudget, Work: in.change()})
 })
 
 // ArchiveRoom keeps all of it.

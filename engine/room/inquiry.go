@@ -14,7 +14,7 @@ type Inquiry struct {
 	Room        ID           `json:"room"`
 	Name        string       `json:"name"`
 	Attachments []Attachment `json:"attachments,omitempty"`
-	Answers     []Response     `json:"answers"`
+	Answers     []Response   `json:"answers"`
 }
 
 // Response is one chat's, whole or so far.

@@ -8,8 +8,35 @@ import (
 	"multichat/engine/fault"
 )
 
-// Progress is told, now and then, how many chats are still being waited for. It may be nil.
-type Progress func(busy int)
+// Progress is told, now and then, how many chats are still being waited for, and what holds any up. It may be nil.
+type Progress func(busy int, holdups []Holdup)
+
+// A Holdup is a chat at work that waits for something other than its model: the user's Approval, or else the time to retry.
+type Holdup struct {
+	Chat     Chat
+	Approval *Approval
+	Retrying string
+}
+
+func (h *held) holdup(l *lane) (holdup Holdup, is bool) {
+	chat := h.chat(l.id)
+	if chat == nil {
+		chat = &Chat{ID: l.id, Name: "The compile"}
+	}
+	holdup = Holdup{Chat: *chat, Approval: l.waiting(), Retrying: l.live().Retrying}
+	return holdup, holdup.Approval != nil || holdup.Retrying != ""
+}
+
+// lateness is the error of a wait whose time has run out.
+func lateness(timeout time.Duration, holdups []Holdup) error {
+	for _, holdup := range holdups {
+		if asked := holdup.Approval; asked != nil {
+			return fault.Busy(CodeNotSettled, "after %s, %q still waits for the user to approve a command", timeout, holdup.Chat.Name).
+				Next("Read it and answer in the dashboard's inbox, or see: multichat wait %s", holdup.Chat.Session)
+		}
+	}
+	return fault.Busy(CodeNotSettled, "the room is still at work after %s", timeout).Next("Its work goes on. Wait again, or stop it.")
+}
 
 // await returns once no lane that matters is running or pending. It restarts a
 // dead runner meanwhile. A timeout of 0 is none, and one that runs out gives
@@ -18,13 +45,14 @@ func (s *Store) await(ctx context.Context, room string, timeout time.Duration, m
 	const (
 		patience  = 30 * time.Second
 		lookGrace = 5 * time.Second // so that even the shortest wait sees that a room has settled
+		quick     = time.Second / 2 // a wait that is over by then has nothing to explain
 	)
 	if timeout < 0 {
 		return "", fault.Invalid(codeRange, "the timeout is %s", timeout).Next("Use a time above 0, or none.")
 	}
 	waiting := ctx
 	if timeout > 0 {
-		late := fault.Busy(CodeNotSettled, "the room is still at work after %s", timeout).Next("Its work goes on. Wait again, or stop it.")
+		late := lateness(timeout, nil)
 		var cancel context.CancelFunc
 		waiting, cancel = context.WithTimeoutCause(ctx, timeout, late)
 		defer cancel()
@@ -34,6 +62,7 @@ func (s *Store) await(ctx context.Context, room string, timeout time.Duration, m
 	began := time.Now()
 	for driven := began; ; room = string(id) {
 		var busy, stalled int
+		var holdups []Holdup
 		err := s.with(ctx, room, func(h *held) error {
 			id = h.ID
 			lanes, err := h.lanes()
@@ -42,6 +71,11 @@ func (s *Store) await(ctx context.Context, room string, timeout time.Duration, m
 					busy++
 					if l.stalled() {
 						stalled++
+					}
+					if l.waiting() != nil || time.Since(began) > quick {
+						if holdup, is := h.holdup(l); is {
+							holdups = append(holdups, holdup)
+						}
 					}
 				}
 			}
@@ -62,9 +96,11 @@ func (s *Store) await(ctx context.Context, room string, timeout time.Duration, m
 				Next("See %s, and check that the disk is not full.", s.RunnerLog())
 		}
 		if progress != nil {
-			progress(busy)
+			progress(busy, holdups)
 		}
-		if err := pause(waiting, began); err != nil {
+		if err := pause(waiting, began); fault.Is(err, CodeNotSettled) {
+			return id, lateness(timeout, holdups)
+		} else if err != nil {
 			return id, err
 		}
 	}

@@ -19,7 +19,7 @@ func TestWhichNamesAreTakenForSlips(t *testing.T) {
 
 		"alhpa": "b/alpha", "Alpha": "b/alpha", "alph": "b/alpha", "lama3.2": "b/llama3.2:latest", "qwen3": "b/qwen3:8b",
 		"gpt-4o": "b/openai/gpt-4o", "claude-sonet-4-5": "b/claude-sonnet-4-5-20250929", "gemini-2.5-flsh": "b/models/gemini-2.5-flash",
-		"Reveiwer": "b/Reviewer",
+		"Reviewre": "b/Reviewer",
 	} {
 		if got := misspelt(typed, listed); got != want {
 			t.Errorf("%s is taken for %q, want %q", typed, got, want)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,10 @@ func (a *app) sessionName(id session.ID) string {
 		return status.Sessions[i].Slot.String()
 	}
 	return string(id)
+}
+
+func (a *app) approvalText(chat room.Chat, asked *room.Approval) string {
+	return fmt.Sprintf("%s\nTo run it: multichat send %s --question %s --key y\nThe key n declines it, and esc ends the turn.", asCommand(asked.Command), a.sessionName(chat.Session), asked.ID)
 }
 
 func (a *app) chatTable(view room.View) {
@@ -113,8 +118,7 @@ func (a *app) printChat(chat room.ChatView) {
 		}
 	}
 	if asked := chat.Approval; asked != nil {
-		a.say("It waits for your approval of:\n%s", asCommand(asked.Command))
-		a.say("To run it: multichat send %s --question %s --key y\nThe key n declines it, and esc ends the turn.", a.sessionName(chat.Session), asked.ID)
+		a.say("It waits for your approval of:\n%s", a.approvalText(chat.Chat, asked))
 	}
 	for _, queued := range chat.Queued {
 		a.say("Queued: %s", plain.Clip(queued.Content, 70))

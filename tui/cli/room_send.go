@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -53,9 +54,27 @@ func (a *app) reportSent(sent ops.Sent, err error) error {
 	})
 }
 
+// waitingForChats tells of each holdup once, also where no terminal shows the progress.
 func (a *app) waitingForChats() (room.Progress, func()) {
-	p := a.progress("")
-	return func(busy int) { p.set("Waiting for %s. Ctrl-C leaves the work running.", plain.Count(busy, "chat")) }, p.end
+	show, told := a.steps(), map[room.ChatID]string{}
+	return func(busy int, holdups []room.Holdup) {
+		for _, holdup := range holdups {
+			chat, news := holdup.Chat, holdup.Retrying
+			if holdup.Approval != nil {
+				news = string(holdup.Approval.ID)
+			}
+			if told[chat.ID] == news {
+				continue
+			}
+			told[chat.ID] = news
+			if show(""); holdup.Approval != nil {
+				a.note("%s waits for your approval of:\n%s", chat.Name, a.approvalText(chat, holdup.Approval))
+			} else {
+				a.note("%s: %s", chat.Name, news)
+			}
+		}
+		show(fmt.Sprintf("Waiting for %s. Ctrl-C leaves the work running.", plain.Count(busy, "chat")))
+	}, func() { show("") }
 }
 
 func (a *app) reportAnswers(view room.View) error {
