@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"strings"
 	"time"
 
+	"multichat/engine/config"
 	"multichat/engine/fault"
 	"multichat/engine/host"
 	"multichat/engine/room"
@@ -19,8 +22,8 @@ type roomSessions struct{ *Engine }
 // unbounded is the wait for a setup or a command, which have their own ways to end.
 const unbounded = 365 * 24 * time.Hour
 
-func (e roomSessions) Plan(ctx context.Context, dir, from string, count int) (room.Project, error) {
-	plan, err := e.Sessions.Plan(ctx, workspace.Request{Project: dir, From: from}, count)
+func (e roomSessions) Plan(ctx context.Context, base room.Base, count int) (room.Project, error) {
+	plan, err := e.Sessions.Plan(ctx, workspace.Request{Project: base.Project, From: base.From, CanonicalRef: base.CanonicalRef}, count)
 	if err == nil && !plan.Worktree {
 		err = fault.Invalid("NO_WORKTREE", "%s is in no Git repository with a commit, so its chats could have no worktrees of their own", plan.Project).
 			Next("Run git init and make a first commit there, or name another --project.")
@@ -35,9 +38,9 @@ func startFor(owner room.Owner, from string) Start {
 	}}
 }
 
-func (e roomSessions) Start(ctx context.Context, owner room.Owner) error {
-	_, err := e.StartDetached(ctx, startFor(owner, string(owner.Project.BaseSHA)))
-	return err
+func (e roomSessions) Start(ctx context.Context, owner room.Owner) ([]string, error) {
+	started, err := e.StartDetached(ctx, startFor(owner, string(owner.Project.BaseSHA)))
+	return started.Notes, err
 }
 
 // OwnerOf is the chat whose session this still is, if any.
@@ -58,11 +61,14 @@ func (e *Engine) ResumeForChat(ctx context.Context, owner room.Owner) (Started, 
 
 func (e roomSessions) Open(ctx context.Context, owner room.Owner, wanted bool) (open room.Workspace, err error) {
 	var note string
-	for tries := 0; tries < 3; tries++ { // it may end, or be resumed by someone else, at any step
+	for tries := 0; tries < 3; tries++ { // it may end, be put away or be resumed by someone else, at any step
+		time.Sleep(time.Duration(tries) * 250 * time.Millisecond)
 		if presence, _ := e.Sessions.Presence(owner.Session); !presence.Owned {
 			var id session.ID
-			if id, note, err = e.bringBack(ctx, owner, wanted); fault.Is(err, "SESSION_LIVE") {
+			if id, note, err = e.bringBack(ctx, owner, wanted); fault.Is(err, "SESSION_LIVE") || fault.Is(err, "WORKSPACE_MISSING") && tries < 2 {
 				continue
+			} else if fault.Is(err, "WORKSPACE_MISSING") {
+				return open, fault.From(err).Next("To give the chat a new one, run multichat discard %s, and retry.", owner.Session)
 			} else if err != nil {
 				return open, err
 			}
@@ -108,6 +114,13 @@ func (e roomSessions) Run(ctx context.Context, id session.ID, order room.Order) 
 	outcome, err := host.Ask[room.Outcome](ctx, e.Sessions, id, host.Order, order, unbounded)
 	if fault.Is(err, "SESSION_FINISHED") {
 		return room.Outcome{Unknown: true}, nil
+	}
+	// A command can still come upon a key, as in a profile or the list of processes.
+	const shortest = 16 // a shorter one is a placeholder such as "lm-studio", which the project's files may hold
+	for _, name := range e.Settings.Current().KeyVariables() {
+		if key := strings.TrimSpace(os.Getenv(name)); len(key) >= shortest {
+			outcome.Output = strings.ReplaceAll(outcome.Output, key, config.HiddenValue)
+		}
 	}
 	return outcome, err
 }

@@ -37,13 +37,13 @@ type server struct {
 	looked   chan struct{} // closed at the next look
 	orders   map[room.OrderID]*order
 	latest   *order
-	notes    []string // for the model, with its next outcome
-	setupDue bool     // the setup's failure has been told, so the next wish for the workspace runs it again
+	setupDue bool // the setup's failure has been told, so the next wish for the workspace runs it again
 }
 
 // Serve makes the session the chat's, calls up, and answers until the session ends.
 func Serve(h *host.Host, sh shell.Shell, rooms *room.Store, owner room.Owner, notice string, up func()) error {
 	id := h.Record().ID
+	rooms.Patient = true
 	if err := rooms.Bind(h.Context(), owner, id); err != nil {
 		return errors.Join(err, h.Finish(session.Failed, 0))
 	}
@@ -51,11 +51,8 @@ func Serve(h *host.Host, sh shell.Shell, rooms *room.Store, owner room.Owner, no
 		Host: h, shell: shell.OpenForModel(h, sh, room.MaxOutput), rooms: rooms, owner: owner, looked: make(chan struct{}), orders: map[room.OrderID]*order{},
 		workspace: room.Workspace{Session: id, Host: room.HostID(rand.Text()), Dir: h.Dir(), Shell: sh.Name},
 	}
-	if h.Resumed() {
-		notice = session.ResumedNote
-	}
-	if notice != "" {
-		s.notes = []string{"multichat: " + notice}
+	if s.workspace.Notice = notice; h.Resumed() {
+		s.workspace.Notice = "Your shell was restarted, in " + h.Dir() + ". The files are as they were, but its variables and jobs are gone."
 	}
 	standing, _ := rooms.StandingOf(h.Context(), owner.Room, owner.Chat) // the next look tries again
 	s.seen = standing.Done
@@ -140,6 +137,9 @@ func (s *server) told(ctx context.Context, words string) (struct{}, error) {
 func (s *server) stopChat() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
+	if _, err := s.rooms.OwnerOf(ctx, s.owner.Room, s.owner.Chat); fault.Is(err, "ROOM_ARCHIVED") {
+		return // its prompts wait for a restore, as in any room
+	}
 	dropped, _ := s.rooms.Stop(ctx, string(s.owner.Room), string(s.owner.Chat)) // else its turn finds the session closed
 	s.logDropped(dropped)
 }

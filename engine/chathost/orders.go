@@ -86,10 +86,10 @@ func (s *server) accept(given room.Order) (*order, error) {
 	} else if known {
 		return o, nil
 	}
-	earlier, notes := s.latest, s.notes
+	earlier := s.latest
 	ctx, interrupt := context.WithCancel(s.shell.Context())
 	o := &order{Order: given, interrupt: interrupt, done: make(chan struct{})}
-	if s.orders[given.ID], s.latest, s.notes = o, o, nil; earlier != nil {
+	if s.orders[given.ID], s.latest = o, o; earlier != nil {
 		s.orders[earlier.ID] = nil // the runner has journalled its outcome
 	}
 	go func() {
@@ -99,8 +99,8 @@ func (s *server) accept(given room.Order) (*order, error) {
 			<-earlier.done
 		}
 		ran, err := s.shell.Run(ctx, given.Command, given.Limit)
-		o.outcome = room.Outcome{Output: ran.Output, Notes: append(notes, ran.Notes...), ExitCode: ran.ExitCode, Seconds: ran.Seconds}
-		if err != nil {
+		o.outcome = room.Outcome{Output: ran.Output, Notes: ran.Notes, ExitCode: ran.ExitCode, Seconds: ran.Seconds}
+		if err != nil && s.shell.Context().Err() == nil {
 			f := fault.From(err)
 			o.outcome.Notes = append(o.outcome.Notes, "multichat: "+f.Error()+". "+f.Hint)
 			s.shell.Say("multichat: " + f.Error())

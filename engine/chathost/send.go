@@ -45,6 +45,9 @@ func (s *server) receive(ctx context.Context, m terminal.Message) (receipt termi
 		queued, err = s.rooms.Send(ctx, string(s.owner.Room), string(s.owner.Chat), m.Text)
 		receipt.Ticket, receipt.Queued = terminal.Ticket(queued.Ticket()), status.State.Busy()
 	}
+	if err == nil && !m.Wakes {
+		err = s.rooms.Wake(ctx, s.owner.Room)
+	}
 	_, receipt.Agent, _ = s.now()
 	return receipt, err
 }

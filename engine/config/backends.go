@@ -59,6 +59,14 @@ func (b Backend) Variables() []string {
 	return append(b.Headers.Variables(), b.KeyEnv)
 }
 
+// KeyVariables is the Variables of every backend.
+func (s Settings) KeyVariables() (names []string) {
+	for _, backend := range s.Backends {
+		names = append(names, backend.Variables()...)
+	}
+	return names
+}
+
 // Managed reports whether MultiChat knows how to start it.
 func (b Backend) Managed() bool { return b.Start.Line != "" || len(b.Start.Words) > 0 }
 

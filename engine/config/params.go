@@ -25,10 +25,7 @@ func (p *Params) Set(typed string) error {
 	if key = strings.TrimSpace(key); !found || key == "" {
 		return fmt.Errorf("%q is not KEY=VALUE, such as temperature=0.2", plain.Clip(typed, 80))
 	}
-	var value any = text
-	if json.Valid([]byte(text)) {
-		_ = decodeExactly([]byte(text), &value)
-	}
+	value := typedValue(text)
 	if err := (Params{key: value}).Check(); err != nil {
 		return err
 	}
@@ -39,11 +36,26 @@ func (p *Params) Set(typed string) error {
 	return nil
 }
 
+// typedValue also takes .5 and True, which are no JSON but are no text either.
+func typedValue(text string) (value any) {
+	spelt := text
+	if digits, isFraction := strings.CutPrefix(strings.TrimPrefix(text, "-"), "."); isFraction {
+		spelt = strings.TrimSuffix(text, "."+digits) + "0." + digits
+	} else if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+		spelt = strings.ToLower(text)
+	}
+	if !json.Valid([]byte(spelt)) {
+		return text
+	}
+	_ = decodeExactly([]byte(spelt), &value)
+	return value
+}
+
 // Pairs is each as Set takes it, in order.
 func (p Params) Pairs() (pairs []string) {
 	for _, key := range slices.Sorted(maps.Keys(p)) {
 		text, isText := p[key].(string)
-		if !isText || json.Valid([]byte(text)) {
+		if typed, stays := typedValue(text).(string); !isText || !stays || typed != text {
 			data, _ := json.Marshal(p[key])
 			text = string(data)
 		}

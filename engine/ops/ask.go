@@ -22,7 +22,21 @@ type AskRequest struct {
 	Room     string           `json:"room,omitempty" help:"go on with an earlier ask, or any <ROOM>" jsonschema:"The room of an earlier ask, to go on with it."`
 	Timeout  Seconds          `json:"timeoutSeconds,omitempty" flag:"timeout" help:"exit 3 after this <DURATION>, and leave the request running"`
 	Attaching
+	Piped bool  `json:"-"` // Stdin is the question
 	Asker Asker `json:"-"`
+}
+
+// question takes what is piped in for an attachment if it cannot be a prompt.
+func (in AskRequest) question(ctx context.Context, e *engine.Engine) (string, []room.File, error) {
+	if !in.Piped {
+		files, err := in.read(ctx, e)
+		return in.Text, files, err
+	}
+	file, err := room.ReadFile(stdinName, in.Stdin)
+	if err == nil && file.Kind == room.KindText && file.Size <= room.MaxPrompt {
+		return strings.TrimRight(file.Content(), "\n"), nil, nil
+	}
+	return "", []room.File{file}, err
 }
 
 // An Asker is a face that shows answers as they come. When it leaves, their requests are stopped.
@@ -80,7 +94,7 @@ var Ask = Define(Spec{
 	case in.Continue && in.Room != "":
 		return Asked{}, fault.Invalid("USAGE", "both the latest ask and a room are named").Next("Give --continue or --room.")
 	}
-	files, err := in.read(ctx, e)
+	text, files, err := in.question(ctx, e)
 	if err != nil {
 		return Asked{}, err
 	}
@@ -88,7 +102,7 @@ var Ask = Define(Spec{
 		ctx = in.Asker.Sending(ctx)
 	}
 	receipt, err := e.Rooms.Ask(ctx, room.Question{
-		Text: in.Text, Files: files, Models: in.Models, System: in.System, Params: in.Params, Continue: in.Continue, Room: in.Room,
+		Text: text, Files: files, Models: in.Models, System: in.System, Params: in.Params, Continue: in.Continue, Room: in.Room,
 	})
 	if err != nil {
 		return Asked{}, err

@@ -40,14 +40,19 @@ type EditPromptRequest struct {
 	Chat     string        `json:"chat,omitempty" help:"only in this <CHAT>" jsonschema:"One chat's name, ID or position. Leave it out for the whole room."`
 	PromptID room.PromptID `json:"promptId,omitempty" flag:"-" jsonschema:"The promptId of the prompt that is meant. If another has come since, nothing is replaced."`
 	Replacing
+	Attaching
 }
 
-// EditPrompt keeps the prompt's sender and attachments.
+// EditPrompt keeps the prompt's sender, and its attachments unless it is given others.
 var EditPrompt = Define(Spec{
 	Name: "edit_prompt", Route: "POST /api/rooms/{room}/edit-prompt", Effect: Prompts, Harmless: true,
-	Summary: "Replace the last prompt's text and ask again, in one chat or in all that had it last. The old turn stays readable.",
+	Summary: "Replace the last prompt's text and ask again, in one chat or in all that had it last. The old turn stays readable. Attachments take the place of the old ones.",
 }, func(ctx context.Context, e *engine.Engine, in EditPromptRequest) (Sent, error) {
-	receipt, err := e.Rooms.EditPrompt(ctx, in.Room, in.Chat, in.Text, in.PromptID)
+	files, err := in.read(ctx, e)
+	if err != nil {
+		return Sent{}, err
+	}
+	receipt, err := e.Rooms.EditPrompt(ctx, in.Room, in.Chat, in.Text, in.PromptID, files...)
 	return in.follow(ctx, e, receipt, err)
 })
 

@@ -32,14 +32,15 @@ var ListRooms = Define(Spec{
 
 // CreateRoomRequest is a room with its first chats.
 type CreateRoomRequest struct {
-	Name    string           `json:"name"`
-	Models  []room.ModelName `json:"models,omitempty" flag:"model" help:"a chat's <MODEL>; repeat it, or use commas, for several" jsonschema:"A BACKEND/MODEL for each chat, from list_models. They repeat if there are more chats."`
-	Chats   *int             `json:"chats,omitempty" help:"start with <N> chats, repeating the models (default one for each model, or 2)" jsonschema:"How many chats (default: one for each model, or two)."`
-	System  string           `json:"system,omitempty" stdin:"" help:"the system prompt that all chats share, as <TEXT>" jsonschema:"The system prompt of every chat."`
-	Tools   bool             `json:"tools,omitempty" jsonschema:"Let the chats read and send to each other."`
-	Params  config.Params    `json:"params,omitempty" flag:"param" help:"send <KEY=VALUE> with each chat's requests, such as temperature=0.2" jsonschema:"Fields for each chat's requests, such as temperature."`
-	Project string           `json:"project,omitempty" help:"give each chat a session of its own in the project <DIR>, and a shell there" jsonschema:"A project's folder. Each chat gets a session of its own there, and a shell tool. It needs a server with --allow-commands."`
-	From    string           `json:"from,omitempty" help:"start those sessions from <REF> (default: the project's HEAD)" jsonschema:"The ref that those sessions start from (default: the project's HEAD)."`
+	Name         string           `json:"name"`
+	Models       []room.ModelName `json:"models,omitempty" flag:"model" help:"a chat's <MODEL>; repeat it, or use commas, for several" jsonschema:"A BACKEND/MODEL for each chat, from list_models. They repeat if there are more chats."`
+	Chats        *int             `json:"chats,omitempty" help:"start with <N> chats, repeating the models (default one for each model, or 2)" jsonschema:"How many chats (default: one for each model, or two)."`
+	System       string           `json:"system,omitempty" stdin:"" help:"the system prompt that all chats share, as <TEXT>" jsonschema:"The system prompt of every chat."`
+	Tools        bool             `json:"tools,omitempty" jsonschema:"Let the chats read and send to each other."`
+	Params       config.Params    `json:"params,omitempty" flag:"param" help:"send <KEY=VALUE> with each chat's requests, such as temperature=0.2" jsonschema:"Fields for each chat's requests, such as temperature."`
+	Project      string           `json:"project,omitempty" help:"give each chat a session of its own in the project <DIR>, and a shell there" jsonschema:"A project's folder. Each chat gets a session of its own there, and a shell tool. It needs a server with --allow-commands."`
+	From         string           `json:"from,omitempty" help:"start those sessions from <REF> (default: the project's HEAD)" jsonschema:"The ref that those sessions start from (default: the project's HEAD)."`
+	CanonicalRef string           `json:"canonicalRef,omitempty" help:"the <REF> that their work is meant for (default: the branch they start from)" jsonschema:"The ref that their work is meant for."`
 	ProjectChange
 }
 
@@ -51,7 +52,10 @@ var CreateRoom = Define(Spec{
 	if err != nil {
 		return room.View{}, err
 	}
-	return e.Rooms.Create(ctx, room.Plan{Name: in.Name, System: in.System, Chats: in.Chats, Models: models, Tools: in.Tools, Params: in.Params, Project: in.Project, From: in.From, Work: in.change()})
+	return e.Rooms.Create(ctx, room.Plan{
+		Name: in.Name, System: in.System, Chats: in.Chats, Models: models, Tools: in.Tools, Params: in.Params,
+		Base: room.Base{Project: in.Project, From: in.From, CanonicalRef: in.CanonicalRef}, Work: in.change(),
+	})
 })
 
 // GetRoomRequest is a room, and how much of its histories.

@@ -12,6 +12,7 @@ import (
 	"multichat/engine/fault"
 	"multichat/engine/host"
 	"multichat/engine/plain"
+	"multichat/engine/room"
 	"multichat/engine/session"
 	"multichat/engine/terminal"
 )
@@ -85,9 +86,18 @@ func send(ctx context.Context, e *engine.Engine, id session.ID, in TellRequest) 
 	if own, _ := e.Sessions.Current(); own == id && len(in.Keys) > 0 && sent.Turn.kind == session.KindRoom {
 		return sent, fault.Invalid("ANSWER_TO_SELF", "this runs inside %s, which cannot approve its own commands", sent.Slot).Next("Answer from another terminal, or in the dashboard.")
 	}
+	var chat session.RoomChat
+	if sent.Turn.kind == session.KindRoom {
+		record, _ := e.Sessions.Read(id) // without it, the session sees to the runner
+		chat = record.Chat
+		message.Wakes = e.Rooms.HasKeys(room.ID(chat.Room), room.ChatID(chat.Chat))
+	}
 	receipt, err := askHosted[terminal.Receipt](ctx, e, id, host.Send, message, 0)
 	if err != nil {
 		return sent, err
+	}
+	if message.Wakes {
+		_ = e.Rooms.Wake(ctx, room.ID(chat.Room)) // else the session does, a little later
 	}
 	switch sent.Agent, sent.Dropped = receipt.Agent, receipt.Dropped; {
 	case receipt.Queued:

@@ -117,8 +117,9 @@ type chatStatus struct {
 	Name  string      `json:"name"`
 	State room.State  `json:"state"`
 	room.Failure
-	Queue        int `json:"queue"`
-	MessageCount int `json:"messageCount"`
+	Queue        int  `json:"queue"`
+	MessageCount int  `json:"messageCount"`
+	NeedsUser    bool `json:"needsUser,omitempty" jsonschema:"A command waits for the user's approval."`
 }
 
 var _ = Define(Spec{
@@ -127,7 +128,7 @@ var _ = Define(Spec{
 	view, err := e.Rooms.Show(ctx, in.Room, 0)
 	status := roomStatus{ID: view.ID, Name: view.Name, State: view.State, Chats: []chatStatus{}}
 	for _, c := range view.Chats {
-		status.Chats = append(status.Chats, chatStatus{c.ID, c.Name, c.State, c.Failure, c.Queue, c.MessageCount})
+		status.Chats = append(status.Chats, chatStatus{c.ID, c.Name, c.State, c.Failure, c.Queue, c.MessageCount, c.Approval != nil})
 	}
 	if view.Compile != nil {
 		status.Compile = view.Compile.State

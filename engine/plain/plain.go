@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -100,6 +101,20 @@ func Tabbed(s string) string {
 		parts[i] = Text(part)
 	}
 	return strings.Join(parts, "\t")
+}
+
+// Prose is Tabbed for a file or a clipboard. It keeps the marks of direction that Hebrew and Arabic need, but no override, which reverses letters.
+func Prose(s string) string {
+	var b strings.Builder
+	for {
+		i := strings.IndexAny(s, "\u200e\u200f\u061c\u2066\u2067\u2068\u2069")
+		if i < 0 {
+			return b.String() + Tabbed(s)
+		}
+		_, size := utf8.DecodeRuneInString(s[i:])
+		b.WriteString(Tabbed(s[:i]) + s[i:i+size])
+		s = s[i+size:]
+	}
 }
 
 // Command is a program and its arguments for people to read. It is cut short, since a prompt can be an argument.

@@ -39,8 +39,11 @@ func (l *lane) waiting() *Approval {
 	return nil
 }
 
-// approval waits for the user's verdict, unless the room allows commands.
+// approval waits for the user's verdict, unless the room allows commands. There is none if the shell has gone meanwhile.
 func (t *turn) approval(ctx context.Context, step int, command string) (verdict Verdict, err error) {
+	if t.unheard() {
+		return "", nil
+	}
 	err = t.step(ctx, func(h *held, l *lane) error {
 		switch {
 		case l.Front.Asked.Step == step && l.Front.Asked.Command == command:
@@ -55,7 +58,13 @@ func (t *turn) approval(ctx context.Context, step int, command string) (verdict 
 	if verdict == "" && err == nil {
 		t.tell(ctx, "")
 	}
-	for began := time.Now(); verdict == "" && err == nil; {
+	for began, opened := time.Now(), time.Now(); verdict == "" && err == nil; {
+		if time.Since(opened) > 2*time.Second { // only a live session can show the question
+			if err = t.openSession(ctx); err != nil || t.unheard() {
+				return "", err
+			}
+			opened = time.Now()
+		}
 		var m mark
 		if m, err = t.store.markOf(t.transcript); err == nil && m.Front.Prompt == t.prompt.Serial && m.Front.Asked.Verdict != "" {
 			return m.Front.Asked.Verdict, nil

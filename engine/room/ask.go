@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,10 +64,14 @@ func (s *Store) Ask(ctx context.Context, q Question) (receipt Receipt, err error
 		choose = (*held).audience
 	}
 	var chats []*Chat
+	var notes []string
 	receipt, err = s.post(ctx, q.Room, q.Text, q.Files, func(h *held) (_ []*Chat, err error) {
-		chats, err = choose(h)
+		if chats, err = choose(h); err == nil {
+			notes, err = h.unanswered(chats)
+		}
 		return chats, err
 	})
+	receipt.notes = notes
 	if receipt.serial != 0 {
 		latest = latestAsk{Room: receipt.Room}
 		for _, chat := range chats {
@@ -112,8 +117,12 @@ func (q Question) steer(h *held) ([]*Chat, error) {
 	if err := cmp.Or(h.writable(), err); err != nil {
 		return nil, err
 	}
+	if h.Ask == "" && (q.System != nil || len(q.Params) > 0) {
+		return nil, fault.Invalid("USAGE", "%q is a room of its own, whose system prompt and parameters a question does not change", h.Name).
+			Next("Change them with multichat room edit and room chat edit, and ask without --system and --param.")
+	}
 	chats, change := active, ChatChange{Params: q.Params}
-	if len(active) == 1 && len(q.Models) == 1 {
+	if h.Ask != "" && len(active) == 1 && len(q.Models) == 1 {
 		change.Model = &q.Models[0]
 	} else if len(q.Models) > 0 {
 		chats = slices.DeleteFunc(slices.Clone(active), func(c *Chat) bool { return !slices.Contains(q.Models, c.Model) })
@@ -151,6 +160,24 @@ func (q Question) steer(h *held) ([]*Chat, error) {
 	return chats, h.save()
 }
 
+// unanswered names each last prompt that a further question may take for known, and that its model will not see.
+func (h *held) unanswered(chats []*Chat) (notes []string, err error) {
+	for _, chat := range chats {
+		l, err := h.lane(chat.ID)
+		if err != nil {
+			return nil, err
+		}
+		last, turn, err := l.lastPrompt()
+		if err != nil {
+			return nil, err
+		}
+		if len(l.queue) == 0 && last.PromptID != 0 && !answered(turn) && len(turn) <= 2 && !l.earlierStands(last) {
+			notes = append(notes, fmt.Sprintf("%s does not see %s or what was attached to it, since that got no whole answer.", chat.Model, last.gist()))
+		}
+	}
+	return notes, nil
+}
+
 func (h *held) dropContinuation(chat ChatID) error {
 	l, err := h.lane(chat)
 	if err != nil || l.Continuation == "" {
@@ -166,7 +193,8 @@ func (h *held) giveUp(chat *Chat) error {
 	if err != nil || h.Ask == "" || l.state() != Blocked {
 		return err
 	}
-	failed := Message{Role: RoleAssistant, Model: chat.Model, Finish: FinishStopped, Time: now(), Note: "It had failed: " + l.Front.Error}
+	_, failed := l.live().parted()
+	failed.Model, failed.Finish, failed.Time, failed.Note = chat.Model, FinishStopped, now(), "It had failed: "+l.Front.Error
 	return l.finish(l.queue[0].Serial, []Message{l.queue[0].message(), failed})
 }
 

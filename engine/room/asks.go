@@ -65,7 +65,8 @@ func (s *Store) promote(r *record) error {
 	for _, entry := range s.asks() {
 		if entry.room == r.ID && !sameName(entry.name(), r.Name) {
 			r.Ask = ""
-			return state.Remove(s.entryPath(entry))
+			// The number stays taken, as a deleted ask's does, so that a noted name never leads to another exchange.
+			return state.Rename(s.entryPath(entry), s.entryPath(askEntry{entry.number, ID(state.NewID(roomPrefix))}))
 		}
 	}
 	return nil

@@ -23,12 +23,12 @@ func (s *Store) AddChat(ctx context.Context, room string, change ChatChange) (Ch
 		err := s.changeChat(h.record, chat, change)
 		if err == nil && h.Project != nil {
 			owner = h.owner(chat)
-			_, err = s.Sessions.Plan(ctx, h.Project.Dir, string(h.Project.BaseSHA), 1)
+			_, err = s.Sessions.Plan(ctx, Base{Project: h.Project.Dir, From: string(h.Project.BaseSHA)}, 1)
 		}
 		return err
 	})
 	if err == nil && owner.Chat != "" {
-		if err = s.Sessions.Start(ctx, owner); err == nil {
+		if _, err = s.Sessions.Start(ctx, owner); err == nil {
 			view, err = s.Show(ctx, string(view.ID), 0)
 		} else {
 			_, _ = s.RemoveChat(context.WithoutCancel(ctx), string(view.ID), string(owner.Chat)) // if it stays, its first turn tries again
@@ -41,7 +41,12 @@ func (s *Store) AddChat(ctx context.Context, room string, change ChatChange) (Ch
 }
 
 // EditChat changes a chat's settings, from its next turn on.
-func (s *Store) EditChat(ctx context.Context, room, chat string, change ChatChange) (ChatView, error) {
+func (s *Store) EditChat(ctx context.Context, room, chat string, change ChatChange) (view ChatView, err error) {
+	defer func() {
+		if view.Session != "" {
+			s.Sessions.Tell(ctx, view.Session, "") // it shows the model
+		}
+	}()
 	return s.alterChat(ctx, room, chat, func(h *held, c *Chat, l *lane) error {
 		before := c.Model
 		if err := s.changeChat(h.record, c, change); err != nil {

@@ -3,6 +3,7 @@ package room
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,6 +57,9 @@ func (s *Store) StartCompile(ctx context.Context, room string, plan CompilePlan)
 		p := &prompt{Targets: []ChatID{compiler}, Model: cmp.Or(plan.Model, chats[0].Model, fallback)}
 		if p.Model == "" {
 			return h.noModel(chats[0])
+		}
+		if i := slices.IndexFunc(chats, func(c *Chat) bool { return c.Model == p.Model }); i >= 0 {
+			p.Params = chats[i].Params // which may say where the text can go, or whether it is stored
 		}
 		input, notes, err := h.compileInput(chats, prompts)
 		if err != nil {

@@ -81,15 +81,15 @@ func compose(exchanges []Exchange, chats []Chat, budget int) (string, []string) 
 			}
 			fmt.Fprintf(&input, "\n\n%s%s", p.heading, headAndTail(p.text, share))
 		}
-		var of string
+		var of, in string
 		if len(exchanges)-first > 1 {
-			of = " of " + e.Prompt.gist()
+			of, in = " of "+e.Prompt.gist(), ", for "+e.Prompt.gist()
 		}
 		if names := e.absent(chats); names != nil {
 			notes = append(notes, fmt.Sprintf("Left out%s: %s.", of, plain.Join(names)))
 		}
 		if cut != nil {
-			notes = append(notes, fmt.Sprintf("The budget of %d characters cut the middle out of %s. Raise it with room edit --compile-budget.", budget, plain.Join(cut)))
+			notes = append(notes, fmt.Sprintf("The budget of %d characters cut the middle out of %s%s. Raise it with room edit --compile-budget.", budget, plain.Join(cut), in))
 		}
 	}
 	return input.String(), notes

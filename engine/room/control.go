@@ -80,11 +80,8 @@ func (h *held) remains(l *lane) ([]Message, error) {
 		return nil, nil
 	}
 	messages, last := []Message{l.queue[0].message()}, Message{Role: RoleAssistant}
-	if l.state() == Running {
-		messages = l.live().Messages
-		if end := messages[len(messages)-1]; end.Role == RoleAssistant && len(end.ToolCalls) == 0 {
-			messages, last = messages[:len(messages)-1], end
-		}
+	if state := l.state(); state == Running || state == Blocked {
+		messages, last = l.live().parted()
 	}
 	if h.Project != nil {
 		journal, err := l.readJournal()
@@ -122,7 +119,7 @@ func (s *Store) Retry(ctx context.Context, room, chat string) ([]Recipient, erro
 			if l.state() != Blocked {
 				continue
 			}
-			l.Front = front{Prompt: l.Front.Prompt, Try: l.Front.Try}
+			l.Front = front{Prompt: l.Front.Prompt, Try: l.Front.Try, Heard: l.Front.Heard, Notice: l.Front.Notice}
 			if err := l.save(); err != nil {
 				return err
 			}

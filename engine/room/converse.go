@@ -19,7 +19,9 @@ func (t *turn) converse(ctx context.Context, model Model) error {
 	if t.window.history, err = t.withAttachments(t.replay(history)); err != nil {
 		return err
 	}
-	if t.window.own, err = t.withAttachments(t.sendable(t.draft.messages())); err != nil {
+	own := t.draft.messages()
+	own[0].Notice = t.notice
+	if t.window.own, err = t.withAttachments(t.sendable(own)); err != nil {
 		return err
 	}
 	for {

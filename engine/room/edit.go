@@ -23,9 +23,9 @@ type Plan struct {
 	Models []ModelName
 	Tools  bool
 	Params config.Params // for each chat
-	// Project, if set, is a folder, in whose repository each chat gets a session. From is their base.
-	Project, From string
-	Work          ProjectChange
+	// Base, if it has a Project, gives each chat a session.
+	Base
+	Work ProjectChange
 	// Ask, if set, is the start of the question that the room is made for. The room and its chats then name themselves.
 	Ask string
 }
@@ -97,13 +97,16 @@ func (s *Store) Create(ctx context.Context, plan Plan) (View, error) {
 		}
 		return r.create()
 	})
+	var notes []string
 	if err == nil {
-		err = s.startSessions(ctx, r)
+		notes, err = s.startSessions(ctx, r)
 	}
 	if err != nil {
 		return View{}, err
 	}
-	return s.Show(ctx, string(r.ID), 0)
+	view, err := s.Show(ctx, string(r.ID), 0)
+	view.Warnings = append(view.Warnings, notes...)
+	return view, err
 }
 
 func (r *record) create() error {

@@ -156,7 +156,7 @@ func (doc *markdown) figures(label, figures string) {
 
 func fenced(text string) string {
 	fence := fenceFor(text)
-	return fence + "text\n" + plain.Tabbed(strings.TrimRight(text, "\r\n")) + "\n" + fence + "\n"
+	return fence + "text\n" + plain.Prose(strings.TrimRight(text, "\r\n")) + "\n" + fence + "\n"
 }
 
 // inert is one line that Markdown gives no meaning to.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 )
 
 // Inquiry is what has come of one question so far.
@@ -14,6 +15,7 @@ type Inquiry struct {
 	Room        ID           `json:"room"`
 	Name        string       `json:"name"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	Notes       []string     `json:"notes,omitempty"`
 	Answers     []Response   `json:"answers"`
 }
 
@@ -42,7 +44,7 @@ func (a Response) Figures() string {
 
 // Inquiry does not wait.
 func (s *Store) Inquiry(ctx context.Context, receipt Receipt) (Inquiry, error) {
-	inquiry := Inquiry{Room: receipt.Room, Attachments: receipt.Attachments, Answers: []Response{}}
+	inquiry := Inquiry{Room: receipt.Room, Attachments: receipt.Attachments, Notes: receipt.notes, Answers: []Response{}}
 	err := s.with(ctx, string(receipt.Room), func(h *held) error {
 		inquiry.Name = h.Name
 		for _, recipient := range receipt.Chats {
@@ -73,11 +75,11 @@ func (h *held) response(id ChatID, question serial) (a Response, err error) {
 		if turns := turnsOf(messages); len(turns) > 0 { // later ones answer other chats
 			a.gather(turns[0])
 		}
-		a.judge(h.ID)
+		a.judge(h.Name, view.Name)
 		return a, err
 	case view.State == Blocked:
-		a.State, a.Failure = Blocked, view.Failure
-		a.Hint = strings.TrimSpace(fmt.Sprintf("%s\nTo retry: multichat room retry %s --wait", a.Hint, h.ID))
+		a.State, a.Failure, a.Content = Blocked, view.Failure, view.Partial
+		a.Hint = strings.TrimSpace(fmt.Sprintf("%s\nTo retry: multichat room retry %s --wait", a.Hint, plain.Typed(h.Name)))
 	case place == 0 && view.Live != nil:
 		a.State, a.Waiting = Running, view.Live.Retrying
 		if view.Live.Starting {
@@ -115,14 +117,14 @@ func (a *Response) gather(turn []Message) {
 }
 
 // judge gives a turn that has ended without a whole answer its failure.
-func (a *Response) judge(room ID) {
+func (a *Response) judge(room, chat string) {
 	switch {
 	case a.Finish == "" || a.Finish == FinishStopped:
 		a.Finish = FinishStopped
 		a.Failure = failureOf(fault.Failed("STOPPED", "%s was stopped before it had finished", a.Model).Next("Ask again if you still want it."))
 	case strings.TrimSpace(a.Content) == "":
 		a.Failure = failureOf(fault.Failed(CodeEmptyAnswer, "%s", strings.TrimSpace(fmt.Sprintf("%s gave no answer. %s", a.Model, a.Note))).
-			Next("To ask again: multichat room regenerate %s CHAT", room))
+			Next("%s", askAgain(room, chat)))
 	}
 }
 

@@ -56,6 +56,15 @@ func (l *lane) live() *Live {
 	return live
 }
 
+// parted is the whole messages, and what has come of an answer that is in flight or has failed.
+func (l *Live) parted() (whole []Message, partial Message) {
+	last := len(l.Messages) - 1
+	if end := l.Messages[last]; end.Role == RoleAssistant && len(end.ToolCalls) == 0 {
+		return l.Messages[:last], end
+	}
+	return l.Messages, Message{Role: RoleAssistant}
+}
+
 // A draft is a turn's messages so far, which the turn writes and its watcher reads.
 type draft struct {
 	mu                sync.Mutex
@@ -97,6 +106,12 @@ func (d *draft) add(messages ...Message) {
 	d.whole.Messages, d.changed = append(d.whole.Messages, messages...), true
 	d.content.Reset()
 	d.thinking.Reset()
+}
+
+func (d *draft) streamed() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.content.Len()+d.thinking.Len() > 0
 }
 
 func (d *draft) messages() []Message {
@@ -148,11 +163,18 @@ func (t *turn) watch(ctx context.Context, cancel context.CancelCauseFunc) {
 		if time.Now().Before(due) {
 			continue
 		}
-		if news, size, changed := t.draft.news(); changed {
-			_ = state.Publish(t.transcript.livePath(), news)
-			due = time.Now().Add(time.Duration(size) * timePerByte)
-		}
+		size := t.publish()
+		due = time.Now().Add(time.Duration(size) * timePerByte)
 	}
+}
+
+// publish returns the size of the streamed text that it has written.
+func (t *turn) publish() int {
+	news, size, changed := t.draft.news()
+	if changed {
+		_ = state.Publish(t.transcript.livePath(), news)
+	}
+	return size
 }
 
 func (t *turn) stopped() bool {
@@ -160,4 +182,4 @@ func (t *turn) stopped() bool {
 	return err == nil && m.Done >= t.prompt.Serial
 }
 
-func (t *turn) withdraw() { _ = state.Remove(t.transcript.livePath()) }
+func (t transcript) withdraw() { _ = state.Remove(t.livePath()) }

@@ -172,6 +172,8 @@ type Message struct {
 	Replaces PromptID `json:"replaces,omitempty"`
 	// Replaced marks, for a reader, each message of a turn whose place a later one has taken.
 	Replaced bool `json:"replaced,omitempty"`
+	// Notice is what the model is told of its workspace, before a prompt.
+	Notice string `json:"notice,omitempty"`
 	// Attachments are a prompt's. In a Request they have become part of Content, and Images.
 	Attachments []Attachment `json:"attachments,omitempty"`
 }

@@ -44,7 +44,7 @@ func (r *record) changeProject(change ProjectChange) error {
 
 // planProject gives a new room its project, if it is to have one.
 func (s *Store) planProject(ctx context.Context, r *record, plan Plan, chats int) error {
-	if plan.Project == "" && plan.From != "" {
+	if plan.Project == "" && plan.Base != (Base{}) {
 		return fault.Invalid("NO_PROJECT", "a base is only for a room with a project").Next("Add --project DIR.")
 	} else if plan.Project == "" {
 		return r.changeProject(plan.Work)
@@ -52,21 +52,24 @@ func (s *Store) planProject(ctx context.Context, r *record, plan Plan, chats int
 	if err := NeedCommands(ctx, "making a room with a project"); err != nil {
 		return err
 	}
-	project, err := s.Sessions.Plan(ctx, plan.Project, plan.From, chats)
+	project, err := s.Sessions.Plan(ctx, plan.Base, chats)
 	r.Project, project.Limits = &project, usualBudget()
 	return cmp.Or(err, r.changeProject(plan.Work))
 }
 
-// startSessions gives each chat of a new room its session, or else takes the room back.
-func (s *Store) startSessions(ctx context.Context, r *record) (err error) {
+// startSessions gives each chat of a new room its session, or else takes the room back. The notes are the first one's, which hold for all.
+func (s *Store) startSessions(ctx context.Context, r *record) (notes []string, err error) {
 	if r.Project == nil {
-		return nil
+		return nil, nil
 	}
 	for i := 0; err == nil && i < len(r.Chats); i++ { // in turn, so that the slots are in the chats' order
-		err = s.Sessions.Start(ctx, r.owner(&r.Chats[i]))
+		var own []string
+		if own, err = s.Sessions.Start(ctx, r.owner(&r.Chats[i])); i == 0 {
+			notes = own
+		}
 	}
 	if err == nil {
-		return nil
+		return notes, nil
 	}
 	ctx = context.WithoutCancel(ctx)
 	var chats []Chat
@@ -74,7 +77,7 @@ func (s *Store) startSessions(ctx context.Context, r *record) (err error) {
 		chats = h.Chats
 		return os.RemoveAll(h.dir)
 	})
-	return errors.Join(err, undoErr, s.closeSessions(ctx, true, chats...))
+	return nil, errors.Join(err, undoErr, s.closeSessions(ctx, true, chats...))
 }
 
 // closeSessions frees the slots of chats that can no longer work. Their worktrees are kept as any session's is.

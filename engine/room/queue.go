@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"multichat/engine/config"
 	"multichat/engine/fault"
 	"multichat/engine/state"
 )
@@ -30,6 +31,8 @@ type prompt struct {
 	Sender  sender    `json:"sender,omitzero"`
 	Model   ModelName `json:"model,omitempty"` // for a compile
 	Note    string    `json:"note,omitempty"`  // the same: what it leaves out
+
+	Params config.Params `json:"params,omitempty"` // the same
 
 	ID       PromptID `json:"promptId,omitempty"` // for one that is regenerated; any other's is its serial
 	Replaces PromptID `json:"replaces,omitempty"`

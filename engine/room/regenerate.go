@@ -31,26 +31,26 @@ func withoutReplaced(queue []*prompt) []*prompt {
 
 // Regenerate asks the last prompt again: one chat's, or the room's if chat is empty.
 func (s *Store) Regenerate(ctx context.Context, room, chat string) (Receipt, error) {
-	return s.replace(ctx, room, chat, func(last Message, p *prompt) error {
+	return s.replace(ctx, room, chat, nil, func(last Message, p *prompt) error {
 		p.Text, p.ID = last.Content, last.PromptID
 		return nil
 	})
 }
 
-// EditPrompt is Regenerate with another text. Unless seen is 0, that must still be the last prompt.
-func (s *Store) EditPrompt(ctx context.Context, room, chat, text string, seen PromptID) (Receipt, error) {
-	return s.replace(ctx, room, chat, func(last Message, p *prompt) error {
+// EditPrompt is Regenerate with another text. Unless seen is 0, that must still be the last prompt. Any files take the place of its attachments.
+func (s *Store) EditPrompt(ctx context.Context, room, chat, text string, seen PromptID, files ...File) (Receipt, error) {
+	return s.replace(ctx, room, chat, files, func(last Message, p *prompt) error {
 		if p.Text = text; seen != 0 && seen != last.PromptID {
 			return fault.Busy("PROMPT_CHANGED", "that is no longer the last prompt, so nothing was replaced").Next("Send your text as a new prompt, or edit the one that is last now.")
 		}
-		if len(last.Attachments) > 0 {
+		if len(last.Attachments) > 0 && len(files) == 0 {
 			return checkSize("prompt", text)
 		}
-		return checkPrompt(text)
+		return checkPrompt(text, files...)
 	})
 }
 
-func (s *Store) replace(ctx context.Context, room, chat string, word func(last Message, p *prompt) error) (receipt Receipt, err error) {
+func (s *Store) replace(ctx context.Context, room, chat string, files []File, word func(last Message, p *prompt) error) (receipt Receipt, err error) {
 	err = s.selecting(ctx, room, func(h *held, fallback ModelName) error {
 		latest, lanes, err := h.replaceable(chat)
 		if err != nil {
@@ -61,16 +61,22 @@ func (s *Store) replace(ctx context.Context, room, chat string, word func(last M
 		if err := word(last, p); err != nil {
 			return err
 		}
+		if len(files) > 0 {
+			if p.Attachments, err = h.keep(files); err != nil {
+				return err
+			}
+		}
 		var chats []*Chat
 		for _, l := range lanes {
 			chats = append(chats, h.chat(l.id))
 		}
 		if receipt, err = h.deliver(p, chats, fallback); err != nil {
+			h.dropUnusedAttachments()
 			return err
 		}
 		for i, l := range lanes {
 			receipt.Chats[i].Blocked = len(l.queue) > 1
-			if len(l.queue) > 0 && p.Text != last.Content {
+			if len(l.queue) > 0 && (p.Text != last.Content || len(files) > 0) {
 				_ = l.keepUnanswered(chats[i].Model) // the new prompt is queued, so an error would have it sent twice
 			}
 		}

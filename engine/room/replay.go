@@ -36,6 +36,9 @@ func (t *turn) sendable(messages []Message) []Message {
 	messages = slices.Clone(messages)
 	for i := range messages {
 		m := &messages[i]
+		if m.Notice != "" {
+			m.Content = asNotice(m.Notice) + "\n\n" + m.Content
+		}
 		own := m.Model == t.chat.Model
 		if m.ToolCalls = slices.Clone(m.ToolCalls); !own {
 			m.Echo = ""

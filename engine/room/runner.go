@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"slices"
 	"time"
 
+	"multichat/engine/config"
 	"multichat/engine/fault"
 	"multichat/locks"
 )
@@ -36,12 +39,32 @@ func (s *Store) wake(ctx context.Context, id ID) error {
 	// The work is queued by now, so the caller's leaving must not strand it.
 	ctx = context.WithoutCancel(ctx)
 	defer s.tellSessions(ctx, id)
-	return s.startIfStalled(ctx, id)
+	return s.startIfStalled(ctx, id, s.Patient)
 }
 
-func (s *Store) startIfStalled(ctx context.Context, id ID) error {
+// HasKeys is whether this process has the variables that a chat's backend needs, which a runner would inherit.
+func (s *Store) HasKeys(id ID, chat ChatID) bool {
+	r, err := readRecord(s.dir(id))
+	if err != nil || r.chat(chat) == nil {
+		return false
+	}
+	name, _ := r.chat(chat).Model.Split()
+	return !slices.ContainsFunc(s.settings.Current().Backends, func(b config.Backend) bool {
+		return b.Is(name) && slices.ContainsFunc(b.Variables(), func(variable string) bool { return os.Getenv(variable) == "" })
+	})
+}
+
+// Wake starts the runner for work that a Patient store has queued.
+func (s *Store) Wake(ctx context.Context, id ID) error {
+	return s.startIfStalled(context.WithoutCancel(ctx), id, false)
+}
+
+func (s *Store) startIfStalled(ctx context.Context, id ID, patient bool) error {
 	stalled := false
-	err := s.tend(ctx, id, func(*held, *lane) error { stalled = true; return nil })
+	err := s.tend(ctx, id, func(_ *held, l *lane) error {
+		stalled = stalled || !patient || min(time.Since(l.Time), time.Since(l.queue[len(l.queue)-1].Time)).Abs() > startGrace
+		return nil
+	})
 	if !stalled {
 		return err
 	}
@@ -71,7 +94,7 @@ func (s *Store) Revive() {
 
 func (s *Store) revive(ctx context.Context, id ID) {
 	if last, ok := s.revived.Load(id); !ok || time.Since(last.(time.Time)) > startGrace {
-		_ = s.startIfStalled(ctx, id) // the work stays queued for the next try
+		_ = s.startIfStalled(ctx, id, s.Patient) // the work stays queued for the next try
 	}
 }
 

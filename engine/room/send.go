@@ -18,6 +18,7 @@ type Receipt struct {
 	Attachments []Attachment `json:"attachments,omitempty"`
 
 	serial serial
+	notes  []string
 }
 
 // Recipient is a chat that got a prompt. If it is blocked, the prompt waits for a retry.

@@ -12,9 +12,9 @@ import (
 // Sessions is where the chats of a room with a Project work.
 type Sessions interface {
 	// Plan settles a project's base, and refuses one that cannot have so many new sessions.
-	Plan(ctx context.Context, dir, from string, count int) (Project, error)
+	Plan(ctx context.Context, base Base, count int) (Project, error)
 	// Start makes a session at the project's base, whose host then calls Bind.
-	Start(ctx context.Context, owner Owner) error
+	Start(ctx context.Context, owner Owner) (notes []string, err error)
 	// Open returns once the chat's session takes commands. It brings back one that was cut
 	// off. If wanted is set it also resumes one that was closed, and replaces one that is gone.
 	Open(ctx context.Context, owner Owner, wanted bool) (Workspace, error)
@@ -25,6 +25,9 @@ type Sessions interface {
 	// Close ends a session, if it is live. With undo, its worktree goes too, unless it has work.
 	Close(ctx context.Context, id session.ID, undo bool) error
 }
+
+// Base is a project, where its sessions start, and what their work is meant for, as the user named them.
+type Base struct{ Project, From, CanonicalRef string }
 
 // Owner is a chat, as its session knows it.
 type Owner struct {
@@ -44,6 +47,7 @@ type Workspace struct {
 	Session    session.ID
 	Host       HostID
 	Dir, Shell string
+	Notice     string // for the model, if its shell or its worktree is not the one that it knew
 	Note       string `json:"-"` // for the user, if it is not the session that the chat had
 }
 
@@ -90,6 +94,9 @@ func (t *turn) openSession(ctx context.Context) error {
 	if err == nil {
 		t.workspace, err = t.store.Sessions.Open(ctx, owner, wanted)
 		t.note = sentences(t.note, t.workspace.Note)
+	}
+	if err == nil && t.workspace.Note != "" {
+		t.tell(ctx, asNotice(t.workspace.Note))
 	}
 	return err
 }

@@ -83,11 +83,14 @@ func (t *turn) useShell(ctx context.Context, call ToolCall) (result Message, hal
 		if verdict == EndTurn {
 			t.ended = "You declined a command, and ended the turn."
 		}
-		if err != nil || verdict != Allow {
+		if err != nil || verdict == Decline || verdict == EndTurn {
 			return Message{Content: "The user declined this command, so it was not run."}, true, err
 		}
-		if err := t.openSession(ctx); err != nil { // it may have ended while the model or the user thought
-			return result, true, err
+		if verdict == Allow {
+			err = t.openSession(ctx) // it may have ended while the model or the user thought
+		}
+		if err != nil || verdict != Allow || t.unheard() {
+			return Message{Content: t.withNotice("Not run, since it was meant for a shell that has gone.")}, true, err
 		}
 		order.ID, order.Host = OrderID(state.NewID("order-")), t.workspace.Host
 		if err := t.write(ctx, entry{mark: mark{Front: front{Given: delivery{order.ID, order.Host}}}}); err != nil {
@@ -95,10 +98,13 @@ func (t *turn) useShell(ctx context.Context, call ToolCall) (result Message, hal
 		}
 	}
 	outcome, err := t.store.Sessions.Run(ctx, t.workspace.Session, order)
-	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+	if err = cmp.Or(context.Cause(ctx), err); err == nil && outcome.Unknown {
+		err = t.openSession(ctx)
+	}
+	if err != nil {
 		return result, true, err
 	}
-	return Message{Content: outcome.text(), Seconds: outcome.Seconds}, outcome.Unknown, nil
+	return Message{Content: t.withNotice(outcome.text()), Seconds: outcome.Seconds}, outcome.Unknown, nil
 }
 
 func (o Outcome) text() string {

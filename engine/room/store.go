@@ -32,6 +32,8 @@ import (
 type Store struct {
 	Backends Backends
 	Sessions Sessions
+	// Patient is for a process that acts for others. It gives them time to start the runner, with their own keys.
+	Patient bool
 
 	home     state.Home
 	settings *config.File

@@ -30,6 +30,8 @@ type turn struct {
 	project   *Project // nil for a chat with no workspace
 	workspace Workspace
 	given     delivery // by an earlier try
+	heard     HostID   // whose notice the model has had
+	notice    string   // that goes with the prompt
 	last      string   // its last words, for the session's log
 }
 
@@ -43,7 +45,7 @@ func (r *runner) nextTurn(h *held, l *lane) *turn {
 	}
 	t := &turn{runner: r, prompt: l.queue[0], transcript: l.transcript}
 	if l.id == compiler {
-		t.chat = Chat{ID: compiler, Model: t.prompt.Model, HistoryLimit: 1}
+		t.chat = Chat{ID: compiler, Model: t.prompt.Model, Params: t.prompt.Params, HistoryLimit: 1}
 	} else if chat := h.chat(l.id); chat != nil {
 		t.chat = *chat
 	} else {
@@ -63,7 +65,11 @@ func (t *turn) run(ctx context.Context) error {
 	failure := t.attempt(trying)
 	cancel(nil)
 	<-watched
-	defer t.withdraw()
+	if failure != nil && !errors.Is(failure, errOvertaken) && t.draft.streamed() { // it stays to be read
+		t.publish()
+	} else {
+		defer t.transcript.withdraw()
+	}
 	if failure != nil && ctx.Err() != nil {
 		return ctx.Err() // as after a kill, the next runner takes the prompt up
 	}
@@ -118,6 +124,9 @@ func (t *turn) attempt(ctx context.Context) error {
 		if err := t.openSession(ctx); err != nil {
 			return err
 		}
+		if err := t.noticeWithPrompt(ctx); err != nil {
+			return err
+		}
 		if t.try == 1 {
 			t.tell(ctx, quoted(t.prompt.Text))
 		}
@@ -152,7 +161,7 @@ func (t *turn) begin(h *held, l *lane) error {
 			return err
 		}
 	}
-	t.given = earlier.given
+	t.given, t.heard, t.notice = earlier.given, cmp.Or(l.Front.Heard, l.Heard), l.Front.Notice
 	t.draft.begin(t.prompt, t.try, earlier.rounds)
 	return l.save()
 }
@@ -172,6 +181,12 @@ func (t *turn) commit(h *held, l *lane) error {
 func (l *lane) finish(done serial, messages []Message) error {
 	for _, m := range messages {
 		l.Usage = l.Usage.Plus(m.Usage)
+	}
+	if len(messages) > 2 || answered(messages) { // the model will see it again
+		messages[0].Notice, l.Heard = l.Front.Notice, cmp.Or(l.Front.Heard, l.Heard)
+	}
+	if l.Front.Error != "" {
+		defer l.transcript.withdraw()
 	}
 	l.Done, l.Front, l.Count = done, front{}, l.Count+len(messages)
 	e := entry{mark: l.mark, Messages: messages}

@@ -23,6 +23,7 @@ type Summary struct {
 	Deleted  time.Time   `json:"deleted,omitzero"`
 	Expires  time.Time   `json:"expires,omitzero"`
 	Ask      string      `json:"ask,omitempty"`
+	Project  string      `json:"project,omitempty"` // its folder
 }
 
 // ModelList is the models on one line.
@@ -48,7 +49,8 @@ type ChatView struct {
 	Chat
 	State State `json:"state"`
 	Failure
-	Queue        int       `json:"queue"` // without the prompt in flight
+	Partial      string    `json:"partial,omitempty"` // of a blocked chat: the text that had come before the failure
+	Queue        int       `json:"queue"`             // without the prompt in flight
 	Queued       []Queued  `json:"queued"`
 	Live         *Live     `json:"live,omitempty"`
 	Approval     *Approval `json:"approval,omitempty"` // answered by keys sent to its session
@@ -60,6 +62,17 @@ type ChatView struct {
 	Stopped bool `json:"stopped,omitempty"`
 	// Earlier, after a wait, says that Messages answer an earlier prompt than the room's latest.
 	Earlier bool `json:"earlier,omitempty"`
+	// OldStands, after a wait, says that a regenerate or an edit got no answer, so that the model still sees the old one.
+	OldStands bool `json:"oldStands,omitempty"`
+}
+
+// AsksForLastCall is whether the command that waits is the only call of the latest live message.
+func (c ChatView) AsksForLastCall() bool {
+	if c.Approval == nil || c.Live == nil {
+		return false
+	}
+	calls := c.Live.Messages[len(c.Live.Messages)-1].ToolCalls
+	return len(calls) == 1 && calls[0].Command() == c.Approval.Command
 }
 
 // Queued is a prompt that has no answer yet.
@@ -123,7 +136,11 @@ func (r *record) summary(state State) Summary {
 			models = append(models, chat.Model)
 		}
 	}
-	return Summary{ID: r.ID, Name: r.Name, State: state, Chats: len(r.Chats), Models: models, Archived: r.Archived, Created: r.Created, Ask: r.Ask}
+	summary := Summary{ID: r.ID, Name: r.Name, State: state, Chats: len(r.Chats), Models: models, Archived: r.Archived, Created: r.Created, Ask: r.Ask}
+	if r.Project != nil {
+		summary.Project = r.Project.Dir
+	}
+	return summary
 }
 
 // Show gives a room with up to last messages of each chat: 0 for none, or All.
@@ -181,7 +198,8 @@ func (l *lane) view(chat Chat) ChatView {
 	case Settled:
 		view.Stopped = l.Stopped
 	case Blocked:
-		view.Failure = l.Front.Failure
+		_, partial := l.live().parted()
+		view.Failure, view.Partial = l.Front.Failure, partial.Content
 	}
 	view.Queue, view.Queued = len(waiting), queuedOf(waiting)
 	return view

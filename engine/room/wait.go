@@ -140,6 +140,7 @@ func (s *Store) Wait(ctx context.Context, room string, timeout time.Duration, pr
 			if err != nil {
 				return err
 			}
+			view.Chats[i].OldStands = !answered(turn) && l.earlierStands(last)
 			if view.Chats[i].Messages = append(view.Chats[i].Messages, turn...); last.From == "" {
 				latest = max(latest, last.PromptID)
 			}
@@ -178,6 +179,7 @@ func (s *Store) Answers(ctx context.Context, receipt Receipt, timeout time.Durat
 			if chat.Messages, err = l.transcript.following(receipt.serial); err != nil {
 				return err
 			}
+			chat.OldStands = len(chat.Messages) > 0 && !answered(chat.Messages) && l.earlierStands(chat.Messages[0])
 			if owes(l) || len(chat.Messages) > 0 || receipt.reached(chat.ID) {
 				view.Chats, involved = append(view.Chats, chat), append(involved, l)
 			}

@@ -72,12 +72,7 @@ func withProject(env []string, variables config.Variables) []string {
 
 // WithoutKeys drops the models' keys and the server's token, which no chat may read.
 func (s *Store) WithoutKeys(env []string) []string {
-	for _, backend := range s.Settings.Current().Backends {
-		for _, name := range backend.Variables() {
-			env = environ.Without(env, name)
-		}
-	}
-	return environ.Without(env, config.TokenVariable)
+	return environ.Without(env, append(s.Settings.Current().KeyVariables(), config.TokenVariable)...)
 }
 
 // Project is the user's settings for a session's project. Setup and teardown

@@ -67,6 +67,9 @@ func (r *runner) examine(ctx context.Context, text string) (classify.Result, err
 	if err := r.keepShimsFirst(ctx); err != nil {
 		return classify.Result{}, err
 	}
+	if err := r.dropNewKeys(ctx); err != nil {
+		return classify.Result{}, err
+	}
 	found := classify.Line(r.Shell.Syntax, text, classify.Context{
 		Serial: r.main.state.serial, Rules: resource.Rules(r.owner.Settings()), Lookup: r.main.variable,
 	})

@@ -33,9 +33,14 @@ func (r *runner) putFirst(ctx context.Context, dir string) error {
 	if dir == "" {
 		return nil
 	}
+	return r.runOwn(ctx, prependToPath(r.Shell.Syntax, dir))
+}
+
+// runOwn runs a command of the session's own in a ready shell, and leaves no trace of it.
+func (r *runner) runOwn(ctx context.Context, text string) error {
 	d, last := r.main, r.main.state
 	d.state.posix.flags = "" // or set -x would show it
-	_, err := d.run(context.WithoutCancel(ctx), command{text: prependToPath(r.Shell.Syntax, dir), verbatim: true}, proc.Now())
+	_, err := d.run(context.WithoutCancel(ctx), command{text: text, verbatim: true}, proc.Now())
 	d.state.code, d.state.posix.pipes, d.state.posix.flags = last.code, last.posix.pipes, last.posix.flags
 	if err != nil {
 		return err

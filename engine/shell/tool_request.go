@@ -71,7 +71,7 @@ func wholeTask(syntax classify.Syntax, text string) (task, error) {
 		return t, nil
 	default:
 		return task{}, fault.Invalid("USAGE", "%s has no meaning in a session that is driven by tools", brief(line)).
-			Next("Use the tools to wait, interrupt and close. :bg, :jobs, :stop, :answer, :hold and :release work here.")
+			Next("Send a command, or one of :bg, :jobs, :stop, :answer, :hold and :release. Waiting, interrupting and closing are not done by a command.")
 	}
 	for rest := t.text; rest != ""; {
 		var complete bool

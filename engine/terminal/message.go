@@ -15,6 +15,8 @@ type Message struct {
 	Question agent.QuestionID `json:"question,omitempty"`
 	// Clear drops the prompts that wait.
 	Clear bool `json:"clear,omitempty"`
+	// Wakes, for a room's chat, says that the sender starts its runner, which so gets the sender's keys.
+	Wakes bool `json:"wakes,omitempty"`
 }
 
 // Check refuses a message that no program could take.

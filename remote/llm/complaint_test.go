@@ -53,6 +53,8 @@ var complaints = []struct {
 	{0, `{"choices":[{"delta":{"content":"half"},"finish_reason":"error"}]}`, "BACKEND_FAILED", "error", false},
 	{0, `{"choices":[{"delta":{"content":"half"},"finish_reason":"insufficient_system_resource"}]}`, "BACKEND_FAILED", "insufficient_system_resource", false},
 	{0, `{"choices":[{"finish_reason":"function_call_filter: MALFORMED_FUNCTION_CALL"}]}`, "BACKEND_FAILED", "", false},
+	{400, `{"error":{"message":"The prompt was held back","code":"content_filter"}}`, "ANSWER_FILTERED", "held back", false},
+	{403, `{"error":{"message":"This model requires moderation. Your input was flagged"}}`, "ANSWER_FILTERED", "flagged", false},
 	{0, `{"choices":[{"delta":{"content":"half"},"finish_reason":"content_filter"}]}`, "ANSWER_FILTERED", "", false},
 }
 

@@ -80,8 +80,10 @@ func (s server) fault(status int, c complaint, header http.Header) error {
 	case status == http.StatusNotFound && s.Kind == config.LibreChatNative && c.mentions("conversation not found", "response not found"):
 		return fault.Failed("CONVERSATION_LOST", "%s no longer has this chat's conversation", s.Name).
 			Next("It was deleted there, or belongs to another key's user. Clear the chat to begin a new one, then retry.")
+	case status == http.StatusForbidden && c.mentions("was flagged") || status == http.StatusBadRequest && c.mentions("content_filter", "content management policy"):
+		return fault.Failed("ANSWER_FILTERED", "the filter of %s refused the prompt: %s", s.Name, said).Next("Stop the chat and reword the prompt, or retry with another model.")
 	case status == http.StatusForbidden:
-		return fault.Failed(keyRefused, "%s does not allow this with that key (403): %s", s.Name, said).Next("Check the key's permissions, then retry.")
+		return fault.Failed(keyRefused, "%s does not allow this with that key (403): %s", s.Name, said).Next("If that is about the key, check its permissions. Then retry.")
 	case status == http.StatusTooManyRequests:
 		limited, after := fault.Failed("RATE_LIMITED", "%s has hit a rate limit or quota (429): %s", s.Name, said), cmp.Or(retryAfter(header), c.after)
 		when := "a while"

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"regexp"
@@ -51,7 +52,11 @@ func (b *Backends) Meant(ctx context.Context, names []room.ModelName) []room.Mod
 	for i, name := range names {
 		named, model := name.Split()
 		if backend, err := b.Find(named); err != nil {
-			meant[i] = misplaced(name, listed)
+			beside := slices.DeleteFunc(slices.Clone(listed), func(l Listed) bool { // as in local/qwen,gemma
+				of, _ := l.Name.Split()
+				return !slices.ContainsFunc(names, func(other room.ModelName) bool { return strings.HasPrefix(string(other), of+"/") })
+			})
+			meant[i] = cmp.Or(misplaced(name, beside), misplaced(name, listed))
 		} else {
 			meant[i] = misspelt(model, slices.DeleteFunc(slices.Clone(listed), func(l Listed) bool { of, _ := l.Name.Split(); return of != backend.Name }))
 		}
@@ -114,7 +119,7 @@ func (c *closest) consider(typed, known string, name room.ModelName) {
 func slipsBetween(typed, known string) (slips int, near bool) {
 	const shortest = 3 // any two shorter names are alike
 	if min(len(typed), len(known)) < shortest {
-		return 0, typed == known
+		return 0, typed == known && known != ""
 	}
 	allowed := min(max(len(typed)/4, 1), 3)
 	slips = allowed + 1

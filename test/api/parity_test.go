@@ -52,7 +52,7 @@ var sameStory = []step{
 }
 
 // varying is what differs from one run to the next.
-var varying = regexp.MustCompile(`\d{4}-\d\d-\d\dT[^"]+|[0-9a-f]{6,}|127.0.0.1:\d+|"(port|seconds|size|sizeBytes|bytes)":[\d.e-]+,?`)
+var varying = regexp.MustCompile(`\d{4}-\d\d-\d\dT[^"]+|[0-9a-f]{6,}|127.0.0.1:\d+|"(port|seconds|firstWordSeconds|size|sizeBytes|bytes)":[\d.e-]+,?`)
 
 // tell runs the story, and gives each step's result or its error's code.
 func tell(w *rig.World, try func(*rig.World, step) (result value, code string)) (told []string) {

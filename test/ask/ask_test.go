@@ -2,8 +2,10 @@ package ask
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"multichat/test/rig"
 )
@@ -30,7 +32,7 @@ func TestOneAnswerIsStreamedAndIsAllOfStandardOutput(t *testing.T) {
 func TestWhatWasPrintedIsNotPrintedTwice(t *testing.T) {
 	more := make(chan struct{})
 	w := newWorld(t, func(turn *rig.Turn) {
-		turn.Stream("hmm</think>\n\nThe start")
+		turn.Stream("hmm\n</think>\n\nThe start")
 		if turn.Stall(more) {
 			turn.Say(" and the end")
 		}
@@ -41,6 +43,7 @@ func TestWhatWasPrintedIsNotPrintedTwice(t *testing.T) {
 	result := p.Wait().OK()
 	rig.Equal(t, "the starts in "+result.Stdout, strings.Count(result.Stdout, "The start"), 1)
 	rig.Contains(t, result.Stdout, "The start and the end\n")
+	rig.Contains(t, result.Stderr, "was thinking")
 }
 
 func TestAFailureHidesNoOtherAnswer(t *testing.T) {
@@ -139,4 +142,41 @@ func TestOlderAsksLeaveTheListAndLoseNothing(t *testing.T) {
 	w.room("delete", "ask-8", "--confirm", "ask-8").OK()
 	rig.Equal(t, "the list after a rename and a removal", w.rooms(), "ask-7 ask-6 ask-5 ask-4 kept ask-1 ask-3")
 	w.Run("ask", "-c", "q").Exits(2, "NOTHING_TO_CONTINUE")
+}
+
+func TestAQuestionChangesNoRoomOfItsOwn(t *testing.T) {
+	w := newWorld(t, echo)
+	w.room("create", "r", "--model", "s/alpha", "--system", "With care.").OK()
+	w.Run("ask", "q", "--room", "r", "--system", "Be brief.").Exits(2, "USAGE", "room edit")
+	w.Run("ask", "q", "--room", "r", "--param", "seed=1").Exits(2, "USAGE")
+	w.Run("ask", "q", "--room", "r", "--model", "s/beta").Exits(2, "CHAT_NOT_FOUND")
+	rig.Equal(t, "the answer", w.Run("ask", "q", "--room", "r").OK().Stdout, "alpha on q\n")
+	rig.Equal(t, "the request", said(w.last()), "With care. | q")
+}
+
+func TestGoingOnSaysWhatTheModelDoesNotSee(t *testing.T) {
+	w := newWorld(t, echo)
+	w.Run("ask", "first", "-m", "s/broken").Exits(1)
+	rig.Contains(t, w.Run("ask", "-c", "second", "-m", "s/alpha").OK().Stderr, `s/alpha does not see "first"`)
+	rig.Omits(t, w.Run("ask", "-c", "third").OK().Stderr, "does not see")
+
+	w.room("edit", "ask-1", "--name", "kept").OK()
+	hint := w.Run("ask", "q", "-m", "s/mute").Exits(1).Stderr
+	rig.Contains(t, hint, "multichat room regenerate ask-2 s/mute --wait")
+}
+
+func TestAFileGetsOnlyTheAnswerWithItsMarksOfDirection(t *testing.T) {
+	w := newWorld(t, func(turn *rig.Turn) {
+		turn.Stream("musing\n")
+		time.Sleep(400 * time.Millisecond)
+		turn.Say("</think>\n\n\u200fשלום \u202e")
+	})
+	path := w.Write("answer.txt", "")
+	file, err := os.Create(path)
+	rig.Must(t, err)
+	defer file.Close()
+	asking := w.Command("ask", "q", "-m", "s/alpha")
+	asking.Stdout = file
+	rig.Must(t, asking.Run())
+	rig.Equal(t, "the file", w.Read(path), "\u200fשלום \\u202e\n")
 }

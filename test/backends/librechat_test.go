@@ -182,7 +182,7 @@ func TestLibreChatsFailuresAreNamed(t *testing.T) {
 		{"librechat-compat", "agent_1", "break", "STREAM_BROKEN"},
 		{"librechat-compat", "agent_1", "error", "BACKEND_FAILED"},
 		{"librechat-compat", "agent_1", "failed", "BACKEND_FAILED"},
-		{"librechat-compat", "agent_9", "one", "MODEL_NOT_FOUND"},
+		{"librechat-compat", "=agent_9", "one", "MODEL_NOT_FOUND"},
 		{"librechat-compat", "Nobody", "one", "MODEL_NOT_FOUND"},
 	} {
 		w := libreChatRoom(t, host.URL, c.kind, c.agent)

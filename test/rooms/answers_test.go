@@ -77,3 +77,43 @@ func TestATurnThatRanACommandCannotBeTakenBack(t *testing.T) {
 	w.room("regenerate", "r").Exits(2, "TURN_RAN_COMMANDS")
 	rig.Contains(t, w.room("show", "r").OK().Stdout, "SESSION", "CHAT-1", "[exit code 0]")
 }
+
+func TestAFailedAnswerKeepsItsTextAndTheOldOneStands(t *testing.T) {
+	w := newWorld(t, "a")
+	w.room("send", "r", "1", "why").OK()
+	w.next().say("because")
+	w.settled()
+	w.room("regenerate", "r").OK()
+	c := w.next()
+	c.Stream("nearly all of")
+	c.Finish("error")
+	c.hangUp()
+	w.room("wait", "r").Exits(1, "ROOM_BLOCKED", "broke off in its answer", "the old answer of Chat 1 stands")
+	rig.Contains(t, w.room("show", "r").OK().Stdout, "nearly all of")
+	w.room("send", "r", "1", "next", "--wait").Exits(1, "BLOCKED by an earlier prompt")
+	w.room("stop", "r").OK()
+	rig.Contains(t, w.room("show", "r").OK().Stdout, "nearly all of")
+	w.room("send", "r", "1", "more").OK()
+	rig.Equal(t, "the request", w.next().sent(), "user: why | assistant: because | user: more")
+	w.room("stop", "r").OK()
+}
+
+func TestAnEditTakesNewAttachmentsAndACompileTheChatsParameters(t *testing.T) {
+	w := newWorld(t, "a")
+	w.room("chat", "edit", "r", "1", "--param", "store=False", "--param", "top_p=.5").OK()
+	w.Feed("old diff", "room", "broadcast", "r", "review").OK()
+	w.next().say("fine")
+	w.settled()
+	rig.Contains(t, w.Feed("new diff", "room", "edit-prompt", "r", "review again").OK().Stderr, "Attached stdin")
+	c := w.next()
+	rig.Contains(t, c.sent(), "new diff")
+	rig.Omits(t, c.sent(), "old diff")
+	c.say("better")
+	w.settled()
+
+	compiling := w.Spawn("room", "compile", "r")
+	c = w.next()
+	rig.Equal(t, "the parameters", string(c.Fields["store"])+" "+string(c.Fields["top_p"]), "false 0.5")
+	c.say("both")
+	compiling.Wait().OK()
+}

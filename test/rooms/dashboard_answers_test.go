@@ -63,3 +63,20 @@ func TestPromptsAreRecalledAttachedRegeneratedAndEditedInTheDashboard(t *testing
 	c.say("third")
 	term.Await("third")
 }
+
+func TestTheInboxOpensAtTheCommandThatTheRoomShows(t *testing.T) {
+	w := newWork(t)
+	w.begin("go").use("shell", shell("touch elsewhere"))
+	w.awaitAgent(1, "NEEDS_YOU")
+	w.room("create", "newer", "--model", "s/beta", "--project", w.repo).OK()
+	w.room("send", "newer", "1", "go").OK()
+	w.next().use("shell", shell("touch here"))
+	w.awaitAgent(2, "NEEDS_YOU")
+
+	term := w.dashboard(80, 24)
+	term.Await("newer")
+	term.Press("Enter")
+	rig.Equal(t, "copies of the command", strings.Count(term.Await("It asks to run that."), "touch here"), 1)
+	term.Press("C-n")
+	rig.Omits(t, term.Await("Run this command?", "$ touch here"), "touch elsewhere")
+}

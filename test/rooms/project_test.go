@@ -131,9 +131,12 @@ func TestAChatsSessionGoesFromPromptToLandingAndOn(t *testing.T) {
 	rig.Equal(t, "the other's file", w.Exists(w.file(2, "port.txt")), false)
 
 	w.room("edit", "r", "--allow-commands").OK()
-	c = w.run(w.begin("and now?"), "ls")
+	c = w.begin("and now?")
 	rig.Contains(t, c.sent(), "user: write the port down", "assistant: written")
-	rig.Contains(t, c.prompt(), "port.txt", "This is a new one")
+	rig.Contains(t, c.prompt(), "This is a new one", "and now?")
+	c = w.run(c, "ls")
+	rig.Contains(t, c.prompt(), "port.txt")
+	rig.Equal(t, "the notices", strings.Count(c.sent(), "This is a new one"), 1)
 	c.say("seen")
 	rig.Contains(t, w.room("wait", "r").OK().Stdout, "has a new one")
 	w.room("delete", "r", "--confirm", "r").OK()
@@ -177,7 +180,7 @@ func TestStopEndsTheCommandAndTheModelHearsOfIt(t *testing.T) {
 			rig.Equal(t, "the room", w.show("r").State, "SETTLED")
 
 			c := w.run(w.begin("again"), "ls")
-			rig.Contains(t, c.sent(), "tool: The user stopped this command", "user: again")
+			rig.Contains(t, c.sent(), "tool: The user stopped this command", "again | assistant: ")
 			rig.Contains(t, c.prompt(), "pid")
 			rig.Omits(t, c.prompt(), "after")
 			rig.Omits(t, c.sent(), "queued")

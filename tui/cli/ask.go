@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"multichat/engine/fault"
 	"multichat/engine/ops"
-	"multichat/engine/room"
 )
 
 func (a *app) askCommand() *cobra.Command {
@@ -64,14 +62,6 @@ func (a *app) readQuestion(in *ops.AskRequest) error {
 	if a.noStdin || !a.isPiped() {
 		return fault.Invalid("PROMPT_EMPTY", "there is no question").Next(`Give it as in: multichat ask "Is this lock fair?", or pipe it in.`)
 	}
-	file, err := room.ReadFile("stdin", a.in)
-	if err != nil {
-		return err
-	}
-	if file.Kind == room.KindText && file.Size <= room.MaxPrompt {
-		in.Text = strings.TrimRight(file.Content(), "\n")
-	} else {
-		in.Files, in.Stdin = []string{"-"}, strings.NewReader(file.Content())
-	}
+	in.Stdin, in.Piped = a.in, true
 	return nil
 }

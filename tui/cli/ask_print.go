@@ -44,6 +44,9 @@ func (p *askPrinter) Sending(ctx context.Context) context.Context {
 func (p *askPrinter) Show(inquiry room.Inquiry) {
 	if !p.began {
 		p.noteAttached(inquiry.Attachments)
+		for _, note := range inquiry.Notes {
+			p.note("%s", note)
+		}
 		p.began, p.waiting = true, p.progress("Waiting for the answer. Ctrl-C stops it.")
 	}
 	if !p.json {
@@ -84,7 +87,7 @@ func (p *askPrinter) print(answers []room.Response, last bool) {
 		if p.content.printed == "" { // later thinking would break into the answer's line
 			p.grow(&p.thinking, p.errOut, answer.Thinking)
 		}
-		if strings.TrimSpace(answer.Content) != "" {
+		if strings.TrimSpace(answer.Content) != "" && (last || !answer.State.Busy() || !isFile(p.out)) {
 			p.close(&p.thinking, p.errOut)
 			p.grow(&p.content, p.out, answer.Content)
 		}
@@ -96,6 +99,12 @@ func (p *askPrinter) print(answers []room.Response, last bool) {
 		p.sumUp(answer, len(answers))
 		p.headed, p.thinking, p.content, p.said = false, stream{}, stream{}, ""
 	}
+}
+
+// isFile is for output that nobody watches grow, and that so can wait for the text that stands.
+func isFile(out *os.File) bool {
+	info, err := out.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 func (p *askPrinter) sumUp(answer room.Response, of int) {
@@ -123,6 +132,7 @@ func (p *askPrinter) grow(s *stream, to *os.File, text string) {
 	}
 	if over := overlap(s.printed, text); over != "" {
 		s.printed = over
+		p.remark("The text up to </think> was thinking, and no part of the answer.")
 	}
 	news, same := strings.CutPrefix(text, s.printed)
 	if !same {
@@ -161,7 +171,9 @@ func (p *askPrinter) remark(text string) {
 // write dims all that is no answer, where both share a screen.
 func (p *askPrinter) write(to *os.File, text string) {
 	p.quiet()
-	if text = plain.Tabbed(text); to == p.errOut && isTerminal(to) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "" && os.Getenv("TERM") != "dumb" {
+	if to == p.out {
+		text = p.prose(text)
+	} else if text = plain.Tabbed(text); isTerminal(to) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "" && os.Getenv("TERM") != "dumb" {
 		text = "\x1b[2m" + text + "\x1b[m"
 	}
 	if _, err := to.WriteString(text); err != nil && to == p.out {

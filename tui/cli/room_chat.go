@@ -26,9 +26,17 @@ func (a *app) roomChatCommand() *cobra.Command {
 	edit := offer(a, ops.UpdateChat, "edit ROOM CHAT", "Change a chat, from its next turn on", changed("Saved"))
 	edit.MarkFlagsOneRequired("name", "model", "developer", "tools", "active", "history-limit", "param", "unset-param")
 	return parent("chat", "Add, change, remove or clear a room's chats",
-		offer(a, ops.AddChat, "add ROOM", "Add a chat", changed("Added")),
+		offer(a, ops.AddChat, "add ROOM", "Add a chat", func(chat room.ChatView) {
+			if changed("Added")(chat); chat.Session != "" {
+				a.say("Its session is %s.", a.sessionName(chat.Session))
+			}
+		}),
 		edit,
-		offer(a, ops.DeleteChat, "remove ROOM CHAT", "Remove a chat, moving its history to the trash", discarded("Removed")),
+		offer(a, ops.DeleteChat, "remove ROOM CHAT", "Remove a chat, moving its history to the trash", func(chat room.ChatView) {
+			if discarded("Removed")(chat); chat.Session != "" {
+				a.say("Its session is closed, with its jobs. Any work is kept: multichat diff %s", chat.Session)
+			}
+		}),
 		offer(a, ops.ClearChat, "clear ROOM CHAT", "Start a chat afresh, moving its history to the trash", discarded("Cleared")),
 		a.chatActionCommand(),
 	)

@@ -51,9 +51,17 @@ func asCommand(command string) string {
 	return "  $ " + strings.ReplaceAll(strings.TrimRight(command, "\n"), "\n", "\n    ")
 }
 
+// prose is a model's text for standard output.
+func (a *app) prose(text string) string {
+	if isTerminal(a.out) {
+		return plain.Tabbed(text)
+	}
+	return plain.Prose(text)
+}
+
 func (a *app) printText(m room.Message) {
 	if m.Content != "" {
-		fmt.Fprintln(a.out, plain.Tabbed(strings.TrimRight(m.Content, "\n")))
+		fmt.Fprintln(a.out, a.prose(strings.TrimRight(m.Content, "\n")))
 	}
 	for _, call := range m.ToolCalls {
 		if command := call.Command(); command != "" {
@@ -81,7 +89,11 @@ func (a *app) printAnswers(view room.View) {
 		if len(chat.Messages) == 0 {
 			continue
 		}
-		a.say("%s== %s (%s) ==", gap, chat.Name, chat.Messages[len(chat.Messages)-1].Model)
+		name := chat.Name
+		if model := string(chat.Messages[len(chat.Messages)-1].Model); model != name {
+			name += " (" + model + ")"
+		}
+		a.say("%s== %s ==", gap, name)
 		if gap = "\n"; chat.Earlier {
 			a.say("  (to an earlier prompt: %s)", plain.Clip(chat.Messages[0].Content, 200))
 		}
@@ -104,6 +116,12 @@ func (a *app) printAnswers(view room.View) {
 	for _, chat := range view.Chats {
 		if len(chat.Messages) == 0 && chat.Stopped {
 			a.aside(chat.Name + " was stopped, and has no answer to its last prompt")
+		}
+		if chat.Partial != "" {
+			a.aside(chat.Name + " broke off in its answer: room show has what had come")
+		}
+		if chat.OldStands {
+			a.aside("the old answer of " + chat.Name + " stands: room show has it")
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"multichat/engine/ops"
 	"multichat/engine/plain"
@@ -27,12 +28,24 @@ func (a *app) approvalText(chat room.Chat, asked *room.Approval) string {
 	return fmt.Sprintf("%s\nTo run it: multichat send %s --question %s --key y\nThe key n declines it, and esc ends the turn.", asCommand(asked.Command), a.sessionName(chat.Session), asked.ID)
 }
 
-func (a *app) chatTable(view room.View) {
-	if p := view.Project; p != nil && p.AllowCommands {
-		a.say("Project: %s. Commands run without asking.", p.Dir)
-	} else if p != nil {
-		a.say("Project: %s. Each command waits for your approval.", p.Dir)
+func (a *app) printProject(p *room.Project) {
+	if p == nil {
+		return
 	}
+	commands := "Each command waits for your approval."
+	if p.AllowCommands {
+		commands = "Commands run without asking."
+	}
+	a.say("Project: %s, from %s. %s", p.Dir, p.BaseSHA.Short(), commands)
+	if p.CanonicalRef == "" {
+		a.say("Its work has no branch to land on. A room gets one with --canonical-ref.")
+	}
+	a.say("A turn may take %s, %s and %s tokens.", plain.Count(p.Limits.Steps, "step"),
+		plain.Duration(time.Duration(p.Limits.Seconds*float64(time.Second))), room.Usage{Input: p.Limits.Tokens}.Tokens())
+}
+
+func (a *app) chatTable(view room.View) {
+	a.printProject(view.Project)
 	rows := [][]string{{"#", "CHAT", "MODEL", "STATE", "QUEUE", "TOKENS", "TOOLS", "COST", "SESSION"}}
 	const optional = 7 // from here on, a column that is empty is left out
 	for i, chat := range view.Chats {
@@ -47,7 +60,9 @@ func (a *app) chatTable(view room.View) {
 			tools = "on"
 		}
 		if chat.Session != "" {
-			owned = a.sessionName(chat.Session)
+			if owned = a.sessionName(chat.Session); owned == string(chat.Session) {
+				owned += " (ended)"
+			}
 		}
 		rows = append(rows, []string{
 			strconv.Itoa(i + 1), chat.Name, cmp.Or(string(chat.Model), "none chosen"), state,
@@ -88,7 +103,11 @@ func (a *app) printRoom(view room.View) {
 		}
 	}
 	if c := view.Compile; c != nil {
-		a.say("\n== Compile: %s ==", c.State)
+		if c.Error != "" {
+			a.say("\n== Compile: failed, with %s ==", c.ErrorCode)
+		} else {
+			a.say("\n== Compile: %s ==", c.State)
+		}
 		answer := c.Answer()
 		answer.Content = cmp.Or(c.Error, c.Content)
 		a.printText(answer)
@@ -107,6 +126,9 @@ func (a *app) printChat(chat room.ChatView) {
 	}
 	a.printMessages(chat.Messages)
 	if live := chat.Live; live != nil {
+		if chat.AsksForLastCall() { // it follows, with the question
+			live.Messages[len(live.Messages)-1].ToolCalls = nil
+		}
 		if a.printMessages(live.Messages[:1]); live.Earlier > 0 {
 			a.say("(%s of this turn)", plain.Count(live.Earlier, "earlier message"))
 		}
@@ -123,6 +145,9 @@ func (a *app) printChat(chat room.ChatView) {
 	for _, queued := range chat.Queued {
 		a.say("Queued: %s", plain.Clip(queued.Content, 70))
 		a.printAttachments(queued.Attachments)
+	}
+	if chat.Partial != "" {
+		a.printMessages([]room.Message{{Role: room.RoleAssistant, Model: chat.Model, Content: chat.Partial, Note: "It broke off here."}})
 	}
 	if chat.Error != "" {
 		a.say("BLOCKED: %s: %s\n%s", chat.ErrorCode, chat.Error, chat.Hint)

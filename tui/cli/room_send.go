@@ -30,6 +30,7 @@ func poster[Request any](a *app, op ops.Op[Request, ops.Sent], use, short string
 		posting(&in).Progress, end = a.waitingForChats()
 		sent, err := op.Run(ctx, a.home.Home, in)
 		end()
+		a.noteAttached(sent.Attachments)
 		return a.reportSent(sent, err)
 	})
 	cmd.Long = short + ".\n\nA TEXT of - is read from standard input. Put -- before one that begins with a dash.\n\n" + pipedHelp
@@ -37,9 +38,13 @@ func poster[Request any](a *app, op ops.Op[Request, ops.Sent], use, short string
 }
 
 func (a *app) reportSent(sent ops.Sent, err error) error {
-	a.noteAttached(sent.Attachments)
 	switch {
 	case sent.Answers != nil:
+		for _, chat := range sent.Chats {
+			if chat.Blocked {
+				a.note("%q was BLOCKED by an earlier prompt, so yours is queued behind that one. Do not send it again.", chat.Name)
+			}
+		}
 		return cmp.Or(a.reportAnswers(*sent.Answers), err)
 	case err != nil:
 		return err
@@ -106,6 +111,9 @@ func (a *app) roomRetryCommand() *cobra.Command {
 			return err
 		}
 		if wait {
+			if len(retried) == 0 {
+				a.note("Nothing is blocked, so nothing was asked again. For a new answer, use multichat room regenerate.")
+			}
 			return a.awaitRoom(ctx, ops.WaitRoomRequest{Room: in.Room})
 		}
 		return a.report(retried, func() {

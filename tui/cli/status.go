@@ -36,6 +36,9 @@ func (a *app) printStatus(status ops.Status) {
 		state, detail := string(view.State), view.Detail()
 		if view.Agent != nil {
 			state, detail = string(view.Agent.State), view.Agent.Words()
+			if view.Waiting != "" || view.Kind == session.KindRoom && view.Command != "" {
+				detail += ": " + view.Detail()
+			}
 		}
 		var words []string
 		for _, s := range ops.StandingsOf(view, status.Sessions).Brief() {

@@ -27,6 +27,9 @@ type Context struct {
 	covered bool
 }
 
+// An Asker is a page that shows sessions' questions. The inbox opens at the first of them that waits, so that an answer meant for it reaches no other.
+type Asker interface{ Asking() []session.ID }
+
 // Snapshot is one look at the status.
 type Snapshot struct {
 	ops.Status

@@ -112,7 +112,7 @@ func (p *roomPage) discard(verb string, chat room.ChatView, op ops.Op[ops.InChat
 
 // copyAnswer copies the Markdown as the model wrote it, without what could steer a terminal it is pasted into.
 func (p *roomPage) copyAnswer(what, answer string) tea.Cmd {
-	return tea.Batch(tea.SetClipboard(plain.Tabbed(answer)), p.Toast.Say(kit.Good, "Copied "+what+". "+kit.CopyFallback+"."))
+	return tea.Batch(tea.SetClipboard(plain.Prose(answer)), p.Toast.Say(kit.Good, "Copied "+what+". "+kit.CopyFallback+"."))
 }
 
 func (p *roomPage) inChat(id room.ChatID) ops.InChat {

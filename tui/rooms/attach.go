@@ -3,11 +3,13 @@ package rooms
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"multichat/engine/config"
 	"multichat/engine/ops"
 	"multichat/engine/room"
 	"multichat/tui/kit"
@@ -44,7 +46,7 @@ func (p *roomPage) attachForm() tea.Cmd {
 		diff.Set(*now.Diff)
 	}
 	return p.Ask(p.ChangeForm("Attach to the next prompt", "Attach", []*kit.Field{files, diff}, func(*kit.Reading) kit.FormChange {
-		chosen := ops.Attaching{Files: linesOf(files)}
+		chosen := ops.Attaching{Files: pathsIn(files.String())}
 		if diff.String() != "" {
 			chosen.Diff = new(diff.String())
 		}
@@ -53,6 +55,19 @@ func (p *roomPage) attachForm() tea.Cmd {
 			return kit.Just(func() { p.prompt.attached, p.typing = attachments{chosen, found}, true }), err
 		}
 	}))
+}
+
+// pathsIn takes a path on each line. Files that are dropped on a terminal come as a shell's words, several to a line.
+func pathsIn(text string) (paths []string) {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		words, err := config.ParseCommand(line)
+		if _, missing := os.Stat(line); missing == nil || err != nil || !strings.ContainsAny(line, `"'`) && !strings.Contains(line, `\ `) {
+			words = []string{line}
+		}
+		paths = append(paths, words...)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
 // linesOf is the lines of an area that are not blank.

@@ -131,8 +131,11 @@ func (c *chatColumn) blocks(width int, chat room.ChatView, look columnLook) [][]
 	if chat.Live != nil {
 		blocks = append(blocks, c.drawLive(width, chat, look.thinking)...)
 	}
+	if chat.Partial != "" {
+		blocks = append(blocks, c.live.draw(width, []room.Message{{Role: room.RoleAssistant, Content: chat.Partial, Note: "It broke off here."}}, look.thinking)...)
+	}
 	if chat.Approval != nil {
-		blocks = append(blocks, drawApproval(width, chat.Approval))
+		blocks = append(blocks, drawApproval(width, chat))
 	}
 	if n := len(c.history.Messages); chat.Stopped && (n == 0 || c.history.Messages[n-1].Finish != room.FinishStopped) {
 		blocks = append(blocks, []kit.Line{nil}, kit.Warn.Of("! Its last prompt was stopped.").Wrap(width))

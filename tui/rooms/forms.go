@@ -28,7 +28,7 @@ func offerModels(c *pane.Context, f *kit.Field) tea.Cmd {
 		models, err := found.Models, found.Failure
 		return kit.Result(kit.Just(func() {
 			if f.Help = ""; err != nil {
-				f.Help = err.Error()
+				f.Help = strings.ReplaceAll(err.Error(), "\n", "; ")
 			} else if len(models) == 0 {
 				f.Help = "No models were found. Add a backend with b, or type BACKEND/MODEL"
 			}

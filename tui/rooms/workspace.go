@@ -1,13 +1,13 @@
 package rooms
 
 import (
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"multichat/engine/ops"
 	"multichat/engine/room"
+	"multichat/engine/session"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
 	"multichat/tui/review"
@@ -52,10 +52,21 @@ func (p *roomPage) markSeen(shown []room.ChatView) tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-func drawApproval(width int, asked *room.Approval) []kit.Line {
-	return slices.Concat([]kit.Line{nil, kit.Warn.Bolder().Of("It asks to run:")},
-		barred(width, kit.Warn.Of("$ "), kit.Strong, asked.Command, 0, true),
-		kit.Join(kit.Accent.Bolder().Of("ctrl+n"), kit.Muted.Of(" to allow or decline it")).Wrap(width))
+// Asking implements pane.Asker. The focused chat comes first.
+func (p *roomPage) Asking() (ids []session.ID) {
+	for i := range p.chats() {
+		ids = append(ids, p.chats()[(p.focus+i)%len(p.chats())].Session)
+	}
+	return ids
+}
+
+// drawApproval names the command only if it is not the one just above.
+func drawApproval(width int, chat room.ChatView) []kit.Line {
+	lines := []kit.Line{kit.Warn.Bolder().Of("It asks to run that.")}
+	if !chat.AsksForLastCall() {
+		lines = append([]kit.Line{nil, kit.Warn.Bolder().Of("It asks to run:")}, barred(width, kit.Warn.Of("$ "), kit.Strong, chat.Approval.Command, 3, false)...)
+	}
+	return append(lines, kit.Join(kit.Accent.Bolder().Of("ctrl+n"), kit.Muted.Of(" to read it all, and answer")).Wrap(width)...)
 }
 
 // drawResult folds a tool's result. Of a command's it keeps the end, where the errors and the exit code are.

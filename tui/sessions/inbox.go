@@ -11,6 +11,7 @@ import (
 	"multichat/engine/ops"
 	"multichat/engine/session"
 	"multichat/tui/kit"
+	"multichat/tui/pane"
 )
 
 // No agent takes the inbox's keys for an answer, since they are pressed again there. The second is the attached viewer's.
@@ -48,6 +49,17 @@ func (c *controls) InboxAction() kit.Action {
 
 // NextInInbox is what that key does.
 func (c *controls) NextInInbox() tea.Cmd {
+	var inView []session.ID
+	if n := len(c.Pages); n > 0 {
+		if page, asks := c.Pages[n-1].(pane.Asker); asks {
+			inView = page.Asking()
+		}
+	}
+	for _, id := range inView {
+		if v, live := c.Session(id); live && v.Agent != nil && v.Agent.State == agent.NeedsYou {
+			return c.openInbox(v)
+		}
+	}
 	if p := c.raiseInbox(); p != nil {
 		return p.skip()
 	}
@@ -148,6 +160,9 @@ func (p *inboxPage) catchUp(now time.Time) {
 		for _, l := range p.output.all(p.shown.ID) {
 			asked.screen += l.String()
 		}
+	}
+	if asked.id != p.answer.id {
+		p.back = 0
 	}
 	p.answer.see(asked, now)
 	for _, key := range p.answer.take(now) {

@@ -99,7 +99,7 @@ func agentDetail(r row) kit.Line {
 	switch {
 	case r.is(agent.NeedsYou):
 		return kit.Join(kit.Warn.Of(r.Agent.Gist()+" "), queued)
-	case r.Waiting != "" || r.Command == "" && len(r.Jobs) > 0 || r.is(agent.Starting) && r.Command != r.Program && r.Command != "":
+	case r.Waiting != "" || r.ofRoom() && r.Command != "" || r.Command == "" && len(r.Jobs) > 0 || r.is(agent.Starting) && r.Command != r.Program && r.Command != "":
 		return kit.Join(queued, workDetail(r.View))
 	}
 	return queued
