@@ -81,5 +81,6 @@ func TestWorkFromACommitNeedsABranchToLandOn(t *testing.T) {
 	rig.Contains(t, w.room(append(create, "loose")...).OK().Stdout, "no branch to land on")
 	rig.Omits(t, w.room(append(create, "r", "--canonical-ref", w.Git(repo, "branch", "--show-current"))...).OK().Stdout, "no branch")
 	w.Write(w.Status().Sessions[1].Workspace+"/work", "")
+	w.Run("wait", "2").OK() // its shell may still be starting
 	w.Run("land", "2", "--commit", "--check", "git --version").OK()
 }
