@@ -75,6 +75,18 @@ func (c ChatView) AsksForLastCall() bool {
 	return len(calls) == 1 && calls[0].Command() == c.Approval.Command
 }
 
+// BrokenTurn is Partial with its prompt, or nil.
+func (c ChatView) BrokenTurn() []Message {
+	if c.Partial == "" {
+		return nil
+	}
+	p := c.Queued[0]
+	return []Message{
+		{Role: RoleUser, Content: p.Content, From: p.From, Time: p.Time},
+		{Role: RoleAssistant, Model: c.Model, Content: c.Partial, Note: "It broke off here."},
+	}
+}
+
 // Queued is a prompt that has no answer yet.
 type Queued struct {
 	Content string    `json:"content"`

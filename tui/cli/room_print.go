@@ -142,12 +142,10 @@ func (a *app) printChat(chat room.ChatView) {
 	if asked := chat.Approval; asked != nil {
 		a.say("It waits for your approval of:\n%s", a.approvalText(chat.Chat, asked))
 	}
+	a.printMessages(chat.BrokenTurn())
 	for _, queued := range chat.Queued {
 		a.say("Queued: %s", plain.Clip(queued.Content, 70))
 		a.printAttachments(queued.Attachments)
-	}
-	if chat.Partial != "" {
-		a.printMessages([]room.Message{{Role: room.RoleAssistant, Model: chat.Model, Content: chat.Partial, Note: "It broke off here."}})
 	}
 	if chat.Error != "" {
 		a.say("BLOCKED: %s: %s\n%s", chat.ErrorCode, chat.Error, chat.Hint)

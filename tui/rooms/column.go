@@ -131,8 +131,8 @@ func (c *chatColumn) blocks(width int, chat room.ChatView, look columnLook) [][]
 	if chat.Live != nil {
 		blocks = append(blocks, c.drawLive(width, chat, look.thinking)...)
 	}
-	if chat.Partial != "" {
-		blocks = append(blocks, c.live.draw(width, []room.Message{{Role: room.RoleAssistant, Content: chat.Partial, Note: "It broke off here."}}, look.thinking)...)
+	if broken := chat.BrokenTurn(); broken != nil {
+		blocks = append(blocks, c.live.draw(width, broken, look.thinking)...)
 	}
 	if chat.Approval != nil {
 		blocks = append(blocks, drawApproval(width, chat))
