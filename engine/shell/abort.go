@@ -45,13 +45,8 @@ func (d *driver) abort(since proc.Moment, closing bool) (report string, err erro
 
 	switch d.dialect.stop() {
 	case bySignal:
-		// Again and again: the shell may not have begun the command yet.
-		const pause = 100 * time.Millisecond
-		for range abortPatience / pause {
-			d.interrupt(warningFirst(d.live.group.Leader, spawned), spawned)
-			if report, err = d.awaitFor(pause); !errors.Is(err, context.DeadlineExceeded) {
-				return report, err
-			}
+		if report, err = d.signal(spawned); !errors.Is(err, context.DeadlineExceeded) {
+			return report, err
 		}
 	case byRequest:
 		d.live.send(stopRequest)
@@ -65,6 +60,23 @@ func (d *driver) abort(since proc.Moment, closing bool) (report string, err erro
 	}
 	killShell()
 	return "", errShellEnded
+}
+
+// signal interrupts again and again, since the shell may not have begun the command yet. It stops only the
+// programs that it has seen: a loop that traps the signal would start others for as long as they were chased.
+func (d *driver) signal(spawned proc.Finder) (report string, err error) {
+	none := func() ([]proc.Process, error) { return nil, nil }
+	for deadline := (time.Time{}); ; {
+		d.interrupt(warningFirst(d.live.group.Leader, spawned), none)
+		if deadline.IsZero() {
+			deadline = time.Now().Add(abortPatience)
+		} else if time.Now().After(deadline) {
+			return d.awaitFor(time.Second) // its programs may have taken all of its time
+		}
+		if report, err = d.awaitFor(100 * time.Millisecond); !errors.Is(err, context.DeadlineExceeded) {
+			return report, err
+		}
+	}
 }
 
 func (d *driver) awaitFor(limit time.Duration) (string, error) {

@@ -56,7 +56,9 @@ func TestInterruptEndsWhatWillNotListen(t *testing.T) {
 	t.Parallel()
 	c := open(rig.New(t), "bash")
 	c.Do("cd 'sub dir'; export A=kept")
-	c.begin("trap '' INT; echo begun; while :; do :; done")
-	c.says(":interrupt", 130, "had to be ended", "restarted")
-	c.gives(`echo $A; basename "$PWD"`, 0, "kept\nsub dir")
+	for _, loop := range []string{"trap '' INT; echo begun; while :; do :; done", "trap 'echo cleanup' INT TERM; echo begun; while :; do sleep 1; done"} {
+		c.begin(loop)
+		c.says(":interrupt", 130, "had to be ended", "restarted")
+		c.gives(`echo $A; basename "$PWD"`, 0, "kept\nsub dir")
+	}
 }
