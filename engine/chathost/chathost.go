@@ -52,7 +52,7 @@ func Serve(h *host.Host, sh shell.Shell, rooms *room.Store, owner room.Owner, no
 		workspace: room.Workspace{Session: id, Host: room.HostID(rand.Text()), Dir: h.Dir(), Shell: sh.Name},
 	}
 	if s.workspace.Notice = notice; h.Resumed() {
-		s.workspace.Notice = "Your shell was restarted, in " + h.Dir() + ". The files are as they were, but its variables and jobs are gone."
+		s.workspace.Notice = "Your shell was restarted, in " + h.Dir() + ", as " + sh.Name + ". That changed no file, but its variables and jobs are gone."
 	}
 	standing, _ := rooms.StandingOf(h.Context(), owner.Room, owner.Chat) // the next look tries again
 	s.seen = standing.Done

@@ -19,6 +19,11 @@ func NoteAdded(env []string, name string) []string {
 	return With(env, addedVariable, strings.Join(append(names, name), " "))
 }
 
+// IsAdded is whether NoteAdded has entered a variable.
+func IsAdded(env []string, name string) bool {
+	return slices.ContainsFunc(strings.Fields(Get(env, addedVariable)), func(added string) bool { return SameName(added, name) })
+}
+
 // Starters is this process's environment, without what it has from the project of a session that it runs in.
 func Starters() []string {
 	return Without(os.Environ(), append(strings.Fields(os.Getenv(addedVariable)), addedVariable)...)

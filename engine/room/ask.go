@@ -171,7 +171,7 @@ func (h *held) unanswered(chats []*Chat) (notes []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(l.queue) == 0 && last.PromptID != 0 && !answered(turn) && len(turn) <= 2 && !l.earlierStands(last) {
+		if len(l.queue) == 0 && last.PromptID != 0 && !answered(turn) && len(turn) <= 2 && l.standingTurn(last.Replaces) == nil {
 			notes = append(notes, fmt.Sprintf("%s does not see %s or what was attached to it, since that got no whole answer.", chat.Model, last.gist()))
 		}
 	}

@@ -100,6 +100,9 @@ func (h *held) remains(l *lane) ([]Message, error) {
 	if last.Content+last.Thinking == "" && (h.Project == nil || len(messages) == 1) {
 		return nil, nil
 	}
+	if l.Front.Error != "" {
+		last.Note = "It had failed: " + l.Front.Error
+	}
 	last.Model, last.Finish, last.Time = h.chat(l.id).Model, FinishStopped, now()
 	return append(messages, last), nil
 }
@@ -119,7 +122,7 @@ func (s *Store) Retry(ctx context.Context, room, chat string) ([]Recipient, erro
 			if l.state() != Blocked {
 				continue
 			}
-			l.Front = front{Prompt: l.Front.Prompt, Try: l.Front.Try, Heard: l.Front.Heard, Notice: l.Front.Notice}
+			l.Front = front{Prompt: l.Front.Prompt, Try: l.Front.Try}
 			if err := l.save(); err != nil {
 				return err
 			}

@@ -84,12 +84,13 @@ func (h *held) response(id ChatID, question serial) (a Response, err error) {
 		a.State, a.Waiting = Running, view.Live.Retrying
 		if view.Live.Starting {
 			a.Waiting = "Its server is starting."
-		} else if view.Approval != nil {
-			a.Waiting = "A command waits for your approval, in the dashboard's inbox."
 		}
 		a.gather(view.Live.Messages)
 	default:
 		a.State = Pending
+	}
+	if view.Approval != nil {
+		a.Waiting = "A command waits for your approval, in the dashboard's inbox."
 	}
 	return a, nil
 }

@@ -75,10 +75,10 @@ func (t *turn) write(ctx context.Context, e entry) error {
 	isNew := journal.size() == 0
 	e.Origin = t.prompt.Serial
 	err := t.step(ctx, func(_ *held, l *lane) error {
-		if err := journal.add(e); err != nil || l.Front.Kills == 0 && l.Front.Asked.ID == "" && t.heard == cmp.Or(l.Front.Heard, l.Heard) {
+		if err := journal.add(e); err != nil || l.Front.Kills == 0 && l.Front.Asked.ID == "" && t.heard == l.Heard {
 			return err
 		}
-		l.Front.Kills, l.Front.Asked, l.Front.Heard = 0, asked{}, t.heard
+		l.Front.Kills, l.Front.Asked, l.Heard = 0, asked{}, t.heard
 		return l.save()
 	})
 	if err == nil && isNew {

@@ -28,20 +28,22 @@ func (l *lane) lastPrompt() (last Message, turn []Message, err error) {
 	return last, turn, err
 }
 
-// earlierStands is whether last was to replace a turn whose answer the model still sees.
-func (l *lane) earlierStands(last Message) (stands bool) {
-	if last.Replaces == 0 {
-		return false
+// standingTurn is the turn that the model still sees of a prompt that is being replaced, if there is one.
+func (l *lane) standingTurn(replaced PromptID) (turn []Message) {
+	if replaced == 0 {
+		return nil
 	}
-	_, _ = l.transcript.backwards(tail, func(e entry, _ int64) bool { // whoever has read last has met any error
+	_, _ = l.transcript.backwards(tail, func(e entry, _ int64) bool { // whoever has read the lane has met any error
 		if len(e.Messages) == 0 {
 			return true
 		}
-		same := cmp.Or(e.Messages[0].Replaces, e.promptID()) == last.Replaces
-		stands = same && answered(e.Messages)
-		return same && !stands
+		same := cmp.Or(e.Messages[0].Replaces, e.promptID()) == replaced
+		if same && answered(e.Messages) {
+			turn = e.Messages
+		}
+		return same && turn == nil
 	})
-	return stands
+	return turn
 }
 
 // Latest is the prompt that Regenerate and EditPrompt would take, and the chats that they would take it in.

@@ -17,11 +17,9 @@ func (t *turn) noticeWithPrompt(ctx context.Context) error {
 	if !t.unheard() || len(t.draft.messages()) > 1 {
 		return nil
 	}
-	if t.heard = t.workspace.Host; !strings.Contains(t.notice, t.workspace.Notice) {
-		t.notice = sentences(t.notice, t.workspace.Notice)
-	}
+	t.heard, t.notice = t.workspace.Host, merged(t.notice, t.workspace.Notice)
 	return t.step(ctx, func(_ *held, l *lane) error {
-		l.Front.Heard, l.Front.Notice = t.heard, t.notice
+		l.Heard, l.Notice = t.heard, t.notice
 		return l.save()
 	})
 }
@@ -33,6 +31,10 @@ func (t *turn) withNotice(result string) string {
 	}
 	t.heard = t.workspace.Host
 	return result + "\n" + asNotice(t.workspace.Notice)
+}
+
+func merged(older, newer string) string {
+	return sentences(strings.TrimSpace(strings.ReplaceAll(older, newer, "")), newer)
 }
 
 func asNotice(text string) string { return "multichat: " + text }

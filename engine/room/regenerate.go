@@ -92,6 +92,9 @@ func (s *Store) replace(ctx context.Context, room, chat string, files []File, wo
 func (l *lane) keepUnanswered(model ModelName) error {
 	p := l.queue[len(l.queue)-1]
 	end := Message{Role: RoleAssistant, Model: model, Finish: FinishStopped, Time: now(), Note: "The chat was blocked: " + l.Front.Error}
+	if _, partial := l.live().parted(); len(l.queue) == 1 {
+		end.Content, end.Thinking = partial.Content, partial.Thinking
+	}
 	l.Count += 2
 	return l.transcript.add(entry{mark: l.mark, Origin: p.Origin, Messages: []Message{p.message(), end}})
 }

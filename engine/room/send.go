@@ -17,8 +17,9 @@ type Receipt struct {
 
 	Attachments []Attachment `json:"attachments,omitempty"`
 
-	serial serial
-	notes  []string
+	serial   serial
+	replaces PromptID
+	notes    []string
 }
 
 // Recipient is a chat that got a prompt. If it is blocked, the prompt waits for a retry.
@@ -120,7 +121,7 @@ func (h *held) deliver(p *prompt, chats []*Chat, fallback ModelName) (Receipt, e
 		}
 	}
 	err := h.enqueue(p)
-	receipt.serial = p.Serial
+	receipt.serial, receipt.replaces = p.Serial, p.Replaces
 	return receipt, err
 }
 

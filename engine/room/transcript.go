@@ -22,8 +22,9 @@ type mark struct {
 	Cleared      [2]serial `json:"cleared,omitzero"` // nor is any after the first of these, up to the second
 	Stopped      bool      `json:"stopped,omitempty"`
 	Continuation string    `json:"continuation,omitempty"`
-	Heard        HostID    `json:"heard,omitempty"` // whose notice the history holds
-	Count        int       `json:"count"`           // of messages
+	Heard        HostID    `json:"heard,omitempty"`  // whose notice has been taken
+	Notice       string    `json:"notice,omitempty"` // goes with each prompt, until the history has it
+	Count        int       `json:"count"`            // of messages
 	Usage        Usage     `json:"usage"`
 }
 
@@ -38,8 +39,6 @@ type front struct {
 
 	// The rest is for a chat with a workspace.
 	Adopted bool     `json:"adopted,omitempty"` // a runner's death began this try, and not the user
-	Heard   HostID   `json:"heard,omitempty"`
-	Notice  string   `json:"notice,omitempty"` // that goes with the prompt
 	Asked   asked    `json:"asked,omitzero"`
 	Given   delivery `json:"given,omitzero"` // only in a journal
 }

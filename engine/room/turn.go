@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"multichat/engine/fault"
@@ -151,6 +152,9 @@ func (t *turn) begin(h *held, l *lane) error {
 	}
 	if t.prompt.Replaces != 0 {
 		t.continuation = "" // the backend's copy of the conversation has the turn that is being replaced
+		if old := l.standingTurn(t.prompt.Replaces); old != nil && !strings.Contains(l.Notice, old[0].Notice) {
+			l.Notice = merged(old[0].Notice, l.Notice)
+		}
 	}
 	t.try = l.Front.Try + 1
 	l.Front.Try, l.Front.Began, l.Front.Note, l.Stopped = t.try, now(), "", false
@@ -161,7 +165,7 @@ func (t *turn) begin(h *held, l *lane) error {
 			return err
 		}
 	}
-	t.given, t.heard, t.notice = earlier.given, cmp.Or(l.Front.Heard, l.Heard), l.Front.Notice
+	t.given, t.heard, t.notice = earlier.given, l.Heard, l.Notice
 	t.draft.begin(t.prompt, t.try, earlier.rounds)
 	return l.save()
 }
@@ -183,7 +187,7 @@ func (l *lane) finish(done serial, messages []Message) error {
 		l.Usage = l.Usage.Plus(m.Usage)
 	}
 	if len(messages) > 2 || answered(messages) { // the model will see it again
-		messages[0].Notice, l.Heard = l.Front.Notice, cmp.Or(l.Front.Heard, l.Heard)
+		messages[0].Notice, l.Notice = l.Notice, ""
 	}
 	if l.Front.Error != "" {
 		defer l.transcript.withdraw()

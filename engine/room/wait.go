@@ -140,7 +140,7 @@ func (s *Store) Wait(ctx context.Context, room string, timeout time.Duration, pr
 			if err != nil {
 				return err
 			}
-			view.Chats[i].OldStands = !answered(turn) && l.earlierStands(last)
+			view.Chats[i].OldStands = !answered(turn) && l.standingTurn(last.Replaces) != nil
 			if view.Chats[i].Messages = append(view.Chats[i].Messages, turn...); last.From == "" {
 				latest = max(latest, last.PromptID)
 			}
@@ -179,7 +179,7 @@ func (s *Store) Answers(ctx context.Context, receipt Receipt, timeout time.Durat
 			if chat.Messages, err = l.transcript.following(receipt.serial); err != nil {
 				return err
 			}
-			chat.OldStands = len(chat.Messages) > 0 && !answered(chat.Messages) && l.earlierStands(chat.Messages[0])
+			chat.OldStands = !answered(chat.Messages) && receipt.reached(chat.ID) && l.standingTurn(receipt.replaces) != nil
 			if owes(l) || len(chat.Messages) > 0 || receipt.reached(chat.ID) {
 				view.Chats, involved = append(view.Chats, chat), append(involved, l)
 			}

@@ -116,8 +116,12 @@ func (s *Store) scratchPath(id ID) string { return filepath.Join(s.Folder(id), "
 // Log is the session's capped log.
 func (o *Owner) Log() *Log { return o.log }
 
-// Env is the whole environment for the session's processes.
-func (o *Owner) Env() []string { return withPorts(slices.Clone(o.env), o.Record().Ports) }
+// Env is the whole environment for the session's processes. It lacks the key of a backend that was added
+// since the start too, unless the project gives that.
+func (o *Owner) Env() []string {
+	keys := slices.DeleteFunc(o.Settings().KeyVariables(), func(name string) bool { return environ.IsAdded(o.env, name) })
+	return withPorts(environ.Without(slices.Clone(o.env), keys...), o.Record().Ports)
+}
 
 // GiveDevice points the session's tools at a device that is held for it. Call
 // it before the session is given any work.

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"multichat/engine/classify"
@@ -15,7 +14,7 @@ func (r *runner) dropNewKeys(ctx context.Context) error {
 		if _, inherited := environ.Lookup(r.main.env)(name); !inherited {
 			continue
 		}
-		if slices.ContainsFunc(slices.Collect(maps.Keys(r.owner.Project().Env)), func(given string) bool { return environ.SameName(given, name) }) {
+		if _, given := environ.Lookup(r.owner.Env())(name); given { // by the project
 			continue
 		}
 		if err := r.runOwn(ctx, unset(r.Shell.Syntax, name)); err != nil {

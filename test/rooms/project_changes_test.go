@@ -41,6 +41,7 @@ func TestAKeyStaysOutOfAShellThatIsOlderThanItsBackend(t *testing.T) {
 		c = w.run(c, `git "--config-env=a.b=`+name+`" config a.b`) // which reads a variable in any shell
 		rig.Contains(t, c.prompt(), result)
 	}
+	rig.Contains(t, w.Run("exec", "1", "--", "git", "--config-env=a.b=LATE_KEY", "config", "a.b").Stderr, "missing environment")
 	c = w.run(c, "git grep --no-index KEY profile")
 	rig.Contains(t, c.prompt(), "KEY=***")
 }
@@ -83,4 +84,22 @@ func TestWorkFromACommitNeedsABranchToLandOn(t *testing.T) {
 	w.Write(w.Status().Sessions[1].Workspace+"/work", "")
 	w.Run("wait", "2").OK() // its shell may still be starting
 	w.Run("land", "2", "--commit", "--check", "git --version").OK()
+}
+
+func TestANoticeOutlastsATurnThatIsStoppedOrReplaced(t *testing.T) {
+	w := newWork(t)
+	w.Run("close", "1", "--yes").OK()
+	w.Run("discard", w.sessions[0].ID, "--yes").OK()
+	rig.Contains(t, w.begin("one").prompt(), "put away")
+	w.Run("close", "1", "--yes").OK()
+	c := w.begin("two")
+	rig.Contains(t, c.prompt(), "put away", "was restarted")
+	c.say("seen")
+	w.settled()
+	w.room("edit-prompt", "r", "three").OK()
+	c = w.next()
+	rig.Contains(t, c.prompt(), "put away", "three")
+	c.say("seen")
+	w.settled()
+	rig.Equal(t, "the notices", strings.Count(w.begin("four").sent(), "put away"), 1)
 }

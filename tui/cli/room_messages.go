@@ -114,14 +114,14 @@ func (a *app) printAnswers(view room.View) {
 		}
 	}
 	for _, chat := range view.Chats {
-		if len(chat.Messages) == 0 && chat.Stopped {
+		if len(chat.Messages) == 0 && chat.Stopped && !chat.OldStands {
 			a.aside(chat.Name + " was stopped, and has no answer to its last prompt")
 		}
 		if chat.Partial != "" {
 			a.aside(chat.Name + " broke off in its answer: room show has what had come")
 		}
 		if chat.OldStands {
-			a.aside("the old answer of " + chat.Name + " stands: room show has it")
+			a.aside("the old answer of " + chat.Name + " stands, since no new one came: room show has it")
 		}
 	}
 }
