@@ -55,7 +55,7 @@ func typedValue(text string) (value any) {
 func (p Params) Pairs() (pairs []string) {
 	for _, key := range slices.Sorted(maps.Keys(p)) {
 		text, isText := p[key].(string)
-		if typed, stays := typedValue(text).(string); !isText || !stays || typed != text {
+		if !isText || typedValue(text) != any(text) {
 			data, _ := json.Marshal(p[key])
 			text = string(data)
 		}

@@ -86,12 +86,8 @@ func send(ctx context.Context, e *engine.Engine, id session.ID, in TellRequest) 
 	if own, _ := e.Sessions.Current(); own == id && len(in.Keys) > 0 && sent.Turn.kind == session.KindRoom {
 		return sent, fault.Invalid("ANSWER_TO_SELF", "this runs inside %s, which cannot approve its own commands", sent.Slot).Next("Answer from another terminal, or in the dashboard.")
 	}
-	var chat session.RoomChat
-	if sent.Turn.kind == session.KindRoom {
-		record, _ := e.Sessions.Read(id) // without it, the session sees to the runner
-		chat = record.Chat
-		message.Wakes = e.Rooms.HasKeys(room.ID(chat.Room), room.ChatID(chat.Chat))
-	}
+	chat := sent.chat
+	message.Wakes = sent.Turn.kind == session.KindRoom && e.Rooms.HasKeys(room.ID(chat.Room), room.ChatID(chat.Chat))
 	receipt, err := askHosted[terminal.Receipt](ctx, e, id, host.Send, message, 0)
 	if err != nil {
 		return sent, err

@@ -32,13 +32,14 @@ type Turn struct {
 
 	label  string
 	kind   session.Kind
+	chat   session.RoomChat
 	waited bool
 	failed bool // the session ended, and not with exit code 0
 }
 
 func turnOf(e *engine.Engine, id session.ID) Turn {
 	record, _ := e.Sessions.Find(string(id)) // a damaged one still has its ID
-	return Turn{Session: id, Slot: record.Slot, Task: record.Task, kind: record.Kind, label: fmt.Sprintf("%s (%s)", record.Slot, plain.Clip(record.Facts().Title(), 60))}
+	return Turn{Session: id, Slot: record.Slot, Task: record.Task, kind: record.Kind, chat: record.Chat, label: fmt.Sprintf("%s (%s)", record.Slot, plain.Clip(record.Facts().Title(), 60))}
 }
 
 func (t Turn) String() string {

@@ -95,24 +95,21 @@ func Count(n int, noun string) string {
 }
 
 // Tabbed is Text that keeps its tabs, for text that may be saved or pasted.
-func Tabbed(s string) string {
-	parts := strings.Split(s, "\t")
-	for i, part := range parts {
-		parts[i] = Text(part)
-	}
-	return strings.Join(parts, "\t")
-}
+func Tabbed(s string) string { return textKeeping(s, "\t") }
 
 // Prose is Tabbed for a file or a clipboard. It keeps the marks of direction that Hebrew and Arabic need, but no override, which reverses letters.
-func Prose(s string) string {
+func Prose(s string) string { return textKeeping(s, "\t\u200e\u200f\u061c\u2066\u2067\u2068\u2069") }
+
+// textKeeping is Text, but for the characters in kept.
+func textKeeping(s, kept string) string {
 	var b strings.Builder
 	for {
-		i := strings.IndexAny(s, "\u200e\u200f\u061c\u2066\u2067\u2068\u2069")
+		i := strings.IndexAny(s, kept)
 		if i < 0 {
-			return b.String() + Tabbed(s)
+			return b.String() + Text(s)
 		}
 		_, size := utf8.DecodeRuneInString(s[i:])
-		b.WriteString(Tabbed(s[:i]) + s[i:i+size])
+		b.WriteString(Text(s[:i]) + s[i:i+size])
 		s = s[i+size:]
 	}
 }

@@ -193,9 +193,8 @@ func (h *held) giveUp(chat *Chat) error {
 	if err != nil || h.Ask == "" || l.state() != Blocked {
 		return err
 	}
-	_, failed := l.live().parted()
-	failed.Model, failed.Finish, failed.Time, failed.Note = chat.Model, FinishStopped, now(), "It had failed: "+l.Front.Error
-	return l.finish(l.queue[0].Serial, []Message{l.queue[0].message(), failed})
+	_, partial := l.live().parted()
+	return l.finish(l.queue[0].Serial, []Message{l.queue[0].message(), l.stoppedAt(partial, chat.Model)})
 }
 
 // retireAsk unblocks the asks that are no longer listed, since each prompt in the queue costs every command a little.

@@ -100,11 +100,16 @@ func (h *held) remains(l *lane) ([]Message, error) {
 	if last.Content+last.Thinking == "" && (h.Project == nil || len(messages) == 1) {
 		return nil, nil
 	}
+	return append(messages, l.stoppedAt(last, h.chat(l.id).Model)), nil
+}
+
+// stoppedAt makes the text that had come the end of a stopped turn.
+func (l *lane) stoppedAt(partial Message, model ModelName) Message {
 	if l.Front.Error != "" {
-		last.Note = "It had failed: " + l.Front.Error
+		partial.Note = "It had failed: " + l.Front.Error
 	}
-	last.Model, last.Finish, last.Time = h.chat(l.id).Model, FinishStopped, now()
-	return append(messages, last), nil
+	partial.Model, partial.Finish, partial.Time = model, FinishStopped, now()
+	return partial
 }
 
 // Retry lifts the block of a chat, or of every chat if chat is empty, and names

@@ -61,17 +61,11 @@ func (s *Store) replace(ctx context.Context, room, chat string, files []File, wo
 		if err := word(last, p); err != nil {
 			return err
 		}
-		if len(files) > 0 {
-			if p.Attachments, err = h.keep(files); err != nil {
-				return err
-			}
-		}
 		var chats []*Chat
 		for _, l := range lanes {
 			chats = append(chats, h.chat(l.id))
 		}
-		if receipt, err = h.deliver(p, chats, fallback); err != nil {
-			h.dropUnusedAttachments()
+		if receipt, err = h.deliverWith(files, p, chats, fallback); err != nil {
 			return err
 		}
 		for i, l := range lanes {

@@ -64,13 +64,7 @@ func (s *Store) post(ctx context.Context, room, text string, files []File, choos
 		if err := cmp.Or(h.writable(), err); err != nil {
 			return err
 		}
-		p := &prompt{Text: text}
-		if p.Attachments, err = h.keep(files); err == nil {
-			receipt, err = h.deliver(p, chats, fallback)
-		}
-		if err != nil && len(files) > 0 {
-			h.dropUnusedAttachments()
-		}
+		receipt, err = h.deliverWith(files, &prompt{Text: text}, chats, fallback)
 		return err
 	})
 	if err != nil {
@@ -98,6 +92,20 @@ func (s *Store) selecting(ctx context.Context, room string, change func(h *held,
 func (h *held) noModel(chat *Chat) error {
 	return fault.Invalid(CodeNoModel, "%q has no model", chat.Name).
 		Next("Choose one with: multichat room chat edit %s %s --model BACKEND/MODEL\nOr always take the first: multichat config set modelSelection first", h.ID, chat.ID)
+}
+
+// deliverWith makes any files the prompt's attachments, and leaves no copy of them if it is not queued.
+func (h *held) deliverWith(files []File, p *prompt, chats []*Chat, fallback ModelName) (receipt Receipt, err error) {
+	if len(files) == 0 {
+		return h.deliver(p, chats, fallback)
+	}
+	if p.Attachments, err = h.keep(files); err == nil {
+		receipt, err = h.deliver(p, chats, fallback)
+	}
+	if err != nil {
+		h.dropUnusedAttachments()
+	}
+	return receipt, err
 }
 
 func (h *held) deliver(p *prompt, chats []*Chat, fallback ModelName) (Receipt, error) {

@@ -18,12 +18,15 @@ type Holdup struct {
 	Retrying string
 }
 
-func (h *held) holdup(l *lane) (holdup Holdup, is bool) {
+// holdup looks for a retry only if asked, since that reads all of the answer so far.
+func (h *held) holdup(l *lane, retries bool) (holdup Holdup, is bool) {
 	chat := h.chat(l.id)
 	if chat == nil {
 		chat = &Chat{ID: l.id, Name: "The compile"}
 	}
-	holdup = Holdup{Chat: *chat, Approval: l.waiting(), Retrying: l.live().Retrying}
+	if holdup = (Holdup{Chat: *chat, Approval: l.waiting()}); retries {
+		holdup.Retrying = l.live().Retrying
+	}
 	return holdup, holdup.Approval != nil || holdup.Retrying != ""
 }
 
@@ -72,10 +75,8 @@ func (s *Store) await(ctx context.Context, room string, timeout time.Duration, m
 					if l.stalled() {
 						stalled++
 					}
-					if l.waiting() != nil || time.Since(began) > quick {
-						if holdup, is := h.holdup(l); is {
-							holdups = append(holdups, holdup)
-						}
+					if holdup, is := h.holdup(l, progress != nil && time.Since(began) > quick); is {
+						holdups = append(holdups, holdup)
 					}
 				}
 			}

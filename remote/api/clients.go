@@ -65,11 +65,9 @@ func (c Client) StdioEntry(home *ops.Home, allowCommands bool) (string, error) {
 			to.env[name] = value
 		}
 	}
-	for _, backend := range home.Settings().Backends {
-		for _, name := range backend.Variables() {
-			if !slices.Contains(to.keys, name) {
-				to.keys = append(to.keys, name)
-			}
+	for _, name := range home.Settings().KeyVariables() {
+		if !slices.Contains(to.keys, name) {
+			to.keys = append(to.keys, name)
 		}
 	}
 	return c.write(to), err

@@ -110,9 +110,7 @@ func (b *Backends) environment(backend config.Backend) []string {
 	if os.Getenv("MULTICHAT_SESSION_ID") != "" {
 		unwanted = []string{"PORT", "COMPOSE_PROJECT_NAME"}
 	}
-	for _, other := range b.List() {
-		unwanted = append(unwanted, other.Variables()...)
-	}
+	unwanted = append(unwanted, b.settings.Current().KeyVariables()...)
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		is := func(other string) bool {

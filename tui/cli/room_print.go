@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"multichat/engine/ops"
@@ -15,14 +16,18 @@ import (
 	"multichat/engine/session"
 )
 
-// sessionName is the slot of a chat's session while that is live, and otherwise its ID.
-func (a *app) sessionName(id session.ID) string {
-	status, _ := ops.GetStatus.Run(context.Background(), a.home.Home, ops.StatusRequest{}) // the ID will do
-	if i := slices.IndexFunc(status.Sessions, func(v session.View) bool { return v.ID == id }); i >= 0 {
-		return status.Sessions[i].Slot.String()
+// liveSlots names each live session by its slot.
+func (a *app) liveSlots() map[session.ID]string {
+	status, _ := ops.GetStatus.Run(context.Background(), a.home.Home, ops.StatusRequest{}) // the IDs will do
+	slots := map[session.ID]string{}
+	for _, v := range status.Sessions {
+		slots[v.ID] = v.Slot.String()
 	}
-	return string(id)
+	return slots
 }
+
+// sessionName is the slot of a chat's session while that is live, and otherwise its ID.
+func (a *app) sessionName(id session.ID) string { return cmp.Or(a.liveSlots()[id], string(id)) }
 
 func (a *app) approvalText(chat room.Chat, asked *room.Approval) string {
 	return fmt.Sprintf("%s\nTo run it: multichat send %s --question %s --key y\nThe key n declines it, and esc ends the turn.", asCommand(asked.Command), a.sessionName(chat.Session), asked.ID)
@@ -46,6 +51,7 @@ func (a *app) printProject(p *room.Project) {
 
 func (a *app) chatTable(view room.View) {
 	a.printProject(view.Project)
+	slots := sync.OnceValue(a.liveSlots)
 	rows := [][]string{{"#", "CHAT", "MODEL", "STATE", "QUEUE", "TOKENS", "TOOLS", "COST", "SESSION"}}
 	const optional = 7 // from here on, a column that is empty is left out
 	for i, chat := range view.Chats {
@@ -60,9 +66,7 @@ func (a *app) chatTable(view room.View) {
 			tools = "on"
 		}
 		if chat.Session != "" {
-			if owned = a.sessionName(chat.Session); owned == string(chat.Session) {
-				owned += " (ended)"
-			}
+			owned = cmp.Or(slots()[chat.Session], string(chat.Session)+" (ended)")
 		}
 		rows = append(rows, []string{
 			strconv.Itoa(i + 1), chat.Name, cmp.Or(string(chat.Model), "none chosen"), state,

@@ -59,8 +59,7 @@ func (p *roomPage) attachForm() tea.Cmd {
 
 // pathsIn takes a path on each line. Files that are dropped on a terminal come as a shell's words, several to a line.
 func pathsIn(text string) (paths []string) {
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
+	for _, line := range linesOf(text) {
 		words, err := config.ParseCommand(line)
 		if _, missing := os.Stat(line); missing == nil || err != nil || !strings.ContainsAny(line, `"'`) && !strings.Contains(line, `\ `) {
 			words = []string{line}
@@ -71,8 +70,8 @@ func pathsIn(text string) (paths []string) {
 }
 
 // linesOf is the lines of an area that are not blank.
-func linesOf(f *kit.Field) (lines []string) {
-	for line := range strings.Lines(f.String()) {
+func linesOf(text string) (lines []string) {
+	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line != "" {
 			lines = append(lines, line)
 		}

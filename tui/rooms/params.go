@@ -23,7 +23,7 @@ func paramsField(params config.Params) *kit.Field {
 
 // readParams gives those in the field, and the names of those that were taken out of it.
 func readParams(r *kit.Reading, f *kit.Field, before config.Params) (params config.Params, unset []string) {
-	for _, line := range linesOf(f) {
+	for _, line := range linesOf(f.String()) {
 		if err := params.Set(line); err != nil {
 			r.Wrong(f, "KEY=VALUE on each line: "+err.Error())
 		}

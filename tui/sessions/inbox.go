@@ -56,7 +56,7 @@ func (c *controls) NextInInbox() tea.Cmd {
 		}
 	}
 	for _, id := range inView {
-		if v, live := c.Session(id); live && v.Agent != nil && v.Agent.State == agent.NeedsYou {
+		if v, live := c.Session(id); live && (row{View: v}).is(agent.NeedsYou) {
 			return c.openInbox(v)
 		}
 	}
