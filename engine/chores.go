@@ -74,7 +74,8 @@ func (e *Engine) takeRound(within time.Duration) bool {
 // StartChores starts the chores if any are due, and does not wait for them.
 func (e *Engine) StartChores() {
 	e.Rooms.Revive()
-	if e.pruneDue() || e.Cleanup.Due() || e.Landings.Due() {
+	e.Races.Revive()
+	if e.pruneDue() || e.Cleanup.Due() || e.Fresh.Due() {
 		e.detachChores()
 	}
 	if e.Spares().Due() {
@@ -105,7 +106,7 @@ func (e *Engine) RunChores(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(e.Sessions.Settle(ctx), e.Landings.Mend(ctx), e.Cleanup.Tidy(ctx, settings))
+	err = errors.Join(e.Sessions.Settle(ctx), e.Fresh.Mend(ctx), e.Cleanup.Tidy(ctx, settings))
 	if e.pruneDue() {
 		err = errors.Join(err, os.WriteFile(e.pruneStamp(), nil, 0o600), e.Sessions.Prune(ctx, settings.HistoryLimit, e.Cleanup.InTrash), e.Rooms.Purge(ctx))
 	}

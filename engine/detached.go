@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -41,10 +42,10 @@ func (e *Engine) StartDetached(ctx context.Context, start Start) (Started, error
 func (e *Engine) launch(ctx context.Context, start Start) (started Started, link *proc.Link, err error) {
 	cmd := proc.AgainFor(e.Home, os.Environ(), HostCommand)
 	cmd.Dir = "" // the project may be named from here
-	start.ReportsProgress = start.Progress != nil
+	start.ReportsProgress, start.Together = start.Progress != nil, start.Made != nil
 	told := hostReport{Started: &started}
 	if link, err = proc.Launch(ctx, cmd, start, &told); err == nil {
-		err = told.follow(ctx, link, start.Progress)
+		err = told.follow(ctx, link, start.Request)
 	}
 	if errors.Is(err, proc.ErrNoReport) {
 		err = fault.Failed("TERMINAL_FAILED", "the session's process ended before it had started").Next("Try again.")
@@ -52,21 +53,31 @@ func (e *Engine) launch(ctx context.Context, start Start) (started Started, link
 	return started, link, err
 }
 
-// A hostReport says that the session has started, unless it tells of a slow step.
+// A hostReport says that the session has started, unless it tells of a slow step, or that the workspace is made.
 type hostReport struct {
 	*Started
-	Step *string `json:"step,omitempty"`
+	Step *string    `json:"step,omitempty"`
+	Made session.ID `json:"made,omitempty"`
 }
 
+// goOn is the starter's answer to a report of Made.
+const goOn = '!'
+
 // follow reads on until the session has started. As in proc.Launch, a host is heard out when ctx ends.
-func (r *hostReport) follow(ctx context.Context, link *proc.Link, progress func(string)) error {
+func (r *hostReport) follow(ctx context.Context, link *proc.Link, request session.Request) (refusal error) {
 	defer context.AfterFunc(ctx, func() { _ = link.Input.Close() })()
-	for r.Step != nil {
-		progress(*r.Step)
-		r.Step = nil
+	for r.Step != nil || r.Made != "" {
+		if r.Step != nil {
+			request.Progress(*r.Step)
+		} else if refusal = request.Made(ctx, r.Made); refusal == nil {
+			_, _ = link.Input.Write([]byte{goOn}) // one that is gone sends no report
+		} else {
+			_ = link.Input.Close()
+		}
+		r.Step, r.Made = nil, ""
 		if err := link.Next(r); err != nil {
 			link.Close()
-			return cmp.Or(ctx.Err(), err)
+			return cmp.Or(ctx.Err(), refusal, err)
 		}
 	}
 	return nil
@@ -85,9 +96,22 @@ func (e *Engine) RunDetached(ctx context.Context, in io.Reader, out io.Writer) (
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	starterGone := make(chan struct{})
+	starterGone, agreed := make(chan struct{}), make(chan struct{})
+	if start.Together {
+		start.Made = func(ctx context.Context, id session.ID) error {
+			proc.Report(out, hostReport{Made: id}, nil)
+			select {
+			case <-agreed:
+			case <-ctx.Done():
+			}
+			return ctx.Err()
+		}
+	}
 	go func() {
-		_, _ = io.Copy(io.Discard, in)
+		if _, err := bufio.NewReader(in).ReadBytes(goOn); err == nil {
+			close(agreed)
+			_, _ = io.Copy(io.Discard, in)
+		}
 		settled.Do(cancel)
 		close(starterGone)
 	}()

@@ -8,10 +8,12 @@ import (
 	"os"
 	"time"
 
+	"multichat/engine/check"
 	"multichat/engine/cleanup"
 	"multichat/engine/config"
 	"multichat/engine/landing"
 	"multichat/engine/lease"
+	"multichat/engine/race"
 	"multichat/engine/resource"
 	"multichat/engine/review"
 	"multichat/engine/room"
@@ -28,9 +30,11 @@ type Engine struct {
 	Broker   *resource.Broker
 	Cleanup  *cleanup.Cleaner
 	Review   *review.Reviewer
+	Fresh    check.Fresh
 	Landings *landing.Queue
 	Leases   *lease.Store
 	Rooms    *room.Store // its Backends is for the caller to set
+	Races    *race.Store
 }
 
 // Open opens the home in dir, or the usual one if dir is empty. defaults is the
@@ -54,9 +58,11 @@ func Open(dir string, defaults []byte) (*Engine, error) {
 	e.Broker = resource.New(e.Sessions, e.Leases)
 	e.Cleanup = cleanup.New(e.Sessions)
 	e.Review = review.New(e.Sessions, e.Cleanup)
-	e.Landings = landing.New(e.Sessions, e.Broker, e.Cleanup, e.Review)
+	e.Fresh = check.Fresh{Sessions: e.Sessions, Broker: e.Broker}
+	e.Landings = landing.New(e.Sessions, e.Fresh, e.Cleanup, e.Review)
 	e.Rooms = room.NewStore(home, e.Settings, e.detachRunner)
 	e.Rooms.Sessions = roomSessions{e}
+	e.Races = race.NewStore(home)
 	e.join()
 	return e, nil
 }

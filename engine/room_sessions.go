@@ -38,8 +38,11 @@ func startFor(owner room.Owner, from string) Start {
 	}}
 }
 
+// ChatStart is a chat's first session.
+func ChatStart(owner room.Owner) Start { return startFor(owner, string(owner.Project.BaseSHA)) }
+
 func (e roomSessions) Start(ctx context.Context, owner room.Owner) ([]string, error) {
-	started, err := e.StartDetached(ctx, startFor(owner, string(owner.Project.BaseSHA)))
+	started, err := e.StartDetached(ctx, ChatStart(owner))
 	return started.Notes, err
 }
 
@@ -87,7 +90,7 @@ func (e roomSessions) Open(ctx context.Context, owner room.Owner, wanted bool) (
 
 // bringBack resumes a session that still has its worktree. One that was landed or cleaned away is followed by one on the branch as it is now.
 func (e roomSessions) bringBack(ctx context.Context, owner room.Owner, wanted bool) (_ session.ID, note string, _ error) {
-	start := startFor(owner, string(owner.Project.BaseSHA))
+	start := ChatStart(owner)
 	if owner.Session != "" {
 		_ = e.Sessions.Settle(ctx) // one that keeps its slot is refused by name
 		record, err := e.Sessions.Read(owner.Session)

@@ -35,6 +35,8 @@ type Start struct {
 	Size     terminal.Size
 	// AwaitViewer holds the program back for the caller, who attaches next.
 	AwaitViewer bool
+	// Together has a detached host wait, once the workspace is made, for its starter's word to go on.
+	Together bool `json:",omitempty"`
 	// ReportsProgress asks a detached host for that, which a starter of an earlier release would take for its report.
 	ReportsProgress bool `json:",omitempty"`
 }

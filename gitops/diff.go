@@ -73,20 +73,23 @@ func (g Git) Diff(ctx context.Context, out io.Writer, d Diff) error {
 
 // WriteOwn writes the patch of the work to out, and then that of the submodules' files to inner.
 func (s Study) WriteOwn(ctx context.Context, out, inner io.Writer) error {
-	floor, err := s.floor(ctx, s.Ground)
+	floor, from, to, err := s.own(ctx)
 	if err != nil {
 		return err
-	}
-	from, to := floor, s.Tree
-	if from == to {
-		if from, to, err = s.mergedWork(ctx); err != nil {
-			return err
-		}
 	}
 	if err := s.writePatch(ctx, out, from, to); err != nil {
 		return err
 	}
 	return s.diffSubmodules(ctx, inner, floor)
+}
+
+// own gives the tree of the ground, and the two between which the work lies.
+func (s Study) own(ctx context.Context) (floor, from, to SHA, err error) {
+	if floor, err = s.floor(ctx, s.Ground); err != nil || floor != s.Tree {
+		return floor, floor, s.Tree, err
+	}
+	from, to, err = s.mergedWork(ctx)
+	return floor, from, to, err
 }
 
 // mergedWork is for a worktree that has nothing but its ground. If that is because its work

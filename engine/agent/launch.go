@@ -69,6 +69,11 @@ func Hosted(args []string) Launch {
 	return launch
 }
 
+// Remembers reports whether its next run will have a conversation to go on with.
+func (l Launch) Remembers() bool {
+	return l.Prompted && (len(l.Resume) > 0 || profileOf(l.Args) != nil)
+}
+
 // Words is the command line as people should see it.
 func (l Launch) Words() []string {
 	if !l.Stays {

@@ -59,7 +59,8 @@ func (l Launch) Plan(place Place, prompt string, refused []string) (*Run, error)
 	if l.Prompted && !resumes && l.Name != "" {
 		r.resume(l.Conversation)
 	}
-	if l.Prompted || r.profile != nil && AsText(prompt) != prompt {
+	hasPlace := l.Stays && slices.ContainsFunc(r.Args, holdsPrompt)
+	if l.Prompted && !hasPlace || r.profile != nil && AsText(prompt) != prompt {
 		prompt = "" // it is typed, once any conversation is back
 	}
 	if r.profile != nil && r.profile.Prepare != nil {
@@ -71,7 +72,7 @@ func (l Launch) Plan(place Place, prompt string, refused []string) (*Run, error)
 			return nil, err
 		}
 	}
-	r.givePrompt(prompt, l.Stays && slices.ContainsFunc(r.Args, holdsPrompt))
+	r.givePrompt(prompt, hasPlace)
 	return r, nil
 }
 

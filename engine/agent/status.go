@@ -45,6 +45,8 @@ type Status struct {
 	Queued     []string   `json:"queued"` // the start of each prompt that waits
 	Since      time.Time  `json:"since"`  // when this state, or this question, began
 	Unseen     bool       `json:"unseen"` // it is DONE or has EXITED, and nobody has looked
+	// Unsure is set if it is IDLE only because it has fallen silent, and so may still be at work.
+	Unsure bool `json:"unsure,omitempty"`
 }
 
 // Words is its name, and what its state leaves to be said.

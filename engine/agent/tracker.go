@@ -229,6 +229,9 @@ func (t *Tracker) Taken(now time.Time, prompt string) {
 // Untaken notes that the agent would not take the prompt.
 func (t *Tracker) Untaken() { t.expected = time.Time{} }
 
+// Unsure reports whether only silence says that its turn has ended.
+func (t *Tracker) Unsure() bool { return t.State == Idle && t.turn }
+
 // HasProfile reports whether it is one of the agents that are known.
 func (t *Tracker) HasProfile() bool { return t.fallback != nil }
 

@@ -33,7 +33,7 @@ func (s *server) statusNow() agent.Status {
 	for _, prompt := range now.Queued {
 		status.Queued = append(status.Queued, plain.Clip(prompt.Content, 200))
 	}
-	if status.State == s.status.State && status.QuestionID == s.status.QuestionID {
+	if wasSeen := s.status.State == agent.Done && status.State == agent.Idle; wasSeen || status.State == s.status.State && status.QuestionID == s.status.QuestionID {
 		status.Since = s.status.Since
 	}
 	return status

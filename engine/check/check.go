@@ -1,4 +1,5 @@
-// Package check runs the project's check in a session, as a job of its host, and says which files the result speaks for.
+// Package check runs the project's check: in a session, as a job of its host, where it says which files
+// the result speaks for, or on a commit, in a fresh workspace.
 package check
 
 import (
@@ -21,6 +22,8 @@ type Order struct {
 	Command string        `json:"command"`
 	Dir     string        `json:"dir,omitempty"` // in place of the session's own
 	Limit   time.Duration `json:"limit"`
+	// Tidy moves the new files that the check writes to the session's folder, so that they are no part of its work.
+	Tidy bool `json:"tidy,omitempty"`
 }
 
 // A checker runs one check at a time, since two would share a port.

@@ -111,7 +111,7 @@ func (c *Cleaner) isDue(record session.Record, settings config.Settings) bool {
 // isRipe reports whether a session has been over for long enough.
 func isRipe(record session.Record, scan time.Duration, now time.Time) bool {
 	wait := scan
-	if record.End.Abnormal() {
+	if record.End.Abnormal() || record.Race != "" { // a contestant may yet get a follow-up
 		wait = max(scan, grace)
 	}
 	return record.Phase == session.Finished && now.Sub(record.End.At) >= wait && now.Sub(record.Restored) >= grace

@@ -45,6 +45,8 @@ type Clash struct {
 // Forecaster keeps one session's forecast. Only one may use a folder at a time.
 type Forecaster struct {
 	Inspector *workspace.Inspector
+	// Race is the one that the session is a contestant of, if any.
+	Race string
 
 	session   string
 	workspace workspace.Workspace
@@ -90,7 +92,7 @@ func (f *Forecaster) Offer(ctx context.Context, look workspace.Look) Forecast {
 		}
 	}
 	work.Repository, work.Place, work.Round, work.Version = f.workspace.Repository, f.workspace.AdminDir, round, f.work.Version
-	if !reflect.DeepEqual(work, f.work) {
+	if work.Race = f.Race; !reflect.DeepEqual(work, f.work) {
 		work.Version = max(f.work.Version+1, time.Now().UnixMicro())
 		f.work = work
 		if err := state.Publish(workFile(f.folder), work); err != nil {
@@ -109,7 +111,8 @@ type Work struct {
 	Version    int64  `json:"version"` // it only grows
 	Round      int    `json:"round"`   // see gitops.Snapshots
 	Repository string `json:"repository"`
-	Place      string `json:"place"` // the same for sessions that work on the very same files
+	Place      string `json:"place"`          // the same for sessions that work on the very same files
+	Race       string `json:"race,omitempty"` // only one of its contestants will land, so they cannot conflict
 
 	Commit gitops.SHA `json:"commit,omitempty"` // of the files; empty if there is nothing to merge
 	Target gitops.Ref `json:"target,omitempty"`

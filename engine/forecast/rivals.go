@@ -59,7 +59,7 @@ func (f *Forecaster) Compare(ctx context.Context, rivals []Rival) (_ Forecast, s
 // mayConflict is false only where Git's merge is sure to be clean. Every conflict has a path that both
 // have changed, or one under a file or a removed folder of the other's: that is how a folder is renamed.
 func (w Work) mayConflict(other Work) bool {
-	if w.Commit == "" || other.Commit == "" || w.Repository != other.Repository || w.Place == other.Place {
+	if w.Commit == "" || other.Commit == "" || w.Repository != other.Repository || w.Place == other.Place || w.Race != "" && w.Race == other.Race {
 		return false
 	}
 	return w.Many || other.Many || slices.ContainsFunc(w.Paths, other.covers) || slices.ContainsFunc(other.Paths, w.covers)

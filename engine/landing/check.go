@@ -3,17 +3,14 @@ package landing
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 
+	"multichat/engine/check"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
-	"multichat/engine/proc"
-	"multichat/engine/resource"
 	"multichat/engine/session"
-	"multichat/engine/shell"
 	"multichat/gitops"
 )
 
@@ -72,66 +69,14 @@ func (t turn) openLogs(entries []entry) (out io.Writer, closeAll func(), err err
 }
 
 func (t turn) try(ctx context.Context, l link, out io.Writer, tell func(step string)) (red, err error) {
-	tell("preparing a workspace")
-	if err := t.mend(ctx, true); err != nil {
-		fmt.Fprintf(out, "multichat: %v\n", err)
-	}
-	place, notes, err := t.sessions.OpenTemporary(ctx, l.Project, l.merge.Commit)
-	var sites []*shell.Site // what the setup left running may use its adb relay until the end
-	if place != nil {
-		defer func() {
-			if err := t.clear(ctx, place, out); err != nil {
-				fmt.Fprintf(out, "multichat: %v\n", err)
-			}
-			for _, site := range sites {
-				site.Close()
-			}
-		}()
-	}
-	if fault.Is(err, "WORKTREE_FAILED") {
-		err = fault.From(err).Next("The branch was not moved. Mend what Git names, then land again.")
-	}
-	if err != nil {
+	failure, err := t.fresh.Run(ctx, check.Trial{Project: l.Project, Commit: l.merge.Commit, Command: l.Check, Limit: l.Limit}, out, tell)
+	switch {
+	case fault.Is(err, "WORKTREE_FAILED"):
+		return nil, fault.From(err).Next("The branch was not moved. Mend what Git names, then land again.")
+	case err != nil || failure.How == "":
 		return nil, err
+	case failure.InSetup:
+		return fault.Refused("LAND_SETUP_FAILED", "the project's setup failed on its merge with %s: %s", l.Into, failure.How).Next("%s", failure.Advice), nil
 	}
-	for _, note := range notes {
-		fmt.Fprintln(out, plain.Text(note))
-	}
-	project := t.sessions.Project(place.Record())
-	if err := place.Amend(func(r *session.Record) { r.TeardownDue = project.Teardown != "" }); err != nil {
-		return nil, err
-	}
-	var advice string
-	if project.Setup == "" {
-		advice = "If it lacks dependencies there, give the project a setup command: it ran in a fresh checkout."
-	}
-	run := func(step shell.Step, doing string) (failure string, err error) {
-		site, err := shell.Beside(t.sessions, t.broker, place.Record(), out) // anew, for the ports that the setup asked for
-		if err != nil {
-			return "", err
-		}
-		sites = append(sites, site)
-		site.Waiting = func(wait resource.Wait) { tell("waiting for " + wait.String()) }
-		site.Track = func(group proc.Group) error {
-			tell(doing)
-			return place.Track(group)
-		}
-		code, release, cause := site.Run(ctx, step)
-		release()
-		if errors.As(cause, new(shell.TooLong)) {
-			advice = "If it needs longer, pass --timeout or raise checkTimeoutMinutes."
-		}
-		return shell.Failure(code, cause), nil
-	}
-	if project.Setup != "" {
-		failure, err := run(shell.Step{Name: "Setup", Command: project.Setup, Limit: l.Limit}, "running the setup")
-		if failure != "" || err != nil {
-			return fault.Refused("LAND_SETUP_FAILED", "the project's setup failed on its merge with %s: %s", l.Into, failure).Next("%s", advice), err
-		}
-	}
-	failure, err := run(shell.CheckStep(l.Check, "", l.Limit), "running the check")
-	if failure == "" {
-		return nil, err
-	}
-	return fault.Refused("LAND_CHECK_FAILED", "the check failed on its merge with %s: %s", l.Into, failure).Next("%s", advice), nil
+	return fault.Refused("LAND_CHECK_FAILED", "the check failed on its merge with %s: %s", l.Into, failure.How).Next("%s", failure.Advice), nil
 }

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"multichat/engine/check"
 	"multichat/engine/cleanup"
 	"multichat/engine/fault"
-	"multichat/engine/resource"
 	"multichat/engine/review"
 	"multichat/engine/session"
 	"multichat/engine/state"
@@ -26,15 +26,15 @@ const pace = 100 * time.Millisecond
 type Queue struct {
 	home      state.Home
 	sessions  *session.Store
-	broker    *resource.Broker
+	fresh     check.Fresh
 	worktrees *cleanup.Cleaner
 	reviewer  *review.Reviewer
 	turns     *locks.Table // of all the user's homes
 }
 
 // New is the queue of these sessions.
-func New(sessions *session.Store, broker *resource.Broker, worktrees *cleanup.Cleaner, reviewer *review.Reviewer) *Queue {
-	return &Queue{sessions.Home, sessions, broker, worktrees, reviewer, &locks.Table{
+func New(sessions *session.Store, fresh check.Fresh, worktrees *cleanup.Cleaner, reviewer *review.Reviewer) *Queue {
+	return &Queue{sessions.Home, sessions, fresh, worktrees, reviewer, &locks.Table{
 		Dir:    sessions.Home.ClaimPath("landings"),
 		Claims: func() ([]locks.Ticket, error) { return nil, nil },
 		// What a dead holder's check left is its workspace's, and is stopped before the next check.

@@ -3,7 +3,6 @@ package ops
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -162,30 +161,21 @@ var FailurePrompt = Define(Spec{}, onSession(func(ctx context.Context, e *engine
 		return Prompt{}, err
 	}
 	ownFailed := own != nil && own.Failure != ""
-	var opening, log string
+	var text string
 	switch l, _ := e.Landings.Latest(id); {
 	case l.FailedCheck() && (!ownFailed || l.Since.After(own.Since)):
-		log, opening = l.Log, fmt.Sprintf("Your work could not be landed: %s. That merge also has the commits of %s that your branch lacks, so if it passes for you, merge %[2]s first.", l.Error, l.Into)
+		text, err = check.LandingPrompt(l)
 	case l.FailedCommit() && (!ownFailed || l.Since.After(own.Since)):
 		return CommitFailurePrompt(l.Error), nil
 	case ownFailed:
-		log, opening = own.Log, fmt.Sprintf("The project's check failed (%s). Its command is: %s", own.Failure, own.Command)
+		text, err = check.FailurePrompt(*own)
 	default:
 		return Prompt{}, fault.Invalid("NO_FAILURE", "no check of %s has failed lately", id).Next("Run one with: multichat check %s", id)
 	}
-	lines, err := lastLines(log)
-	return Prompt{fmt.Sprintf("%s\nFind the cause and fix it. The last lines of the log (%s):\n\n%s", opening, log, lines)}, err
+	return Prompt{text}, err
 }))
 
 // CommitFailurePrompt tells an agent what a hook has said.
 func CommitFailurePrompt(failure string) Prompt {
 	return Prompt{"Your work could not be committed. Find the cause and fix it, and do not bypass the hooks.\n\n" + plain.Output(failure)}
-}
-
-// lastLines is as much of a log as an agent needs, and a terminal takes as one prompt.
-func lastLines(log string) (string, error) {
-	const most, longest = 60, 8 << 10
-	tail, err := session.Tail(log, longest)
-	lines := strings.Split(strings.TrimSpace(plain.Output(strings.ToValidUTF8(string(tail), "\ufffd"))), "\n")
-	return strings.Join(lines[max(0, len(lines)-most):], "\n"), err
 }

@@ -61,6 +61,8 @@ func Meaning(name string) string {
 		return "The session's ID, or its slot (CHAT-3), branch or task. Slots are reused, so prefer the ID."
 	case "room":
 		return "The room's name or ID."
+	case "race":
+		return "The race's name or ID."
 	case "chat":
 		return `The chat's name, ID or position ("1" is the first).`
 	}

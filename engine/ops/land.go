@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"multichat/engine"
+	"multichat/engine/check"
 	"multichat/engine/fault"
 	"multichat/engine/landing"
 	"multichat/engine/plain"
@@ -91,7 +92,7 @@ var Land = Define(Spec{
 func withOutput(landings Landings) Landings {
 	for i, l := range landings {
 		if l.FailedCheck() {
-			landings[i].Output, _ = lastLines(l.Log) // its error says enough
+			landings[i].Output, _ = check.LastLines(l.Log) // its error says enough
 		}
 	}
 	return landings

@@ -10,6 +10,8 @@ import (
 	"multichat/engine/agent"
 	"multichat/engine/fault"
 	"multichat/engine/proc"
+	"multichat/engine/race"
+	"multichat/engine/racing"
 	"multichat/engine/resource"
 	"multichat/engine/room"
 	"multichat/engine/session"
@@ -38,9 +40,16 @@ func Processes() []Process {
 		{resource.HeirCommand, true, func(ctx context.Context, h *Home, args []string) error {
 			return h.e.Broker.Heir(ctx, args, os.Environ())
 		}},
-		// A signal ends a room's runner as a kill would, which the next one mends.
+		// A signal ends a room's or a race's runner as a kill would, which the next one mends.
 		{"room run", false, func(ctx context.Context, h *Home, args []string) error {
 			return h.e.Rooms.Run(ctx, room.ID(strings.Join(args, "")))
+		}},
+		{race.RunCommand, false, func(ctx context.Context, h *Home, args []string) error {
+			return racing.Steps{Engine: h.e}.Run(ctx, race.ID(strings.Join(args, "")))
+		}},
+		{racing.PickCommand, true, func(ctx context.Context, h *Home, _ []string) error {
+			defer h.e.StartChores()
+			return racing.Steps{Engine: h.e}.RunPick(ctx, os.Stdin, os.Stdout)
 		}},
 		{session.SuccessorCommand, false, func(ctx context.Context, h *Home, args []string) error {
 			var name string

@@ -66,7 +66,7 @@ func (s *Store) promote(r *record) error {
 		if entry.room == r.ID && !sameName(entry.name(), r.Name) {
 			r.Ask = ""
 			// The number stays taken, as a deleted ask's does, so that a noted name never leads to another exchange.
-			return state.Rename(s.entryPath(entry), s.entryPath(askEntry{entry.number, ID(state.NewID(roomPrefix))}))
+			return state.Rename(s.entryPath(entry), s.entryPath(askEntry{entry.number, NewID()}))
 		}
 	}
 	return nil

@@ -26,6 +26,12 @@ type Plan struct {
 	// Base, if it has a Project, gives each chat a session.
 	Base
 	Work ProjectChange
+	// ID is for a caller that must have the room on record before it is made. NewID gives one.
+	ID ID
+	// ChatNames, if set, has one for each chat.
+	ChatNames []string
+	// Task, if set, is that of the chats' sessions, which the caller then starts.
+	Task string
 	// Ask, if set, is the start of the question that the room is made for. The room and its chats then name themselves.
 	Ask string
 }
@@ -58,6 +64,9 @@ func assign[T any](field, value *T) {
 	}
 }
 
+// NewID is one that no room has had.
+func NewID() ID { return ID(state.NewID(roomPrefix)) }
+
 // Create makes a room.
 func (s *Store) Create(ctx context.Context, plan Plan) (View, error) {
 	count := cmp.Or(len(plan.Models), DefaultChats)
@@ -69,7 +78,7 @@ func (s *Store) Create(ctx context.Context, plan Plan) (View, error) {
 		return View{}, fault.Invalid(codeRange, "%d models are named for %s", len(plan.Models), plain.Count(count, "chat")).
 			Next("Leave the number of chats out, to get one for each model.")
 	}
-	r := newRecord(s.dir(ID(state.NewID(roomPrefix))), "")
+	r := newRecord(s.dir(cmp.Or(plan.ID, NewID())), "")
 	if err := s.planProject(ctx, r, plan, count); err != nil {
 		return View{}, err
 	}
@@ -77,6 +86,9 @@ func (s *Store) Create(ctx context.Context, plan Plan) (View, error) {
 		change := ChatChange{Tools: &plan.Tools, Params: plan.Params}
 		if len(plan.Models) > 0 {
 			change.Model = &plan.Models[i%len(plan.Models)]
+		}
+		if plan.ChatNames != nil {
+			change.Name = &plan.ChatNames[i]
 		}
 		if err := s.changeChat(r, r.addChat(ChatID(state.NewID(chatPrefix))), change); err != nil {
 			return View{}, err
@@ -98,7 +110,7 @@ func (s *Store) Create(ctx context.Context, plan Plan) (View, error) {
 		return r.create()
 	})
 	var notes []string
-	if err == nil {
+	if err == nil && plan.Task == "" {
 		notes, err = s.startSessions(ctx, r)
 	}
 	if err != nil {

@@ -29,6 +29,8 @@ type Backends interface {
 	// Meant gives for each name the listed model that it seems to be a slip for, or
 	// else an empty one. It is quick, starts no server, and passes over one that is silent.
 	Meant(ctx context.Context, names []ModelName) []ModelName
+	// Confirm fails for a model whose server does not answer, or lists only others. It starts no server, and passes over one that Open would start.
+	Confirm(ctx context.Context, name ModelName) error
 	// Open gets a model ready for one turn, starting its server if need be. Its
 	// time does not count towards the timeout.
 	Open(ctx context.Context, name ModelName) (Model, error)

@@ -52,6 +52,21 @@ func (s *Store) TypedModel(ctx context.Context, typed ModelName, trusted ...Mode
 	return names[0], nil
 }
 
+// ConfirmedModel is TypedModel for work that must not begin without that model.
+func (s *Store) ConfirmedModel(ctx context.Context, typed ModelName) (ModelName, error) {
+	name, err := s.TypedModel(ctx, typed)
+	if err == nil {
+		err = s.checkModel(name)
+	}
+	if err != nil {
+		return "", err
+	}
+	if err = s.Backends.Confirm(ctx, name); fault.Is(err, "MODEL_NOT_FOUND") && strings.Contains(string(typed), "/=") {
+		err = nil
+	}
+	return name, err
+}
+
 // parted is at least one name. A comma stays only in a name that insists on it.
 func (n ModelName) parted() (names []ModelName) {
 	for part := range strings.SplitSeq(string(n), ",") {

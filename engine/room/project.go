@@ -19,6 +19,8 @@ type Project struct {
 	CanonicalRef  gitops.Ref `json:"canonicalRef"`
 	AllowCommands bool       `json:"allowCommands"` // no command waits for approval
 	Limits        Budget     `json:"turnLimits"`
+	// Task is that of each chat's session, if not the room's name and the chat's.
+	Task string `json:"task,omitempty"`
 }
 
 // ProjectChange is an edit of one. A nil field stays as it is.
@@ -53,7 +55,7 @@ func (s *Store) planProject(ctx context.Context, r *record, plan Plan, chats int
 		return err
 	}
 	project, err := s.Sessions.Plan(ctx, plan.Base, chats)
-	r.Project, project.Limits = &project, usualBudget()
+	r.Project, project.Limits, project.Task = &project, usualBudget(), plan.Task
 	return cmp.Or(err, r.changeProject(plan.Work))
 }
 
@@ -71,13 +73,17 @@ func (s *Store) startSessions(ctx context.Context, r *record) (notes []string, e
 	if err == nil {
 		return notes, nil
 	}
-	ctx = context.WithoutCancel(ctx)
+	return nil, errors.Join(err, s.TakeBack(context.WithoutCancel(ctx), r.ID))
+}
+
+// TakeBack removes a room that nobody has been told of, and those of its sessions that have no work.
+func (s *Store) TakeBack(ctx context.Context, id ID) error {
 	var chats []Chat
-	undoErr := s.with(ctx, string(r.ID), func(h *held) error {
+	err := s.with(ctx, string(id), func(h *held) error {
 		chats = h.Chats
 		return os.RemoveAll(h.dir)
 	})
-	return nil, errors.Join(err, undoErr, s.closeSessions(ctx, true, chats...))
+	return errors.Join(err, s.closeSessions(ctx, true, chats...))
 }
 
 // closeSessions frees the slots of chats that can no longer work. Their worktrees are kept as any session's is.

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync"
@@ -80,7 +81,7 @@ func (r *record) owner(chat *Chat) Owner {
 	if len(r.Chats) > 1 {
 		task += ": " + chat.Name
 	}
-	return Owner{Room: r.ID, Chat: chat.ID, Task: task, Model: chat.Model, Project: *r.Project, Session: chat.Session}
+	return Owner{Room: r.ID, Chat: chat.ID, Task: cmp.Or(r.Project.Task, task), Model: chat.Model, Project: *r.Project, Session: chat.Session}
 }
 
 // openSession takes a prompt or a retry for the user's wish to have a session. Later in the try, or after a crash, an end stands.

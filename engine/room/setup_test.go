@@ -56,6 +56,7 @@ func (b *bench) Limits(string) (Limits, error) {
 func (b *bench) Models(context.Context) ([]ModelName, error)    { return []ModelName{"fake/first"}, nil }
 func (b *bench) Open(context.Context, ModelName) (Model, error) { return b, nil }
 
+func (b *bench) Confirm(context.Context, ModelName) error       { return nil }
 func (b *bench) Meant(context.Context, []ModelName) []ModelName { return nil }
 
 func (b *bench) Respond(ctx context.Context, r Request, _ func(Delta)) (Reply, error) {

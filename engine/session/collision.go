@@ -47,7 +47,7 @@ func sameFileWarnings(views []View, self int, files []string, changers map[repos
 	shared := make([][]string, len(views))
 	for _, file := range files {
 		for _, other := range changers[repositoryFile{views[self].place.Repository, file}] {
-			if other != self && !slices.Contains(sharers, views[other].Slot) {
+			if other != self && !views[self].races(views[other].Facts) && !slices.Contains(sharers, views[other].Slot) {
 				shared[other] = append(shared[other], file)
 			}
 		}

@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"multichat/engine/forecast"
@@ -87,15 +86,15 @@ func firstFew(files []string) string {
 
 // warnOfStashes warns the sessions whose entries lie in one stash, where a plain git stash pop takes whichever is on top.
 func warnOfStashes(views []View) {
-	stashers := map[string][]Slot{}
 	for i := range views {
-		if view := &views[i]; view.stashes > 0 {
-			stashers[view.place.Repository] = append(stashers[view.place.Repository], view.Slot)
+		view := &views[i]
+		var others []Slot
+		for j := 0; j < len(views) && view.stashes > 0; j++ {
+			if other := &views[j]; j != i && other.stashes > 0 && other.place.Repository == view.place.Repository && !view.races(other.Facts) {
+				others = append(others, other.Slot)
+			}
 		}
-	}
-	for i := range views {
-		if view := &views[i]; view.stashes > 0 && len(stashers[view.place.Repository]) > 1 {
-			others := slices.DeleteFunc(slices.Clone(stashers[view.place.Repository]), func(slot Slot) bool { return slot == view.Slot })
+		if others != nil {
 			view.Warnings = append(view.Warnings, "has entries in the shared stash, as well as "+joinSlots(others))
 		}
 	}

@@ -17,6 +17,12 @@ import (
 // session's owner writes it, and a finished one's is written under its Lock.
 func (s *Store) forecastFolder(id ID) string { return s.Home.Path("forecasts", string(id)) }
 
+func (s *Store) forecaster(record Record) *forecast.Forecaster {
+	f := forecast.New(string(record.ID), record.Workspace, s.forecastFolder(record.ID))
+	f.Race = string(record.Race)
+	return f
+}
+
 // rivalsSign is written when a session ends, or a finished one's worktree comes or goes.
 func (s *Store) rivalsSign() string { return s.Home.Path("forecasts", "changed") }
 
@@ -110,7 +116,7 @@ func (s *Store) offerFor(ctx context.Context, id ID, since time.Time) bool {
 		return true
 	}
 	w := record.Workspace
-	f := forecast.New(string(id), w, s.forecastFolder(id))
+	f := s.forecaster(record)
 	signs := slices.Concat(f.Signs(ctx), gitops.RefFiles(w.Repository, w.Branch.Ref()),
 		[]string{s.recordPath(id), w.Path, filepath.Join(w.AdminDir, "HEAD"), filepath.Join(w.AdminDir, "index")})
 	r := receipt{signs, gitops.StampOf(signs...), time.Now()}

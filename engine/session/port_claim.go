@@ -76,7 +76,7 @@ func (s *Store) counts(c portClaim) bool {
 	if !present {
 		return false
 	}
-	if c.slot == temporarySlot {
+	if c.slot >= temporarySlot {
 		return NewStore(home, s.Settings).keepsTemporary(c.id)
 	}
 	kept, claimed, err := NewStore(home, s.Settings).claimOf(c.id)

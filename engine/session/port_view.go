@@ -113,8 +113,8 @@ func (s *Store) callSession(id ID) string {
 		if c.id != id || !s.counts(c) {
 			continue
 		}
-		if c.slot == temporarySlot {
-			return "a landing's check"
+		if c.slot >= temporarySlot {
+			return "a landing's or a race's check"
 		}
 		if home, present := s.Home.Neighbour(c.home); present {
 			return fmt.Sprintf("%s of the home %s", c.slot, home.Dir)

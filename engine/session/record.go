@@ -48,6 +48,9 @@ type RoomChat struct {
 	Chat string `json:"chat,omitempty"`
 }
 
+// RaceID names a race for good.
+type RaceID string
+
 // Phase is how far a session's life has come.
 type Phase string
 
@@ -74,6 +77,8 @@ type Record struct {
 	// Chat is the one that it was made for. It counts while the Kind is KindRoom.
 	Chat RoomChat `json:"chat,omitzero"`
 
+	// Race is the one that it was made for, as a contestant.
+	Race RaceID `json:"race,omitempty"`
 	// SetAside is what it hosted before it was resumed as only a shell, or between pipes.
 	SetAside *agent.Launch `json:"setAside,omitempty"`
 	// Device is the serial number that was held for it, and that multichat resume holds again.

@@ -21,6 +21,7 @@ type Request struct {
 	Program   string
 	Launch    *agent.Launch // of a terminal
 	Chat      RoomChat      // of KindRoom
+	Race      RaceID        `json:",omitempty"`
 	Protocol  int
 	Workspace workspace.Request
 	// Resume continues this finished session in its own workspace instead.
@@ -28,6 +29,8 @@ type Request struct {
 	// Admit, if set, may refuse the session once it has a slot and before
 	// anything is made for it.
 	Admit func(context.Context, ID) error `json:"-"`
+	// Made, if set, may still refuse a new session once its workspace is there, and before anything runs in it.
+	Made func(context.Context, ID) error `json:"-"`
 	// Placed, if set, is told the slot before the workspace is made.
 	Placed func(Slot) `json:"-"`
 	// Progress, if set, hears of the slow steps in making the workspace.
@@ -97,7 +100,7 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 		return nil, errors.Join(err, os.RemoveAll(s.Folder(id)))
 	}
 
-	record := s.begin(Record{ID: id, Task: request.Task, Phase: Creating}, c, request)
+	record := s.begin(Record{ID: id, Task: request.Task, Race: request.Race, Phase: Creating}, c, request)
 	if err = plan.Place(s.Home.Workspaces, id.Key(), int(c.slot), request.Task); err == nil {
 		record.Workspace = plan.Workspace
 		var portsListed func()
@@ -115,6 +118,9 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 	}
 	if err == nil {
 		err = plan.Create(ctx, workspace.Spares{Home: s.Home, Mode: s.Settings.Current().Spares}, string(id), record.Groups[0].Mark)
+	}
+	if err == nil && request.Made != nil {
+		err = request.Made(ctx, id)
 	}
 	var owner *Owner
 	if err == nil {

@@ -18,7 +18,7 @@ import (
 	"multichat/locks"
 )
 
-// temporarySlot is past every session's, so what a project's scripts name after the slot is not shared with one.
+// temporarySlot is the first past every session's, so what a project's scripts name after the slot is not shared with one.
 const temporarySlot Slot = config.MaxSlots + 1
 
 // A Temporary is a fresh workspace at one commit, with all that a session has to run in:
@@ -32,7 +32,7 @@ type Temporary struct {
 }
 
 // IsTemporary reports whether the record is a Temporary's.
-func (r Record) IsTemporary() bool { return r.Slot == temporarySlot }
+func (r Record) IsTemporary() bool { return r.Slot >= temporarySlot }
 
 func (s *Store) temporaryPath(id ID, ending string) string {
 	return s.Home.Path("temporary", string(id)+ending)
@@ -40,26 +40,36 @@ func (s *Store) temporaryPath(id ID, ending string) string {
 
 // OpenTemporary makes one for the project of like. Unless it is nil, the caller closes it, also after an error.
 func (s *Store) OpenTemporary(ctx context.Context, like workspace.Workspace, commit gitops.SHA) (t *Temporary, notes []string, err error) {
-	plan, err := like.PlanDetached(ctx, s.Home, commit, s.parent)
+	lane, leave, err := workspace.TakeLane(s.Home, like.Repository)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() {
+		if t == nil {
+			leave()
+		}
+	}()
+	plan, err := like.PlanDetached(ctx, s.Home, lane, commit, s.parent)
 	if err != nil {
 		return nil, nil, err
 	}
 	id := ID(state.NewID(idPrefix))
-	t = &Temporary{store: s, record: Record{ID: id, Slot: temporarySlot, Workspace: plan.Workspace, Owner: proc.Self(), Groups: []proc.Group{proc.NewGroup(id.Key())}}}
+	t = &Temporary{store: s, record: Record{ID: id, Slot: temporarySlot + Slot(lane), Workspace: plan.Workspace, Owner: proc.Self(), Groups: []proc.Group{proc.NewGroup(id.Key())}}}
 	if err := os.MkdirAll(s.Home.Path("temporary"), 0o700); err != nil {
 		return nil, nil, err
 	}
-	if t.release, err = locks.Take(ctx, s.temporaryPath(id, ".lock")); err != nil {
+	own, err := locks.Take(ctx, s.temporaryPath(id, ".lock"))
+	if err != nil {
 		return nil, nil, err
 	}
+	t.release = func() { own(); leave() }
 	wishes := append([]NamedPort{{}}, wishedPorts(s.Project(t.record).Ports, nil)...)
-	listed, err := s.reserve(ctx, claim{slot: temporarySlot, id: id}, wishes, func(ports []NamedPort, release locks.Release) error {
-		own := t.release
-		t.record.Port, t.record.Ports, t.release = ports[0].Port, ports[1:], func() { release(); own() }
+	listed, err := s.reserve(ctx, claim{slot: t.record.Slot, id: id}, wishes, func(ports []NamedPort, release locks.Release) error {
+		t.record.Port, t.record.Ports, t.release = ports[0].Port, ports[1:], func() { release(); own(); leave() }
 		return t.Amend(func(*Record) {}) // the intent, before anything is made
 	})
 	if listed(); err == nil {
-		err = plan.Create(ctx, workspace.Spares{Home: s.Home, Mode: config.SparesOff}, "to check a landing", t.record.Groups[0].Mark)
+		err = plan.Create(ctx, workspace.Spares{Home: s.Home, Mode: config.SparesOff}, "for a check", t.record.Groups[0].Mark)
 	}
 	return t, plan.Notes, err
 }

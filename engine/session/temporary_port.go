@@ -36,7 +36,7 @@ func (s *Store) AddTemporaryPort(ctx context.Context, id ID, name config.PortNam
 		return NamedPort{}, err
 	}
 	record = s.withAskedPorts(record)
-	return s.addPort(ctx, claim{slot: temporarySlot, id: id}, record, name, func(add func(*Record), release locks.Release) error {
+	return s.addPort(ctx, claim{slot: record.Slot, id: id}, record, name, func(add func(*Record), release locks.Release) error {
 		release() // it counts for as long as the workspace's own lock is held
 		add(&record)
 		return state.Publish(s.temporaryPath(id, ".ports"), record.Ports)

@@ -51,8 +51,9 @@ type Facts struct {
 	CanonicalRef gitops.Ref    `json:"canonicalRef"`
 	Port         int           `json:"port"`
 	Started      time.Time     `json:"startedAt,omitzero"`
-	SetupExit    int           `json:"setupExitCode"` // not 0 if the project's setup command failed
-	Account      string        `json:"account"`       // the restricted account, if the session is its
+	SetupExit    int           `json:"setupExitCode"`  // not 0 if the project's setup command failed
+	Account      string        `json:"account"`        // the restricted account, if the session is its
+	Race         RaceID        `json:"race,omitempty"` // the one that it is a contestant of
 	RoomChat                   // whose session it is, if any
 }
 
@@ -69,9 +70,12 @@ func (r Record) Facts() Facts {
 	return Facts{
 		ID: r.ID, Slot: r.Slot, Project: w.Project, ProjectName: w.Name(), Task: r.Task, Kind: r.Kind, Program: plain.Mask(r.Program),
 		Workspace: w.Path, Worktree: w.Worktree, Branch: w.Branch, BaseRef: w.Base.Name, BaseSHA: w.Base.SHA,
-		CanonicalRef: w.CanonicalRef, Port: r.Port, Started: r.Started, SetupExit: r.SetupExit, AgentName: agentName, RoomChat: chat,
+		CanonicalRef: w.CanonicalRef, Port: r.Port, Started: r.Started, SetupExit: r.SetupExit, AgentName: agentName, Race: r.Race, RoomChat: chat,
 	}
 }
+
+// races reports whether both are contestants of one race. Only one of them will land, so they are not in each other's way.
+func (f Facts) races(other Facts) bool { return f.Race != "" && f.Race == other.Race }
 
 // Title names a session for people: by its task, or else its project, and by its agent. It is the user's text.
 func (f Facts) Title() string {

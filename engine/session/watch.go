@@ -120,10 +120,9 @@ func (o *Owner) summarise(isKnown bool) {
 }
 
 func (o *Owner) newLookout(isKnown bool) *lookout {
-	id, w := o.claim.id, o.Record().Workspace
-	folder := o.store.forecastFolder(id)
+	w, folder := o.Record().Workspace, o.store.forecastFolder(o.claim.id)
 	_ = errors.Join(os.RemoveAll(folder), os.MkdirAll(folder, 0o700)) // the first look says what is wrong
-	l := &lookout{Owner: o, forecaster: forecast.New(string(id), w, folder), moved: make(chan struct{}, 1), finished: map[ID]ended{}}
+	l := &lookout{Owner: o, forecaster: o.store.forecaster(o.Record()), moved: make(chan struct{}, 1), finished: map[ID]ended{}}
 	if isKnown {
 		look := l.forecaster.Inspector.Fresh(o.ctx)
 		l.last = news{Git: look.Summary}

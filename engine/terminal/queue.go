@@ -38,10 +38,15 @@ type prompt struct {
 	ticket Ticket
 }
 
+func queuePath(folder string) string { return filepath.Join(folder, "queue.json") }
+
+// HasQueued reports whether a resume of the session with that folder would deliver a prompt.
+func HasQueued(folder string) bool { return state.Exists(queuePath(folder)) }
+
 // openQueue takes over what an earlier run of this agent left. For another program those prompts go to the log.
 func (r *runner) openQueue() {
 	q := &r.track.queue
-	q.path, q.rests = filepath.Join(r.owner.Folder(), "queue.json"), map[Ticket]Rest{}
+	q.path, q.rests = queuePath(r.owner.Folder()), map[Ticket]Rest{}
 	var texts []string
 	_ = state.Read(q.path, &texts) // there is seldom one
 	for _, text := range texts {

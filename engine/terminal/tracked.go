@@ -139,7 +139,7 @@ func (r *runner) status() *agent.Status {
 		status.State, status.Since = agent.Working, t.shown.Since // between two prompts it is not done
 	default:
 		status.State, status.Question, status.QuestionID, status.Since = tracker.State, tracker.Question, tracker.QuestionID, tracker.Since
-		status.Unseen = tracker.State == agent.Done
+		status.Unseen, status.Unsure = tracker.State == agent.Done, tracker.Unsure()
 	}
 	status.Queued = t.queue.shown(status.State)
 	return status

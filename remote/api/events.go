@@ -28,7 +28,7 @@ const (
 func eventsRoute() operation {
 	return operation{
 		name: "stream_events", method: "GET", path: eventsPath, input: inputSchema(reflect.TypeFor[ops.Nothing]()), output: &jsonschema.Schema{Type: "string"},
-		description: "Server-sent events: sessions, history, locks, leases, room, room_removed and problem. Each is sent on connecting, and again when it has changed.",
+		description: "Server-sent events: sessions, history, locks, leases, races, room, room_removed and problem. Each is sent on connecting, and again when it has changed.",
 	}
 }
 
@@ -75,6 +75,8 @@ func (w *watcher) look(ctx context.Context) {
 	w.tell("locks", "locks", object{ops.ListLocks.List: locks}, err)
 	leases, err := ops.ListLeases.Run(ctx, w.home, ops.Nothing{})
 	w.tell("leases", "leases", object{ops.ListLeases.List: leases}, err)
+	races, err := ops.ListRaces.Run(ctx, w.home, ops.Nothing{})
+	w.tell("races", "races", races, err)
 	w.lookAtRooms(ctx)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/hbollon/go-edlib"
 
 	"multichat/engine/config"
+	"multichat/engine/fault"
 	"multichat/engine/room"
 )
 
@@ -64,6 +65,30 @@ func (b *Backends) Meant(ctx context.Context, names []room.ModelName) []room.Mod
 	return meant
 }
 
+// Confirm implements room.Backends.
+func (b *Backends) Confirm(ctx context.Context, name room.ModelName) error {
+	named, model := name.Split()
+	backend, err := b.Find(named)
+	if err != nil {
+		return err
+	}
+	listed, err := b.Catalogue(ctx, backend)
+	switch {
+	case err != nil && backend.Managed():
+		return nil
+	case err != nil || len(listed) == 0 || !listsItsNames(backend) || slices.ContainsFunc(listed, func(l Listed) bool { return l.is(model) }):
+		return err
+	}
+	return fault.Invalid("MODEL_NOT_FOUND", "%s lists no model %q", backend.Name, model).
+		Next("See its models with: multichat backend models %s\nTo use the name as it is, write: %[1]s/=%s", backend.Name, model)
+}
+
+// is reports whether a model goes by what was typed after its backend's name.
+func (l Listed) is(typed string) bool {
+	_, model := l.Name.Split()
+	return answersTo(model, typed) || l.Title != "" && strings.EqualFold(l.Title, typed)
+}
+
 // Azure lists the models that could be deployed, and answers for its deployments' names.
 func listsItsNames(backend config.Backend) bool {
 	address, err := url.Parse(backend.URL)
@@ -85,7 +110,7 @@ func misspelt(typed string, listed []Listed) room.ModelName {
 	var likeliest closest
 	for _, l := range listed {
 		backend, model := l.Name.Split()
-		if answersTo(model, typed) || l.Title != "" && strings.EqualFold(l.Title, typed) {
+		if l.is(typed) {
 			return ""
 		}
 		likeliest.consider(typed, model, l.Name)

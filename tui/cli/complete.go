@@ -37,7 +37,19 @@ func (a *app) completer(field string) cobra.CompletionFunc {
 			for _, l := range leases {
 				offer(string(l.ID), string(l.State)+" "+l.Owner)
 			}
-		case field == "agent":
+		case field == "race":
+			list, _ := ops.ListRaces.Run(ctx, h.Home, ops.Nothing{})
+			for _, r := range list.Races {
+				offer(r.Name, string(r.State)+" "+r.Title)
+			}
+		case field == "contestant" || field == "to":
+			list, _ := ops.ListRaces.Run(ctx, h.Home, ops.Nothing{})
+			for _, r := range list.Races {
+				for i := 0; i < len(r.With) && strings.EqualFold(r.Name, optional(args)); i++ {
+					names = append(names, string(r.With[i]))
+				}
+			}
+		case field == "agent" || field == "with":
 			for _, agent := range ops.Agents(h.Settings()) {
 				names = append(names, agent.Name)
 			}

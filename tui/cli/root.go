@@ -112,7 +112,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	}
 	group("Sessions", a.sessionCommand(), a.attachCommand(), a.execCommand(), parent("job", "List, await or stop a session's background jobs"),
 		a.promptCommand(), a.statusCommand(), a.logsCommand(), a.pathCommand(), own(ops.ReservePort.Operation), own(ops.Rename.Operation), a.closeCommand(), own(ops.Resume.Operation), a.historyCommand())
-	group("Agents", a.sendCommand(), own(ops.Wait.Operation))
+	group("Agents", a.sendCommand(), own(ops.Wait.Operation), a.raceCommand())
 	group("Review and cleanup", a.diffCommand(), own(ops.ListComments.Operation), own(ops.Commit.Operation), own(ops.Sync.Operation), a.checkCommand(), a.landCommand(), own(ops.ListLandings.Operation),
 		own(ops.Merge.Operation), a.pushCommand(), a.cleanupCommand(), a.discardCommand(), a.restoreCommand(), a.trashCommand())
 	explain := own(ops.Explain.Operation)
@@ -149,10 +149,12 @@ func refuseEmpty(cmd *cobra.Command, args []string) error {
 		return errors.New("the SESSION is empty")
 	case strings.HasSuffix(cmd.Use, "[CHAT]") && len(args) == 2 && args[1] == "":
 		return errors.New("the CHAT is empty")
+	case strings.Contains(cmd.Use, "[CONTESTANT") && slices.Contains(args[min(len(args), 1):], ""):
+		return errors.New("the CONTESTANT is empty")
 	}
-	names := []string{"resume", "device", "agent", "prompt", "question", "diff", "room", "expect-workspace", "expect-base-sha"}
+	names := []string{"resume", "device", "agent", "prompt", "question", "diff", "room", "judge", "seen", "expect-workspace", "expect-base-sha"}
 	switch cmd.Name() {
-	case "check", "land":
+	case "check", "land", "start":
 		names = append(names, "check")
 	case "validate":
 		names = append(names, "session")

@@ -1,4 +1,4 @@
-package landing
+package check
 
 import (
 	"context"
@@ -12,11 +12,11 @@ import (
 
 // clear runs the project's teardown, once, and removes the workspace. Of a teardown that
 // went well nothing is written, so that the log ends with what the check said.
-func (q *Queue) clear(ctx context.Context, place *session.Temporary, out io.Writer) error {
+func (f Fresh) clear(ctx context.Context, place *session.Temporary, out io.Writer) error {
 	ctx, record := context.WithoutCancel(ctx), place.Record()
-	if command := q.sessions.Project(record).Teardown; record.TeardownDue && command != "" {
+	if command := f.Sessions.Project(record).Teardown; record.TeardownDue && command != "" {
 		var said shell.Recent
-		if site, err := shell.Beside(q.sessions, q.broker, record, &said); err == nil {
+		if site, err := shell.Beside(f.Sessions, f.Broker, record, &said); err == nil {
 			defer site.Close()
 			site.Track = place.Track
 			limited, cancel := context.WithTimeoutCause(ctx, session.TeardownLimit, shell.TooLong(session.TeardownLimit))
@@ -33,22 +33,22 @@ func (q *Queue) clear(ctx context.Context, place *session.Temporary, out io.Writ
 }
 
 // Due reports, cheaply, whether Mend has work.
-func (q *Queue) Due() bool { return len(q.sessions.AbandonedTemporaries(false)) > 0 }
+func (f Fresh) Due() bool { return len(f.Sessions.AbandonedTemporaries(false)) > 0 }
 
-// Mend stops and removes what the checks of killed landings have left.
-func (q *Queue) Mend(ctx context.Context) error { return q.mend(ctx, false) }
+// Mend stops and removes what killed checks have left.
+func (f Fresh) Mend(ctx context.Context) error { return f.mend(ctx, false) }
 
-func (q *Queue) mend(ctx context.Context, stuckToo bool) error {
+func (f Fresh) mend(ctx context.Context, stuckToo bool) error {
 	// A check waits here for another's mending, since what is left may hold a port or a database that it needs.
-	release, err := q.home.Lock(ctx, "mending-landings")
+	release, err := f.Sessions.Home.Lock(ctx, "mending-landings")
 	if err != nil {
 		return err
 	}
 	defer release()
-	for _, id := range q.sessions.AbandonedTemporaries(stuckToo) {
-		place, failure := q.sessions.AdoptTemporary(ctx, id)
+	for _, id := range f.Sessions.AbandonedTemporaries(stuckToo) {
+		place, failure := f.Sessions.AdoptTemporary(ctx, id)
 		if place != nil {
-			failure = errors.Join(place.Stop(), q.clear(ctx, place, io.Discard))
+			failure = errors.Join(place.Stop(), f.clear(ctx, place, io.Discard))
 		}
 		err = errors.Join(err, failure)
 	}

@@ -1,0 +1,185 @@
+// Package race is what is kept of a race, and all that is decided from that alone: who can
+// win, in which order and why, and what its judge is asked. Package racing takes the steps.
+package race
+
+import (
+	"slices"
+	"time"
+
+	"multichat/engine/room"
+	"multichat/engine/session"
+	"multichat/engine/workspace"
+	"multichat/gitops"
+)
+
+// ID names a race for good.
+type ID = session.RaceID
+
+// Phase is how far a race's life has come.
+type Phase string
+
+// The phases.
+const (
+	Forming Phase = "forming" // if its starter dies now, it is taken back
+	Open    Phase = "open"
+	Halted  Phase = "halted"
+	Picked  Phase = "picked"
+)
+
+// Record is one race. It changes only under the store's lock.
+type Record struct {
+	ID      ID        `json:"id"`
+	Name    string    `json:"name"`
+	Task    string    `json:"task"`
+	Started time.Time `json:"started"`
+	Phase   Phase     `json:"phase"`
+	// Closing is set until the sessions have been closed after a stop, or put away after a pick.
+	Closing bool `json:"closing,omitempty"`
+
+	Project     workspace.Workspace `json:"project"` // at the folder where the check runs
+	Into        gitops.Branch       `json:"into"`
+	Limit       time.Duration       `json:"limit"` // for the task, and for each follow-up
+	Check       Check               `json:"check"`
+	Judge       room.ModelName      `json:"judge,omitempty"`
+	Room        room.ID             `json:"room,omitempty"` // of the contestants that are models
+	JudgeRoom   room.ID             `json:"judgeRoom,omitempty"`
+	Contestants []Contestant        `json:"contestants"`
+
+	Base    *Outcome         `json:"base,omitempty"`
+	Verdict *Verdict         `json:"verdict,omitempty"`
+	Pick    *Pick            `json:"pick,omitempty"`
+	Landing *session.Landing `json:"landing,omitempty"` // how the latest pick ended
+}
+
+// Check is settled at the start, so that all contestants get the same.
+type Check struct {
+	Command string        `json:"command"`         // empty if there is none
+	Given   bool          `json:"given,omitempty"` // in place of the project's
+	Limit   time.Duration `json:"limit"`
+}
+
+// An Outcome is a check that has ended, or else why there is none.
+type Outcome struct {
+	Check   *session.Check `json:"check,omitempty"`
+	Trouble string         `json:"trouble,omitempty"`
+}
+
+// Passed is false for nil too.
+func (o *Outcome) Passed() bool {
+	return o != nil && o.Check != nil && o.Check.State == session.CheckPassed
+}
+
+// Failed is false for nil too.
+func (o *Outcome) Failed() bool { return o != nil && o.Check != nil && o.Check.Failure != "" }
+
+// A Pick is under way, or has landed.
+type Pick struct {
+	Contestant Name       `json:"contestant"`
+	Since      time.Time  `json:"since"`
+	From       session.ID `json:"from,omitempty"` // the session that asked, which is not closed
+}
+
+// Name is a contestant's, within its race.
+type Name string
+
+// A Contestant is an agent or a model, in a session of its own.
+type Contestant struct {
+	Name    Name        `json:"name"`
+	Who     string      `json:"who"` // the agent's name, or the model's
+	Session session.ID  `json:"session"`
+	Chat    room.ChatID `json:"chat,omitempty"` // of a model
+
+	// Round grows whenever it goes back to work or to the check. What was begun for an earlier one is dropped.
+	Round     int           `json:"round"`
+	Began     time.Time     `json:"began"`            // its latest prompt's time, moved on by any time that the machine was down
+	Worked    time.Duration `json:"worked,omitempty"` // before that, or once it has ended in all
+	FollowUps []string      `json:"followUps,omitempty"`
+	Resumes   int           `json:"resumes,omitempty"`
+
+	End    State       `json:"end,omitempty"` // empty while it works
+	Cause  string      `json:"cause,omitempty"`
+	Reply  string      `json:"reply,omitempty"`
+	Usage  *room.Usage `json:"usage,omitempty"`
+	Away   State       `json:"away,omitempty"` // Gone or Landed, once someone has taken its worktree
+	Kept   string      `json:"kept,omitempty"` // why a pick has not put it away
+	Step   string      `json:"step,omitempty"`
+	Work   Work        `json:"work"`
+	Result *Result     `json:"result,omitempty"`
+	// Unsteady counts the checks in a row during which its files changed.
+	Unsteady int `json:"unsteady,omitempty"`
+}
+
+// Work is a contestant's files at one moment.
+type Work struct {
+	gitops.Size
+	Tree  gitops.SHA `json:"tree,omitempty"`
+	Sum   Sum        `json:"sum,omitempty"`   // empty if it has changed nothing
+	Paths []string   `json:"paths,omitempty"` // the first few
+	Tests []string   `json:"tests,omitempty"` // the first few of the base's that it changes or deletes
+	// Row is the tree that its session's row had then, which may lag or be reckoned otherwise.
+	Row gitops.SHA `json:"row,omitempty"`
+}
+
+// A Sum is the same for identical changes.
+type Sum string
+
+// A Result speaks for the contestant's Work. Its Outcome is zero where there was nothing to check.
+type Result struct {
+	Outcome
+	// BaseTests is the check with the base's tests put back, for one that passed with others.
+	BaseTests *Outcome `json:"baseTests,omitempty"`
+}
+
+// Reopen sends it back to work, with the whole time limit.
+func (c *Contestant) Reopen(now time.Time) {
+	c.Worked = c.Time(now)
+	c.Began, c.End, c.Cause, c.Reply, c.Resumes, c.Unsteady = now, "", "", "", 0, 0
+	c.Recheck()
+}
+
+// Recheck drops its result.
+func (c *Contestant) Recheck() {
+	c.Round++
+	c.Result, c.Step = nil, ""
+}
+
+// Finish ends its work.
+func (c *Contestant) Finish(now time.Time, end State, cause string) {
+	c.Worked = c.Time(now)
+	c.End, c.Cause, c.Step = end, cause, ""
+}
+
+// Time is how long it has worked.
+func (c Contestant) Time(now time.Time) time.Duration {
+	if c.End != "" {
+		return c.Worked
+	}
+	return c.Worked + max(now.Sub(c.Began), 0)
+}
+
+// Settled reports whether nothing more will come of it by itself.
+func (c Contestant) Settled() bool { return c.Away != "" || c.End != "" && c.Result != nil }
+
+// Contestant is nil if the race has none of that name.
+func (r *Record) Contestant(name Name) *Contestant {
+	if i := slices.IndexFunc(r.Contestants, func(c Contestant) bool { return c.Name == name }); i >= 0 {
+		return &r.Contestants[i]
+	}
+	return nil
+}
+
+// Settled reports whether all contestants are.
+func (r Record) Settled() bool {
+	return !slices.ContainsFunc(r.Contestants, func(c Contestant) bool { return !c.Settled() })
+}
+
+// NeedsBase reports whether the base has yet to be checked.
+func (r Record) NeedsBase() bool { return r.Phase == Open && r.Check.Command != "" && r.Base == nil }
+
+// Picking reports whether a pick is under way.
+func (r Record) Picking() bool { return r.Pick != nil && r.Phase != Picked }
+
+// Due reports whether a runner has work to do.
+func (r Record) Due() bool {
+	return r.Phase == Forming || r.Closing || r.Picking() || r.Phase == Open && (!r.Settled() || r.NeedsBase() || r.NeedsJudge())
+}
