@@ -19,6 +19,7 @@ import (
 	"multichat/tui/kit"
 	"multichat/tui/locks"
 	"multichat/tui/pane"
+	"multichat/tui/races"
 	"multichat/tui/review"
 	"multichat/tui/rooms"
 	"multichat/tui/sessions"
@@ -52,6 +53,7 @@ func newModel(c *pane.Context, home *remote.Home, version string) *model {
 	if theme.NoColour() {
 		m.theme = theme.Plain()
 	}
+	racing := races.New(c, m.live)
 	m.tabs = []tab{
 		{"Sessions", m.live},
 		{"Locks", locks.New(c)},
@@ -59,6 +61,7 @@ func newModel(c *pane.Context, home *remote.Home, version string) *model {
 		{"Cleanup", cleanup.New(c)},
 		{"History", sessions.NewHistory(m.live)},
 		{"Rooms", rooms.New(c, func() tea.Cmd { return backends.Open(c, home.Backends, version) })},
+		{"Races", racing},
 	}
 	remoteAccess := access.New(c, home.Access)
 	m.header = []kit.Part{
@@ -69,6 +72,7 @@ func newModel(c *pane.Context, home *remote.Home, version string) *model {
 		updates.New(c, home.Updater(), func(executable string) { m.restart = executable }),
 		troubleNotice{Context: c},
 		remoteAccess.Notice(),
+		racing.News(),
 		&c.Toast,
 	}
 	return m

@@ -104,6 +104,3 @@ func entrant(ctx context.Context, e *engine.Engine, name string) (racing.Entrant
 	}
 	return racing.Entrant{Launch: &launch}, err
 }
-
-// RaceNameOf is the name of a race that is started with this task alone, unless that is taken.
-func RaceNameOf(task string) string { return race.NameOf(task) }

@@ -36,6 +36,8 @@ func onRace[Request interface{ raceName() string }, Result any](
 type RaceReport struct {
 	race.View
 	TimedOut bool `json:"timedOut,omitempty" jsonschema:"The wait has ended before the race. Call wait_race."`
+	// StartNotes are those of the notes that are about its start.
+	StartNotes []string `json:"-"`
 
 	waited bool
 }
@@ -77,7 +79,7 @@ func (in ThenWait) report(ctx context.Context, e *engine.Engine, id race.ID, not
 		report.View, err = steps.Look(ctx, id)
 		report.TimedOut = in.Wait && report.State.Busy()
 	}
-	if report.Notes = append(report.Notes, notes...); err == nil {
+	if report.Notes, report.StartNotes = append(report.Notes, notes...), notes; err == nil {
 		e.Races.NoteShown(report.View)
 	}
 	return report, err
@@ -186,6 +188,17 @@ var FollowUp = Define(Spec{
 		result.View, err = s.Look(ctx, id)
 	}
 	return result, err
+}))
+
+// InContestant names one.
+type InContestant struct {
+	InRace
+	Contestant string
+}
+
+// ContestantFailure is for a face that shows it before it is sent. It is empty if there is none.
+var ContestantFailure = Define(Spec{}, onRace(func(_ context.Context, s racing.Steps, id race.ID, in InContestant) (string, error) {
+	return s.Failure(id, in.Contestant)
 }))
 
 // RecheckRequest names contestants to check again.

@@ -30,8 +30,8 @@ func CheckName(name string) error {
 
 func isWordPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
 
-// NameOf is the first three words of a task.
-func NameOf(task string) string {
+// nameOf is the first three words of a task.
+func nameOf(task string) string {
 	const words, longest = 3, 32
 	all := strings.FieldsFunc(strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(agent.Task(task))), func(r rune) bool { return !isWordPart(r) })
 	name := []rune(strings.Join(all[:min(len(all), words)], "-"))
@@ -49,7 +49,7 @@ func freeName(wish, task string, others []Record) (string, error) {
 	if taken[strings.ToLower(wish)] {
 		return "", fault.Invalid("NAME_TAKEN", "there is a race %q already", wish).Next("Choose another name, or forget that race with: %s", plain.Typed("multichat", "race", "delete", wish))
 	}
-	return numbered(cmp.Or(wish, NameOf(task)), func(name string) bool { return taken[strings.ToLower(name)] }), nil
+	return numbered(cmp.Or(wish, nameOf(task)), func(name string) bool { return taken[strings.ToLower(name)] }), nil
 }
 
 func numbered(name string, isTaken func(string) bool) string {

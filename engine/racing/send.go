@@ -146,6 +146,19 @@ func (s Steps) address(r race.Record, followUp FollowUp) (to []race.Contestant, 
 	return to, texts, err
 }
 
+// Failure is the prompt that a contestant would be sent as its own failure, if any.
+func (s Steps) Failure(id race.ID, name string) (string, error) {
+	r, err := s.Races.Read(id)
+	if err != nil {
+		return "", err
+	}
+	c, err := s.named(r, name)
+	if err != nil {
+		return "", err
+	}
+	return failureOf(r, c), nil
+}
+
 // failureOf is a prompt that tells a contestant why it cannot win. It is empty if nothing keeps it from that.
 func failureOf(r race.Record, c race.Contestant) (text string) {
 	switch l := r.Landing; { // a log that cannot be read leaves the opening

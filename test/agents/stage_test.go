@@ -22,6 +22,7 @@ type program struct {
 }
 
 var (
+	claude   = program{"claude", []string{"down", "enter"}, []string{"esc"}}
 	codex    = program{"codex", []string{"enter"}, []string{"esc"}}
 	opencode = program{"opencode", nil, []string{"esc", "esc"}}
 	programs = []program{
@@ -29,7 +30,7 @@ var (
 		opencode,
 		{"qwen", nil, []string{"esc"}},
 		{"copilot", []string{"down", "enter"}, []string{"esc", "esc"}},
-		{"claude", []string{"down", "enter"}, []string{"esc"}},
+		claude,
 		codex,
 	}
 )
@@ -53,24 +54,30 @@ func newStage(t testing.TB, p program) *stage {
 		rig.Lacks(t, "a network namespace")
 	}
 	rig.Need(t, "node")
-	rig.Need(t, filepath.Join(folder, p.name))
 
-	s := &stage{program: p, model: &mock.Model{}}
+	w := rig.New(t)
+	repo := w.Repo("shop")
+	rig.Must(t, os.Mkdir(w.Path("tmp"), 0o700))
+	w = w.With("PATH="+folder+":"+os.Getenv("PATH"), "TMPDIR="+w.Path("tmp")).In(repo)
+	return (&stage{World: w, repo: repo}).also(p)
+}
+
+// also is the same world with one more agent, which has a model of its own.
+func (s *stage) also(p program) *stage {
+	rig.Need(s.T, filepath.Join(os.Getenv("MULTICHAT_TEST_AGENTS"), p.name))
+	s = &stage{World: s.World, program: p, model: &mock.Model{}, repo: s.repo}
 	server := httptest.NewServer(s.model)
-	t.Cleanup(func() {
+	s.T.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	s.World, s.settings = rig.New(t), mock.SettingsFor(server.URL)[p.name]
+	s.settings = mock.SettingsFor(server.URL)[p.name]
 	for path, text := range s.settings.Files {
 		s.Write(filepath.Join(s.User, path), text)
 	}
 	for name, value := range s.settings.Env {
 		s.World = s.With(name + "=" + value)
 	}
-	s.repo = s.Repo("shop")
-	rig.Must(t, os.Mkdir(s.Path("tmp"), 0o700))
-	s.World = s.With("PATH="+folder+":"+os.Getenv("PATH"), "TMPDIR="+s.Path("tmp")).In(s.repo)
 	return s
 }
 

@@ -106,7 +106,8 @@ func TestCommandsAreAbsentUnlessAllowed(t *testing.T) {
 		described += tool.Name
 	}
 	rig.Contains(t, described, "get_diff")
-	rig.Omits(t, described, "start_session", "run_command", "wait_command", "interrupt_command", "close_session", "resume_sessions", "rename_session", "commit_session", "sync_session", "push_session", "check_session", "land_sessions", "stop_landing", "set_project", "send_prompt", "wait_agents")
+	rig.Omits(t, described, "start_session", "run_command", "wait_command", "interrupt_command", "close_session", "resume_sessions", "rename_session", "commit_session", "sync_session", "push_session", "check_session", "land_sessions", "stop_landing", "set_project", "send_prompt", "wait_agents",
+		"start_race", "send_to_race", "check_race", "stop_race", "pick_race", "delete_race")
 	s.do("POST", "/api/sessions", "{}").refused(405, "METHOD_NOT_ALLOWED")
 	s.do("POST", "/api/sessions/1/run", `{"command":"true"}`).refused(404, "ROUTE_NOT_FOUND")
 	s.do("DELETE", "/api/sessions/1", "").refused(404, "ROUTE_NOT_FOUND")

@@ -3,18 +3,11 @@
 package dashboard
 
 import (
-	"flag"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
 	"multichat/test/rig"
 )
-
-var picture = flag.Bool("picture", false, "write docs/dashboard.svg")
 
 // actor plays an agent up to the state that its first argument names.
 const actor = `printf '> '; read -r prompt
@@ -46,7 +39,7 @@ func TestPicture(t *testing.T) {
 		{repo, "gemini", "Write the release notes"},
 	} {
 		w.Run("session", "--detach", "--project", work[0], "--agent", work[1], "--prompt", work[2]).OK()
-		if *picture {
+		if *rig.Pictures {
 			time.Sleep(4 * time.Second) // so that the Time column has something to show
 		}
 	}
@@ -66,14 +59,5 @@ func TestPicture(t *testing.T) {
 	s.Press("Down")
 	s.selected("CHAT-2", "NEEDS YOU")
 	s.Await("Live screen", "❯ 1. Yes", "1 new, 1 changed")
-	capture := s.Tmux("capture-pane", "-p", "-e", "-N")
-	rig.Omits(t, capture, w.Root)
-	if !*picture {
-		return
-	}
-	draw := exec.Command("go", "run", "./svg")
-	draw.Stdin, draw.Stderr = strings.NewReader(capture), os.Stderr
-	svg, err := draw.Output()
-	rig.Must(t, err)
-	w.Write(filepath.Join(rig.Source(), "docs", "dashboard.svg"), string(svg))
+	s.Picture("dashboard.svg")
 }

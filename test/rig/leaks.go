@@ -112,10 +112,10 @@ func (w *World) closeSessions() {
 	}
 }
 
-// KillRunners kills the rooms' runners, and counts them.
+// KillRunners kills the runners of the rooms and the races, and counts them.
 func (w *World) KillRunners() (killed int) {
 	for _, p := range w.survivors() {
-		if words, _ := p.CmdlineSlice(); slices.Contains(words, "room") && slices.Contains(words, "run") && p.Kill() == nil {
+		if words, _ := p.CmdlineSlice(); (slices.Contains(words, "room") && slices.Contains(words, "run") || slices.Contains(words, "race-runner")) && p.Kill() == nil {
 			killed++
 		}
 	}

@@ -24,7 +24,7 @@ func CheckActions(c *pane.Context, f session.Facts, hasFiles bool) []kit.Action 
 		kit.Bind("T", "check", "Run the project's check in it", func() tea.Cmd { return runCheck(c, f) }).When(ours && hasFiles && !checking),
 		kit.Bind("K", "stop", "Stop its landing, or else its check", func() tea.Cmd { return stop(c, f) }).When(ours && (checking || hasLanding && !landing.Over())),
 		failureAction(c, f).When(ours && failed),
-		kit.Bind("O", "log", "Read its check's or landing's log", func() tea.Cmd { return showLog(c, f) }).When(ours && (v.Check != nil || landing.Log != "" || !live && hasFiles)),
+		kit.Bind("O", "log", "Read its check's or landing's log", func() tea.Cmd { return ShowLog(c, f) }).When(ours && (v.Check != nil || landing.Log != "" || !live && hasFiles)),
 	}
 }
 
@@ -43,7 +43,7 @@ func runCheck(c *pane.Context, f session.Facts) tea.Cmd {
 			case err != nil:
 				return c.Fail(err)
 			case !live: // it has no row that would keep the result
-				return showLog(c, f)
+				return ShowLog(c, f)
 			}
 			return nil
 		}
@@ -97,7 +97,7 @@ func TellChecks(c *pane.Context, before []session.View) (cmd tea.Cmd) {
 			// One that was stopped leaves the result of the job before it.
 			return was.ID == v.ID && was.Check != nil && v.Check != nil && was.Check.State == session.CheckRunning && was.Check.Job == v.Check.Job
 		})
-		if !wasRunning || v.Check.State == session.CheckRunning {
+		if !wasRunning || v.Check.State == session.CheckRunning || v.Race != "" && v.Check.State == session.CheckPassed { // a race may yet find its tests changed
 			continue
 		}
 		s, style := ops.CheckStanding(*v.Check), kit.Warn

@@ -28,7 +28,8 @@ type checkLog struct {
 	lines []kit.Line
 }
 
-func showLog(c *pane.Context, f session.Facts) tea.Cmd {
+// ShowLog opens the log of a session's latest check or landing.
+func ShowLog(c *pane.Context, f session.Facts) tea.Cmd {
 	if page, isOpen := topPage(c).(*logPage); isOpen && page.facts.ID == f.ID {
 		return nil
 	}

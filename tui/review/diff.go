@@ -22,8 +22,13 @@ func DiffAction(c *pane.Context, f session.Facts, possible bool) kit.Action {
 // CompareAction is the same key for two marked sessions. It must come before DiffAction.
 func CompareAction(c *pane.Context, marked []session.Facts) kit.Action {
 	return kit.Bind("d", "compare", "With two marked, compare their work", func() tea.Cmd {
-		return c.Open(newDiffPage(c, marked[0], marked[1]))
+		return Compare(c, marked[0], marked[1])
 	}).When(len(marked) == 2 && hasDiff(marked[0]) && hasDiff(marked[1]))
+}
+
+// Compare opens the page of how one session's work differs from another's.
+func Compare(c *pane.Context, from, to session.Facts) tea.Cmd {
+	return c.Open(newDiffPage(c, from, to))
 }
 
 func hasDiff(f session.Facts) bool { return f.BaseSHA != "" && f.Account == "" }

@@ -33,7 +33,7 @@ func (p *roomPage) compileForm() tea.Cmd {
 			}, err
 		}
 	})
-	return tea.Batch(p.Ask(f), offerModels(p.Context, model))
+	return tea.Batch(p.Ask(f), p.OfferModels(model))
 }
 
 func (p *roomPage) showCompiled() tea.Cmd {

@@ -11,34 +11,9 @@ import (
 	"multichat/engine/config"
 	"multichat/engine/ops"
 	"multichat/engine/room"
-	"multichat/remote"
 	"multichat/tui/kit"
 	"multichat/tui/pane"
 )
-
-// offerModels fills a field's choices once the backends have answered.
-func offerModels(c *pane.Context, f *kit.Field) tea.Cmd {
-	f.Help = "Looking for models…"
-	f.IsValue = func(typed string) bool { // so that a model which no backend lists can still be named
-		backend, model := room.ModelName(typed).Split()
-		return model != "" && !strings.Contains(typed, " ") && slices.ContainsFunc(c.Settings().Backends, func(b config.Backend) bool { return b.Name == backend })
-	}
-	return func() tea.Msg {
-		found, _ := remote.ListModels.Run(c.Ctx, c.Home, remote.InBackend{})
-		models, err := found.Models, found.Failure
-		return kit.Result(kit.Just(func() {
-			if f.Help = ""; err != nil {
-				f.Help = strings.ReplaceAll(err.Error(), "\n", "; ")
-			} else if len(models) == 0 {
-				f.Help = "No models were found. Add a backend with b, or type BACKEND/MODEL"
-			}
-			f.Choices = []kit.Choice{{Name: "none", Value: ""}}
-			for _, model := range models {
-				f.Choices = append(f.Choices, kit.Choice{Name: string(model), Value: string(model)})
-			}
-		}))
-	}
-}
 
 func (p *Pane) newRoom() tea.Cmd {
 	if len(p.Settings().Backends) == 0 {
@@ -72,7 +47,7 @@ func (p *Pane) newRoom() tea.Cmd {
 			}, err
 		}
 	})
-	return tea.Batch(p.Ask(f), offerModels(p.Context, models))
+	return tea.Batch(p.Ask(f), p.OfferModels(models))
 }
 
 func (p *Pane) editRoom(id room.ID) tea.Cmd {
@@ -156,5 +131,5 @@ func (p *roomPage) chatForm(chat room.Chat, problem error) tea.Cmd {
 	if f.Err = problem; problem != nil {
 		f.Focus = slices.Index(f.Fields, model)
 	}
-	return tea.Batch(p.Ask(f), offerModels(p.Context, model))
+	return tea.Batch(p.Ask(f), p.OfferModels(model))
 }

@@ -36,7 +36,7 @@ func (c *controls) actionsOn(r row, chosen []row, done func()) []kit.Action {
 	}
 	return append([]kit.Action{
 		c.attachAction("enter", r),
-		kit.Bind("a", "answer", "Answer its question, in the inbox", func() tea.Cmd { return c.openInbox(r.View) }).When(r.ours() && r.is(agent.NeedsYou)),
+		kit.Bind("a", "answer", "Answer its question, in the inbox", func() tea.Cmd { return c.OpenInbox(r.View) }).When(r.ours() && r.is(agent.NeedsYou)),
 		kit.Bind("t", "tell", "Send a prompt to it, or to the marked", func() tea.Cmd { return c.askPrompt(told, done) }).When(len(told) > 0),
 		kit.Bind("u", "unqueue", "Drop its queued prompts, after asking", func() tea.Cmd { return c.askUnqueue(r) }).When(r.hasQueue()),
 		kit.Bind("x delete", closeLabel, "Close or dismiss it, or the marked", func() tea.Cmd { return c.askClose(closed, done) }).When(len(closed) > 0),
@@ -68,11 +68,11 @@ func (c *controls) attachAction(key string, r row) kit.Action {
 	if r.Kind != session.KindTerminal {
 		label = "follow"
 	}
-	return kit.Bind(key, label, "Attach, or follow a chat; Ctrl-] returns", func() tea.Cmd { return c.attach(r.ID) }).When(r.running())
+	return kit.Bind(key, label, "Attach, or follow a chat; Ctrl-] returns", func() tea.Cmd { return c.Attach(r.ID) }).When(r.running())
 }
 
-// attach hands the terminal to a session until the user detaches or it ends.
-func (c *controls) attach(id session.ID) tea.Cmd {
+// Attach hands the terminal to a session until the user detaches or it ends.
+func (c *controls) Attach(id session.ID) tea.Cmd {
 	delete(c.starts, id) // the viewer shows how it goes
 	return c.HandOver(func() (string, error) {
 		viewer, err := c.Home.Attach(c.Ctx, ops.In(id), false, c.Streams)
@@ -83,8 +83,8 @@ func (c *controls) attach(id session.ID) tea.Cmd {
 	})
 }
 
-// markSeen is for a page that the user has opened on that session.
-func (c *controls) markSeen(v session.View) tea.Cmd {
+// MarkSeen is for a page that the user has opened on that session.
+func (c *controls) MarkSeen(v session.View) tea.Cmd {
 	if v.Agent == nil || !v.Agent.Unseen || c.seen[v.ID].Equal(v.Agent.Since) {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (c *controls) askRename(r row) tea.Cmd {
 	}))
 }
 
-// hostSize is the size for a new terminal. With the preview's width, its lines show there as they were written.
-func (c *controls) hostSize() ops.Size {
+// HostSize is the size for a new terminal. With the preview's width, its lines show there as they were written.
+func (c *controls) HostSize() ops.Size {
 	return ops.Size{Columns: screenWidth(c.Width), Rows: c.Height}
 }

@@ -30,7 +30,7 @@ func (p *detailPage) now() (_ row, known bool) {
 
 func (p *detailPage) Poll() tea.Cmd {
 	r, _ := p.now()
-	return tea.Batch(p.markSeen(r.View), p.output.poll(p.Context, r.Facts, detailBytes))
+	return tea.Batch(p.MarkSeen(r.View), p.output.poll(p.Context, r.Facts, detailBytes))
 }
 
 func (p *detailPage) Actions() []kit.Action {

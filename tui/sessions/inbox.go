@@ -57,14 +57,14 @@ func (c *controls) NextInInbox() tea.Cmd {
 	}
 	for _, id := range inView {
 		if v, live := c.Session(id); live && (row{View: v}).is(agent.NeedsYou) {
-			return c.openInbox(v)
+			return c.OpenInbox(v)
 		}
 	}
 	if p := c.raiseInbox(); p != nil {
 		return p.skip()
 	}
 	if inbox := c.Inbox(); len(inbox) > 0 {
-		return c.openInbox(inbox[0])
+		return c.OpenInbox(inbox[0])
 	}
 	return c.Toast.Say(kit.Good, "No session needs you, and none is done.")
 }
@@ -80,7 +80,8 @@ func (c *controls) raiseInbox() *inboxPage {
 	return nil
 }
 
-func (c *controls) openInbox(v session.View) tea.Cmd {
+// OpenInbox opens it at that session.
+func (c *controls) OpenInbox(v session.View) tea.Cmd {
 	p := &inboxPage{controls: c}
 	p.show(v)
 	return c.Open(p)
@@ -171,7 +172,7 @@ func (p *inboxPage) catchUp(now time.Time) {
 }
 
 func (p *inboxPage) Poll() tea.Cmd {
-	return tea.Batch(p.markSeen(p.shown.View), p.sendKeys(), p.wake(), p.output.poll(p.Context, p.shown.Facts, previewBytes))
+	return tea.Batch(p.MarkSeen(p.shown.View), p.sendKeys(), p.wake(), p.output.poll(p.Context, p.shown.Facts, previewBytes))
 }
 
 // wake draws the page again when time alone will have changed it.

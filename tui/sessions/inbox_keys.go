@@ -108,7 +108,7 @@ func (p *inboxPage) Actions() []kit.Action {
 		kit.Bind("enter", "send", "Send the follow-up", p.sendFollowUp).When(p.takesFollowUp()),
 		kit.Bind("ctrl+x", "its Esc", "Press Esc in the agent", kit.Just(func() { p.answer.press("esc", time.Now()) })).When(asking),
 		kit.Bind("r", "restart", "Start its agent again", func() tea.Cmd { return p.resume([]row{r}) }).When(r.resumable()),
-		kit.Bind("ctrl+o", "attach", "Attach; Ctrl-] returns", away(func() tea.Cmd { return p.attach(r.ID) })).When(r.running()),
+		kit.Bind("ctrl+o", "attach", "Attach; Ctrl-] returns", away(func() tea.Cmd { return p.Attach(r.ID) })).When(r.running()),
 		kit.Bind("ctrl+d", "diff", "Show all that it changed", away(func() tea.Cmd { return review.ShowDiff(p.Context, r.Facts) })).When(r.BaseSHA != ""),
 		kit.Bind(kit.NewlineKeys, "new line", "Start a new line", kit.Just(func() { p.followUp.Insert("\n") })).When(p.takesFollowUp()),
 		kit.Bind("pgup", "", "Scroll its screen", scroll(p.Height/2)).ShownAs("pgup pgdn"),

@@ -38,7 +38,7 @@ func (p *Pane) launch() tea.Cmd {
 	f.Send = func() tea.Cmd {
 		request := ops.StartRequest{
 			Project: config.Project{Path: project.String()}.Folder(), Task: task.String(), Prompt: brief.String(), From: base.String(),
-			Terminal: true, Size: p.hostSize(),
+			Terminal: true, Size: p.HostSize(),
 		}
 		return p.start(f, request, program.String(), program.Choices != nil)
 	}

@@ -25,7 +25,7 @@ func (c *controls) resumeAll() tea.Cmd {
 
 func (c *controls) bringBack(what string, request ops.ResumeSessions) tea.Cmd {
 	asked := time.Now()
-	request.Size = c.hostSize()
+	request.Size = c.HostSize()
 	return c.WorkThen("Resuming "+what, func(ctx context.Context) kit.Result {
 		all, err := ops.Resume.Run(ctx, c.Home, request)
 		return func() tea.Cmd {
