@@ -145,7 +145,7 @@ func (s Steps) form(ctx context.Context, r race.Record, plan Plan) (notes []stri
 			starts[i].Race = r.ID
 		}
 	}
-	all, err := s.StartTogether(ctx, starts, func(ids []session.ID) error {
+	all, err := s.StartTogether(ctx, r.Project.Repository, starts, func(ids []session.ID) error {
 		_, err := s.Races.Change(ctx, r.ID, func(r *race.Record) error {
 			for i, id := range ids {
 				r.Contestants[i].Session, r.Contestants[i].Chat, r.Contestants[i].Began = id, starts[i].Owner.Chat, time.Now()

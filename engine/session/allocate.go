@@ -159,6 +159,15 @@ func (s *Store) SetCapacity(ctx context.Context, capacity int) error {
 	return s.Settings.Set(ctx, "maxSlots", strconv.Itoa(capacity))
 }
 
+// Vacancies is the lowest slots that are free now. Some may lie past the capacity.
+func (s *Store) Vacancies(count int) (slots []Slot) {
+	taken, _ := s.occupied() // they are only wishes
+	for slot := Slot(0); len(slots) < count; slots = append(slots, slot) {
+		slot = lowestSlot(slot+1, taken)
+	}
+	return slots
+}
+
 func (s *Store) checkVacancies(wanted int) error {
 	capacity := s.Settings.Current().MaxSlots
 	taken, err := s.occupied()

@@ -24,6 +24,9 @@ type Request struct {
 	Race      RaceID        `json:",omitempty"`
 	Protocol  int
 	Workspace workspace.Request
+	// Slot is the one that it gets if that is free, and Spare a checkout that was made for it.
+	Slot  Slot                 `json:",omitempty"`
+	Spare *workspace.SpareCopy `json:",omitempty"`
 	// Resume continues this finished session in its own workspace instead.
 	Resume ID
 	// Admit, if set, may refuse the session once it has a slot and before
@@ -92,7 +95,7 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 	listed := func() {}
 	unlock, err := s.Lock(ctx, id)
 	if err == nil {
-		c, own, listed, err = s.allocate(ctx, claim{id: id})
+		c, own, listed, err = s.allocate(ctx, claim{slot: request.Slot, id: id})
 		defer listed()
 		unlock()
 	}
@@ -117,7 +120,7 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 		err = request.admit(ctx, c)
 	}
 	if err == nil {
-		err = plan.Create(ctx, workspace.Spares{Home: s.Home, Mode: s.Settings.Current().Spares}, string(id), record.Groups[0].Mark)
+		err = plan.Create(ctx, workspace.Spares{Home: s.Home, Mode: s.Settings.Current().Spares, Own: request.Spare}, string(id), record.Groups[0].Mark)
 	}
 	if err == nil && request.Made != nil {
 		err = request.Made(ctx, id)

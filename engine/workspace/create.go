@@ -78,7 +78,9 @@ func (p *Plan) checkOut(ctx context.Context, spares Spares, holder, mark string)
 	if p.Notes = append(p.Notes, <-lacking...); err != nil {
 		return err
 	}
-	spares.ask(p, taken || isSlow)
+	if spares.Own == nil { // else this would hold the lock just as another comes for the spare
+		spares.ask(p, taken || isSlow)
+	}
 	return nil
 }
 

@@ -51,6 +51,8 @@ func (s Spare) Describe() string {
 type Spares struct {
 	Home state.Home
 	Mode config.SpareMode
+	// Own, if set, is what the next worktree is offered in place of its repository's spare.
+	Own *SpareCopy
 }
 
 func (s Spares) recordPath(key string) string { return s.Home.Path("spares", key+".json") }
@@ -60,7 +62,11 @@ func (s Spares) folder(key string) string     { return filepath.Join(s.Home.Work
 func (s Spares) Files(spare Spare) string { return s.loose(spare).Files }
 
 func (s Spares) loose(spare Spare) gitops.Loose {
-	folder := s.folder(repositoryKey(spare.Repository))
+	return s.looseIn(repositoryKey(spare.Repository), spare)
+}
+
+func (s Spares) looseIn(key string, spare Spare) gitops.Loose {
+	folder := s.folder(key)
 	return gitops.Loose{GitDir: spare.GitDir, Files: filepath.Join(folder, "files"), Index: filepath.Join(folder, "index")}
 }
 

@@ -22,6 +22,7 @@ const slowCheckout = 400 * time.Millisecond
 type offer struct {
 	spares  Spares
 	spare   Spare
+	key     string
 	release locks.Release
 
 	checking sync.WaitGroup
@@ -32,6 +33,9 @@ type offer struct {
 // offer is nil if the repository has no spare, or another process has it.
 func (s Spares) offer(ctx context.Context, repository string) *offer {
 	key := repositoryKey(repository)
+	if own := s.Own; own != nil && own.Repository == repository { // it has just been checked, and its maker holds it
+		return &offer{spares: s, spare: own.Spare, key: own.Key, release: func() {}}
+	}
 	if s.Mode == config.SparesOff || !s.read(key).Ready() {
 		return nil
 	}
@@ -43,7 +47,7 @@ func (s Spares) offer(ctx context.Context, repository string) *offer {
 		release()
 		return nil
 	}
-	o := &offer{spares: s, spare: spare, release: release}
+	o := &offer{spares: s, spare: spare, key: key, release: release}
 	o.checking.Go(func() { o.touched, o.err = s.touched(ctx, spare) })
 	return o
 }
@@ -61,7 +65,7 @@ func (o *offer) take(ctx context.Context, git gitops.Git, w Workspace) (taken bo
 	if o == nil {
 		return false, nil
 	}
-	loose := o.spares.loose(o.spare)
+	loose := o.spares.looseIn(o.key, o.spare)
 	rules, _ := git.CheckoutRules(ctx, w.Repository)
 	sameAttributes, _ := git.SameAttributes(ctx, o.spare.Commit, w.Base.SHA)
 	fits := rules == o.spare.Rules && sameAttributes && sameMode(loose.Files, w.Path)
@@ -73,7 +77,7 @@ func (o *offer) take(ctx context.Context, git gitops.Git, w Workspace) (taken bo
 		return false, nil
 	}
 	// First, so that after a kill no record promises files that have gone.
-	if state.Remove(o.spares.recordPath(repositoryKey(w.Repository))) != nil || !fits || o.touched || o.err != nil || indexErr != nil {
+	if state.Remove(o.spares.recordPath(o.key)) != nil || !fits || o.touched || o.err != nil || indexErr != nil {
 		return false, nil
 	}
 	link, err := os.ReadFile(filepath.Join(w.Path, ".git"))

@@ -38,7 +38,7 @@ func BenchmarkRaceStart(b *testing.B) {
 		defer func() { w.Run("race", "stop", name).OK() }()
 		syscall.Sync()
 		return running(b, func() *exec.Cmd {
-			return w.Command("race", "start", name, "--project", repo, "--with", "a,a,a,a", "--check", "true")
+			return w.Command("race", "start", name, "--project", repo, "--with", "a,a,a,a")
 		})()
 	})
 	compare(b, "Four contestants ready in a repository of 15,000 files, with one spare", took[1], "four `git worktree add` in a row", took[0], 0.45)

@@ -14,12 +14,14 @@ import (
 )
 
 // withSpare returns a repository that has a spare ready, and that spare's folder.
-func withSpare(t *testing.T) (w *rig.World, repo, spare string) {
-	w = rig.New(t)
+func withSpare(t *testing.T) (w *rig.World, repo, spare string) { return withSpareOf(rig.New(t)) }
+
+func withSpareOf(w *rig.World) (_ *rig.World, repo, spare string) {
 	w.Set("spareWorktrees", "on")
 	repo = w.Repo("shop")
 	w.Script(filepath.Join(repo, "bin", "run"), "true")
-	rig.Must(t, os.Symlink("README.md", filepath.Join(repo, "link")))
+	w.Write(filepath.Join(repo, strings.Repeat("long", 40), "large"), strings.Repeat("x", 300<<10))
+	rig.Must(w.T, os.Symlink("README.md", filepath.Join(repo, "link")))
 	w.Write(filepath.Join(repo, "old.txt"), "old\n")
 	w.Git(repo, "add", "-A")
 	w.Commit(repo, "src/a.txt", "one\ntwo\n")
@@ -85,6 +87,45 @@ func TestASpareEqualsAFreshCheckoutOrIsDropped(t *testing.T) {
 			rig.Equal(t, "HEAD", w.Git(s.Workspace, "rev-parse", "HEAD"), head)
 		})
 	}
+}
+
+// Git must trust each copy as it is: diff-files names a file whose inode or times the index has wrong.
+func TestARacesCopiesOfASpareEqualAFreshCheckout(t *testing.T) {
+	for _, c := range []struct{ name, index, format string }{{"version 2", "2", "sha1"}, {"version 4", "4", "sha1"}, {"SHA-256", "3", "sha256"}} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			w, repo, _ := withSpareOf(rig.New(t).With("GIT_INDEX_VERSION="+c.index, "GIT_DEFAULT_HASH="+c.format))
+			w.Set("agents", []map[string]any{{"name": "a", "command": "sleep 600"}})
+			w.Git(repo, "worktree", "add", "-q", "--detach", w.Path("fresh"))
+			w.Run("race", "start", "Copy", "--project", repo, "--with", "a,a,a").OK()
+			checkedOut, _ := os.Stat(w.Path("fresh", "old.txt"))
+			for _, row := range w.AwaitSessions(3) {
+				rig.Equal(t, "what Git would read again", w.Git(row.Workspace, "diff-files", "--name-only"), "")
+				rig.Equal(t, "files", describeTree(t, row.Workspace), describeTree(t, w.Path("fresh")))
+				own, _ := os.Stat(filepath.Join(row.Workspace, "old.txt"))
+				rig.Equal(t, "it is the spare's, and no later checkout", own.ModTime().Before(checkedOut.ModTime()), true)
+				w.Write(filepath.Join(row.Workspace, "old.txt"), "new\n")
+				rig.Equal(t, "an edit", w.Git(row.Workspace, "status", "--porcelain"), "M old.txt")
+				w.Git(row.Workspace, "fsck", "--no-progress")
+			}
+			copies, _ := filepath.Glob(filepath.Join(w.Home, "workspaces", ".spares", "*-*"))
+			rig.Equal(t, "copies that are left", len(copies), 0)
+			w.Run("race", "stop", "copy").OK()
+			awaitSpare(w)
+		})
+	}
+}
+
+func TestARaceCopiesNoSpareThatWasWrittenIn(t *testing.T) {
+	t.Parallel()
+	w, repo, spare := withSpare(t)
+	w.Set("agents", []map[string]any{{"name": "a", "command": "sleep 600"}})
+	w.Write(filepath.Join(spare, "old.txt"), "own\n")
+	w.Run("race", "start", "Copy", "--project", repo, "--with", "a,a").OK()
+	for _, row := range w.AwaitSessions(2) {
+		rig.Equal(t, "its file", w.Read(filepath.Join(row.Workspace, "old.txt")), "old\n")
+	}
+	w.Run("race", "stop", "copy").OK()
 }
 
 func TestASpareThatWasWrittenInIsKeptAndNotHandedOut(t *testing.T) {

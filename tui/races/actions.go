@@ -34,7 +34,7 @@ func (p *Pane) Actions() []kit.Action {
 	pair := b.pair()
 	actions := slices.Concat([]kit.Action{
 		kit.Bind("a", "answer", "Answer its question, or another's", func() tea.Cmd { return p.sessions.OpenInbox(p.asking()) }).When(p.asking().ID != ""),
-		kit.Bind("p I", "pick", "Land it and discard the rest, after asking", func() tea.Cmd { return p.askPick(v, e) }).When(open && e.Rank > 0 && e.Files > 0 && e.State != race.Gone),
+		kit.Bind("I", "pick", "Land it and discard the rest, after asking", func() tea.Cmd { return p.askPick(v, e) }).When(open && e.Rank > 0 && e.Files > 0 && e.State != race.Gone),
 		kit.Bind("right l", "choose", "Select a contestant", kit.Just(func() { b.move(1) })).ShownAs("←→").When(len(v.With) > 1),
 		kit.Bind("left h", "", "", kit.Just(func() { b.move(-1) })).When(len(v.With) > 1),
 		review.DiffAction(p.Context, p.facts(v, e), e.Session != ""),
