@@ -179,6 +179,10 @@ func (r Record) standing(order []Place, at int) string {
 	switch {
 	case on == byAgreement || on == byClass && len(p.Agrees) > 0:
 		return fmt.Sprintf("%s, and %s made the very same change.", passes, plain.Join(p.Agrees))
+	case on == byClass && len(order) > 1 && order[1].class == marked:
+		return "It alone passes with the base's tests."
+	case on == byClass && len(order) > 1 && order[1].class > pending && r.Check.Command != "":
+		return "It alone passes."
 	case on == byClass:
 		return passes + "."
 	}

@@ -63,7 +63,7 @@ func (run *runner) examine(ctx context.Context, r race.Record, c race.Contestant
 		return c.Work, result, true, err
 	}
 	row := run.row(ctx, c)
-	work, changes, err := run.measure(ctx, r, c)
+	work, _, err = run.measure(ctx, r, c)
 	if work.Row = row.Git.Tree; err == nil && work.Sum == "" {
 		if pending, _ := run.Review.Pending(ctx, c.Session); len(pending.LeftOut) > 0 {
 			result.Trouble = "It changed nothing that a commit would take: " + pending.LeftOut[0].String()
@@ -84,7 +84,8 @@ func (run *runner) examine(ctx context.Context, r race.Record, c race.Contestant
 		return work, result, true, err
 	}
 	before := work.Tree
-	if work, changes, err = run.measure(ctx, r, c); err != nil {
+	work, changes, err := run.measure(ctx, r, c)
+	if err != nil {
 		return work, result, true, err
 	}
 	work.Row, steady = run.row(ctx, c).Git.Tree, work.Tree == before || result.Check == nil

@@ -44,7 +44,7 @@ func TestARaceOfRealAgents(t *testing.T) {
 	w.Set("backends", []map[string]any{{"name": "local", "kind": "openai", "url": server.URL + "/v1", "models": []string{"qwen"}}})
 	t.Cleanup(w.KillAll)
 
-	term := w.Terminal(116, 24)
+	term := w.Terminal(116, 22)
 	term.Await("7 Races")
 	user := driver{&session{stage: fixer}, term}
 	user.keys("7", "No races")
@@ -83,8 +83,8 @@ func TestARaceOfRealAgents(t *testing.T) {
 	third.after(needsYou)
 	user.back()
 
-	term.Await("★ claude wins", "1 claude", "2 local/qwen", "3 codex", "✓ PASSED", "! TESTS CHANGED", "✗ FAILED", "fails the check: npm test")
-	user.keys("Right", "› 1 claude")
+	term.Await("★ claude wins", "#1 claude", "#2 local/qwen", "#3 codex", "✓ PASSED", "! TESTS CHANGED", "✗ FAILED", "fails the check: npm test")
+	user.keys("Right", "› #1 claude")
 	term.Until("a screen at rest", func(screen string) bool {
 		return !strings.Contains(screen, "inbox") && !strings.Contains(screen, "is done")
 	})
@@ -115,4 +115,36 @@ func (d driver) answerInRace(question string, keys ...string) {
 		})
 	})
 	d.answer(question, keys...)
+}
+
+func TestRealAgentsRaceOnAfterARestart(t *testing.T) {
+	t.Parallel()
+	first := newStage(t, claude)
+	second := first.also(codex)
+	w, stages := second.World, []*stage{first, second}
+	t.Cleanup(w.KillAll)
+	const task = "Make the file hold:restart run:made"
+	w.Run("race", "start", task, "--name", "r", "--with", "claude,codex", "--check", "test -e made").OK()
+	var all []*session
+	for i, s := range stages {
+		all = append(all, &session{stage: s, row: row{ID: w.Status().Sessions[i].ID}})
+		all[i].reaches(needsYou, starting)
+		all[i].press(s.trust...)
+		s.heard(task)
+		rig.Eventually(t, s.name+" to have a conversation to resume", func() bool {
+			return strings.Contains(w.Read(filepath.Join(w.Home, "state", "sessions", all[i].ID, "record.json")), `"conversation"`)
+		})
+	}
+	w.KillAll()
+	first.model.Release("restart")
+	second.model.Release("restart")
+
+	waiting := w.Spawn("race", "wait", "r")
+	for _, s := range all {
+		rig.Eventually(t, s.name+" to go on, and ask", func() bool { return strings.Contains(s.now().Agent.Question, "touch made") })
+		asked := s.model.Exchanges()
+		rig.Contains(t, asked[len(asked)-1].Prompt(), "You were interrupted", task)
+		s.allow(s.now()).OK()
+	}
+	rig.Contains(t, waiting.Wait().OK().Stdout, "made the very same change", "The winner is")
 }

@@ -104,7 +104,7 @@ func (p *Pane) card(e race.Entry, width, rows int, body []kit.Line) []kit.Line {
 	}
 	title := name.Of(string(e.Name))
 	if e.Rank > 0 {
-		title = kit.Join(kit.Muted.F("%d ", e.Rank), title)
+		title = kit.Join(kit.Muted.F("#%d ", e.Rank), title)
 	}
 	if slices.Contains(b.marked, e.Name) {
 		title = kit.Join(kit.Accent.Of("● "), title)
