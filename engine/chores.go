@@ -19,7 +19,8 @@ const choresLock = "chores"
 // session runs it in the background.
 func (e *Engine) RunChoresAlong(ctx context.Context) {
 	e.StartChores()
-	e.repeatChores(ctx)
+	e.Races.Revive()
+	e.repeatChores(ctx, e.Races.Revive)
 }
 
 // runChoresFor is RunChoresAlong in the background. A session that ends at once waits
@@ -29,7 +30,10 @@ func (e *Engine) runChoresFor(owner *session.Owner) {
 	go func() {
 		e.StartChores()
 		close(started)
-		e.repeatChores(owner.Context())
+		// A runner hands its environment to the agents that it resumes, so no other project's session may start one.
+		revive := func() { e.Races.ReviveOwn(owner.Record().Race) }
+		revive()
+		e.repeatChores(owner.Context(), revive)
 	}()
 	owner.AtEnd(func() {
 		select {
@@ -39,7 +43,7 @@ func (e *Engine) runChoresFor(owner *session.Owner) {
 	})
 }
 
-func (e *Engine) repeatChores(ctx context.Context) {
+func (e *Engine) repeatChores(ctx context.Context, reviveRaces func()) {
 	for {
 		settings := e.Settings.Current()
 		pause := min(settings.MaintenanceRefresh, settings.CleanupScan).Duration()
@@ -48,7 +52,7 @@ func (e *Engine) repeatChores(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		if e.takeRound(pause / 2) {
+		if reviveRaces(); e.takeRound(pause / 2) {
 			_ = e.Sessions.Recover(ctx) // Status reports what could not be recovered
 			_ = e.MendMerges(ctx)       // and each command this
 			e.StartChores()
@@ -74,7 +78,6 @@ func (e *Engine) takeRound(within time.Duration) bool {
 // StartChores starts the chores if any are due, and does not wait for them.
 func (e *Engine) StartChores() {
 	e.Rooms.Revive()
-	e.Races.Revive()
 	if e.pruneDue() || e.Cleanup.Due() || e.Fresh.Due() {
 		e.detachChores()
 	}

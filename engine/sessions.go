@@ -23,6 +23,7 @@ func (e *Engine) Status(ctx context.Context) (Status, error) {
 	slices.SortStableFunc(views, func(a, b session.View) int { return int(a.Slot - b.Slot) })
 	e.Broker.Annotate(views)
 	e.Sessions.NoteListeners(views)
+	e.noteRaces(views)
 	return Status{Capacity: e.Settings.Current().MaxSlots, Sessions: views, Landings: e.Landings.Annotate(views)}, err
 }
 

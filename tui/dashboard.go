@@ -12,6 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"multichat/engine/ops"
+	"multichat/engine/race"
 	"multichat/remote"
 	"multichat/tui/access"
 	"multichat/tui/backends"
@@ -81,7 +82,7 @@ func newModel(c *pane.Context, home *remote.Home, version string) *model {
 // Run shows the dashboard until the user quits or ctx ends. After an update,
 // restart is the executable to run in its stead.
 func Run(ctx context.Context, home *remote.Home, version string, in, out *os.File) (restart string, err error) {
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := context.WithCancel(ops.AsViewer(ctx, race.Dashboard))
 	defer stop()
 	m := newModel(pane.NewContext(ctx, home.Home, ops.Streams{In: in, Out: out, Err: out}), home, version)
 	interrupts := make(chan os.Signal, 1)

@@ -62,7 +62,14 @@ func (m *model) drawHeader() kit.Line {
 
 func (m *model) drawTabs() []kit.Line {
 	names, underline := kit.Gap(1), kit.Gap(1)
+	whole := 1
+	for _, t := range m.tabs {
+		whole += len(t.name) + 5
+	}
 	for i, t := range m.tabs {
+		if i != m.current && whole > m.Width+1 { // the start of each must do
+			t.name = t.name[:3]
+		}
 		name, mark := kit.Join(kit.Muted.F(" %d ", i+1), kit.Text.Of(t.name+" ")), kit.Rule.Repeat("─", len(t.name)+4)
 		if i == m.current {
 			name, mark = kit.Join(kit.Accent.F(" %d ", i+1), kit.Accent.Bolder().Of(t.name+" ")), kit.Accent.Repeat("━", len(t.name)+4)

@@ -41,9 +41,11 @@ type run struct {
 	before files
 }
 
-// Serve is a host's answer to an Order: the job that runs it.
+// Serve is a host's answer to an Order: the job that runs it. Call it before anything runs in the session.
 func Serve(h *host.Host, worktrees *cleanup.Cleaner) host.Handler {
-	return host.Answer((&checker{host: h, worktrees: worktrees}).start)
+	c := &checker{host: h, worktrees: worktrees}
+	c.tidy(h.Context(), true, h.Log())
+	return host.Answer(c.start)
 }
 
 // start joins the running check if that is of the same files, and otherwise takes its place.
@@ -86,8 +88,12 @@ func (c *checker) start(ctx context.Context, order Order) (host.Job, error) {
 }
 
 func (c *checker) perform(ctx context.Context, r run, check session.Check, previous *session.Check) {
+	if r.Tidy {
+		c.noteUntidied(r)
+	}
 	code, err := c.execute(ctx, r)
 	stopped := ctx.Err() != nil || c.host.Context().Err() != nil
+	c.tidy(c.host.Context(), c.host.HasRested(check.Since), r.job.Out)
 	if stopped {
 		_ = c.host.SetCheck(previous, "") // if the session is ending, that forgets this one
 	} else {

@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"multichat/engine/plain"
 	"multichat/engine/session"
@@ -56,10 +54,6 @@ func (c *checker) lookAgain(ctx context.Context, r run, check *session.Check) gi
 	var earlier []string
 	_ = state.Read(path, &earlier) // without it, a file that is written again makes the result stale
 	output, others := r.before.compare(after, earlier)
-	if rested && r.Tidy && after.head == r.before.head && c.moveAside(r, output) {
-		r.Tidy = false
-		return c.lookAgain(ctx, r, check)
-	}
 	if rested && len(others) == 0 && after.head == r.before.head {
 		check.Tree = after.tree
 		_ = state.Publish(path, slices.Compact(slices.Sorted(slices.Values(append(earlier, output...)))))
@@ -68,22 +62,6 @@ func (c *checker) lookAgain(ctx context.Context, r run, check *session.Check) gi
 		fmt.Fprintf(r.job.Out, "multichat: files changed while the check ran, so its result is stale:%s\n", plain.Listed(append(others, output...)))
 	}
 	return after.tree
-}
-
-// moveAside reports whether it moved any. It deletes none, since a person may have made one just then.
-func (c *checker) moveAside(r run, output []string) bool {
-	top, aside := c.host.Record().Workspace.Path, filepath.Join(c.host.Folder(), "check-output", strconv.Itoa(r.job.Job().Number))
-	var moved []string
-	for _, file := range output {
-		to := filepath.Join(aside, file)
-		if _, existed := r.before.changes[file]; !existed && os.MkdirAll(filepath.Dir(to), 0o700) == nil && state.Rename(filepath.Join(top, file), to) == nil {
-			moved = append(moved, file)
-		}
-	}
-	if moved != nil {
-		fmt.Fprintf(r.job.Out, "multichat: the check wrote files that Git does not ignore. They were moved to %s:%s\n", aside, plain.Listed(moved))
-	}
-	return moved != nil
 }
 
 // compare names the files that differ later. Output is those that no commit has, and that are new or were an earlier check's output.

@@ -54,7 +54,7 @@ func newItem(record session.Record, f finding) Item {
 	w := record.Workspace
 	return Item{
 		Session: record.ID, Workspace: w.Path, Verdict: f.verdict(), Code: f.code, Reason: f.reason(), Cause: f.cause,
-		Project: w.Name(), Task: record.Task, AgentName: record.Facts().AgentName, Branch: w.Branch, Ended: record.End.At,
+		Project: w.Name(), Task: record.Task, AgentName: record.Facts().Who(), Branch: w.Branch, Ended: record.End.At,
 	}
 }
 

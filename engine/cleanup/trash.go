@@ -94,7 +94,7 @@ func (c *Cleaner) describe(ctx context.Context, e *entry) Entry {
 		Removed: e.Removed, OnlyCopies: append([]string{}, e.OnlyCopies...), Size: e.Size, Problem: e.Problem,
 	}
 	if record, err := c.sessions.Read(e.Session); err == nil { // it may have been renamed since
-		listed.Task, listed.AgentName = record.Task, record.Facts().AgentName
+		listed.Task, listed.AgentName = record.Task, record.Facts().Who()
 	}
 	if e.Phase == thinning { // its size is not on record yet
 		listed.Size = e.measure(ctx)

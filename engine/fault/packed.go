@@ -4,10 +4,11 @@ import "strings"
 
 // Packed is a fault on its way from one process to another.
 type Packed struct {
-	Kind  Kind   `json:"kind"`
-	Code  Code   `json:"code"`
-	Cause string `json:"cause"`
-	Hint  string `json:"hint"`
+	Kind    Kind   `json:"kind"`
+	Code    Code   `json:"code"`
+	Cause   string `json:"cause"`
+	Hint    string `json:"hint"`
+	Refusal bool   `json:"refusal,omitempty"`
 }
 
 // Pack is nil for no error.
@@ -16,7 +17,7 @@ func Pack(err error) *Packed {
 		return nil
 	}
 	f := From(err)
-	return &Packed{f.Kind, f.Code, f.Error(), f.Hint}
+	return &Packed{f.Kind, f.Code, f.Error(), f.Hint, f.Refusal}
 }
 
 // Err is the fault again, or nil for none. The sender may be another account, so
@@ -31,6 +32,6 @@ func (p *Packed) Err() error {
 		code = "FAILED"
 	}
 	f := Failed(code, "%s", cut(p.Cause, 8000)).Next("%s", cut(p.Hint, 1000))
-	f.Kind = min(max(p.Kind, KindFailed), KindBusy)
+	f.Kind, f.Refusal = min(max(p.Kind, KindFailed), KindBusy), p.Refusal
 	return f
 }

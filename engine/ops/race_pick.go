@@ -5,9 +5,11 @@ import (
 
 	"multichat/engine/check"
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/race"
 	"multichat/engine/racing"
 	"multichat/engine/session"
+	"multichat/engine/state"
 	"multichat/gitops"
 )
 
@@ -41,7 +43,10 @@ var Pick = Define(Spec{
 	Summary: "Commit the work of a race's winner, or of the named contestant, exactly as it was last shown, and land it through the queue. " +
 		"Only once it has landed do the others go to the trash. See landing for the outcome; while the state is LANDING, call wait_race.",
 }, onRace(func(ctx context.Context, s racing.Steps, id race.ID, in PickRequest) (picked Picked, err error) {
-	choice := racing.Choice{Race: id, Contestant: in.Contestant, Seen: in.Seen, Squash: in.Squash, Message: in.Message}
+	if seen := string(in.Seen); seen != "" && (len(seen) < 7 || !state.IsHex(seen)) {
+		return picked, fault.Invalid("USAGE", "%q names no tree", plain.Clip(seen, 70)).Next("Give a contestant's tree from race show --json, or its first 7 digits at least.")
+	}
+	choice := racing.Choice{Race: id, Contestant: in.Contestant, Seen: in.Seen, Viewer: viewerOf(ctx), Squash: in.Squash, Message: in.Message}
 	if in.Detach || in.Timeout != 0 {
 		err = s.PickDetached(ctx, choice)
 	} else {

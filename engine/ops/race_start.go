@@ -55,6 +55,7 @@ func (in StartRaceRequest) plan(ctx context.Context, e *engine.Engine) (plan rac
 		Name: strings.TrimSpace(in.Name), Check: in.Check, Limit: in.Limit.Duration(), CheckLimit: in.CheckLimit.Duration(), AllowCommands: in.AllowCommands, Size: in.Size,
 		Workspace: workspace.Request{Project: in.Project, From: in.From, CanonicalRef: in.CanonicalRef},
 	}
+	const year = 365 * 24 * 60 * 60
 	var names []string
 	for _, typed := range in.With {
 		for name := range strings.SplitSeq(typed, ",") {
@@ -65,6 +66,8 @@ func (in StartRaceRequest) plan(ctx context.Context, e *engine.Engine) (plan rac
 	case err != nil:
 	case in.Limit < 0:
 		err = fault.Invalid("USAGE", "a race's time limit cannot be negative").Next("Give a length of time such as 20m or 2h.")
+	case max(in.Limit, in.CheckLimit) > year:
+		err = fault.Invalid("OUT_OF_RANGE", "a time limit is longer than a year").Next("Give a length of time such as 20m or 2h.")
 	case len(names) == 0 || len(names) > config.MaxSlots:
 		err = fault.Invalid("OUT_OF_RANGE", "%d contestants are named", len(names)).Next("Name from 1 to %d, each an agent or BACKEND/MODEL.", config.MaxSlots)
 	case plan.Name != "":

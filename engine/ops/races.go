@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -42,6 +43,18 @@ type RaceReport struct {
 	waited bool
 }
 
+type viewerKey struct{}
+
+// AsViewer marks the requests of a face other than the command line.
+func AsViewer(ctx context.Context, viewer race.Viewer) context.Context {
+	return context.WithValue(ctx, viewerKey{}, viewer)
+}
+
+func viewerOf(ctx context.Context) race.Viewer {
+	viewer, _ := ctx.Value(viewerKey{}).(race.Viewer)
+	return cmp.Or(viewer, race.CommandLine)
+}
+
 // ExitStatus is what a command that waited for it exits with.
 func (r RaceReport) ExitStatus() int {
 	switch {
@@ -57,12 +70,13 @@ func (r RaceReport) ExitStatus() int {
 type ThenWait struct {
 	Wait    bool    `json:"wait,omitempty" help:"wait until all are ranked" jsonschema:"Wait until all contestants are ranked."`
 	Timeout Seconds `json:"timeoutSeconds,omitempty" flag:"-"`
-	// Progress, if set, hears how the race stands while the caller waits.
+	// Progress, if set, hears how the race stands while the caller waits, with only the notes on its start.
 	Progress func(race.View) `json:"-"`
 }
 
 func (in ThenWait) report(ctx context.Context, e *engine.Engine, id race.ID, notes ...string) (report RaceReport, err error) {
 	steps := racing.Steps{Engine: e}
+	steps.Refresh(ctx, id)
 	if report.waited = in.Wait; in.Wait {
 		if err := refuseOwnRace(e, id); err != nil {
 			return report, err
@@ -70,7 +84,7 @@ func (in ThenWait) report(ctx context.Context, e *engine.Engine, id race.ID, not
 		limited, cancel := context.WithTimeoutCause(ctx, in.Timeout.orForever(), errTimedOut)
 		defer cancel()
 		report.View, err = steps.Wait(limited, id, func(now race.View) {
-			if in.Progress != nil {
+			if now.Notes = notes; in.Progress != nil {
 				in.Progress(now)
 			}
 		})
@@ -80,7 +94,7 @@ func (in ThenWait) report(ctx context.Context, e *engine.Engine, id race.ID, not
 		report.TimedOut = in.Wait && report.State.Busy()
 	}
 	if report.Notes, report.StartNotes = append(report.Notes, notes...), notes; err == nil {
-		e.Races.NoteShown(report.View)
+		e.Races.NoteShown(report.View, viewerOf(ctx))
 	}
 	return report, err
 }

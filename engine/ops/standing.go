@@ -67,6 +67,9 @@ func StandingsOf(v session.View, all []session.View) (standings Standings) {
 	if v.Check != nil && (!v.Merged || v.Check.State != session.CheckStale) { // that one is no news once the work is in
 		check = Standings{CheckStanding(*v.Check)}
 	}
+	if v.TouchedTests && check != nil && v.Check.State == session.CheckPassed {
+		check = Standings{{OfCheck, "TESTS CHANGED", "or deleted, and " + plain.Mask(v.Check.Command) + " passes only so", Doubtful}}
+	}
 	if v.Merged {
 		merged = Standings{{OfMerge, "MERGED", "into " + v.CanonicalRef.Short() + ", with all of its work", Good}}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"multichat/engine/check"
 	"multichat/engine/room"
 	"multichat/engine/session"
 	"multichat/engine/workspace"
@@ -47,6 +48,7 @@ type Record struct {
 
 	Base    *Outcome         `json:"base,omitempty"`
 	Verdict *Verdict         `json:"verdict,omitempty"`
+	Unsent  *Unsent          `json:"unsent,omitempty"`
 	Pick    *Pick            `json:"pick,omitempty"`
 	Landing *session.Landing `json:"landing,omitempty"` // how the latest pick ended
 }
@@ -72,6 +74,13 @@ func (o *Outcome) Passed() bool {
 // Failed is false for nil too.
 func (o *Outcome) Failed() bool { return o != nil && o.Check != nil && o.Check.Failure != "" }
 
+// Unsent is how a race stood before the follow-up that is being sent.
+type Unsent struct {
+	Phase   Phase            `json:"phase"`
+	Landing *session.Landing `json:"landing,omitempty"`
+	To      []Contestant     `json:"to"`
+}
+
 // A Pick is under way, or has landed.
 type Pick struct {
 	Contestant Name       `json:"contestant"`
@@ -95,6 +104,11 @@ type Contestant struct {
 	Worked    time.Duration `json:"worked,omitempty"` // before that, or once it has ended in all
 	FollowUps []string      `json:"followUps,omitempty"`
 	Resumes   int           `json:"resumes,omitempty"`
+	// Prompted is when it was last given its work. A session that has started since does not know that it is to go on.
+	Prompted time.Time `json:"prompted"`
+	// Wakes counts the times in a row that it went back to work before it had a result, and Spent is what those cost it of its limit.
+	Wakes int           `json:"wakes,omitempty"`
+	Spent time.Duration `json:"spent,omitempty"`
 
 	End    State       `json:"end,omitempty"` // empty while it works
 	Cause  string      `json:"cause,omitempty"`
@@ -105,6 +119,11 @@ type Contestant struct {
 	Step   string      `json:"step,omitempty"`
 	Work   Work        `json:"work"`
 	Result *Result     `json:"result,omitempty"`
+	// Rewritten is the first few files that have changed while it was checked, and that are part of its work since.
+	Rewritten []string `json:"rewritten,omitempty"`
+	// Refusal is its latest landing, if that failed by its own fault. It counts while its files are still those of RefusedTree.
+	Refusal     *session.Landing `json:"refusal,omitempty"`
+	RefusedTree gitops.SHA       `json:"refusedTree,omitempty"`
 	// Unsteady counts the checks in a row during which its files changed.
 	Unsteady int `json:"unsteady,omitempty"`
 }
@@ -116,6 +135,9 @@ type Work struct {
 	Sum   Sum        `json:"sum,omitempty"`   // empty if it has changed nothing
 	Paths []string   `json:"paths,omitempty"` // the first few
 	Tests []string   `json:"tests,omitempty"` // the first few of the base's that it changes or deletes
+	// Scripts are those of the Paths that the check's command runs.
+	Scripts []string     `json:"scripts,omitempty"`
+	Aside   *check.Aside `json:"aside,omitempty"`
 	// Row is the tree that its session's row had then, which may lag or be reckoned otherwise.
 	Row gitops.SHA `json:"row,omitempty"`
 }
@@ -133,8 +155,27 @@ type Result struct {
 // Reopen sends it back to work, with the whole time limit.
 func (c *Contestant) Reopen(now time.Time) {
 	c.Worked = c.Time(now)
-	c.Began, c.End, c.Cause, c.Reply, c.Resumes, c.Unsteady = now, "", "", "", 0, 0
+	c.Began, c.Prompted, c.End, c.Cause, c.Reply = now, now, "", "", ""
+	c.Resumes, c.Unsteady, c.Wakes, c.Spent = 0, 0, 0, 0
 	c.Recheck()
+}
+
+// Wake is Reopen for work that the race did not ask for. One that never rests for the length of a check soon gets no new time.
+func (c *Contestant) Wake(now time.Time) {
+	const free = 2
+	wakes, spent := c.Wakes+1, c.Spent+now.Sub(c.Began)
+	if c.Result != nil {
+		wakes = 0
+	}
+	if c.Reopen(now); wakes > free {
+		c.Spent = spent
+	}
+	c.Wakes = wakes
+}
+
+// Overdue reports whether its time has run out.
+func (c Contestant) Overdue(now time.Time, limit time.Duration) bool {
+	return c.Spent+now.Sub(c.Began) > limit
 }
 
 // Recheck drops its result.
@@ -155,6 +196,19 @@ func (c Contestant) Time(now time.Time) time.Duration {
 		return c.Worked
 	}
 	return c.Worked + max(now.Sub(c.Began), 0)
+}
+
+// TouchedTests reports whether it passes only with the base's tests changed or deleted.
+func (c Contestant) TouchedTests() bool {
+	return c.Result != nil && c.Result.BaseTests != nil && !c.Result.BaseTests.Passed()
+}
+
+// Refused is nil unless these very files have failed to land.
+func (c Contestant) Refused() *session.Landing {
+	if c.RefusedTree != c.Work.Tree || c.Result == nil || c.Away != "" {
+		return nil
+	}
+	return c.Refusal
 }
 
 // Settled reports whether nothing more will come of it by itself.
@@ -181,5 +235,5 @@ func (r Record) Picking() bool { return r.Pick != nil && r.Phase != Picked }
 
 // Due reports whether a runner has work to do.
 func (r Record) Due() bool {
-	return r.Phase == Forming || r.Closing || r.Picking() || r.Phase == Open && (!r.Settled() || r.NeedsBase() || r.NeedsJudge())
+	return r.Phase == Forming || r.Closing || r.Unsent != nil || r.Picking() || r.Phase == Open && (!r.Settled() || r.NeedsBase() || r.NeedsJudge())
 }

@@ -91,11 +91,39 @@ func (s *Store) Wake(id ID) error {
 
 // Revive starts the runners that have died. With no race under way, it costs one listing of an empty folder.
 func (s *Store) Revive() {
-	const grace = 2 * time.Second // for a runner to start, before another is tried
 	names, _ := state.List(s.duePath(""))
 	for _, name := range names {
-		if last, tried := s.revived.Load(ID(name)); state.IsID(name, idPrefix) && (!tried || time.Since(last.(time.Time)) > grace) {
-			_ = s.Wake(ID(name)) // it stays due, so the next look tries again
+		if state.IsID(name, idPrefix) {
+			s.revive(ID(name))
 		}
+	}
+}
+
+// ReviveOwn is Revive for one race, and does nothing for none.
+func (s *Store) ReviveOwn(id ID) {
+	if id != "" && state.Exists(s.duePath(id)) {
+		s.revive(id)
+	}
+}
+
+// Tend is Revive for a race that has been read, whatever has become of its mark.
+func (s *Store) Tend(r Record) {
+	if r.Due() {
+		_ = s.markDue(r.ID) // its runner goes by the record
+		s.revive(r.ID)
+	}
+}
+
+func (s *Store) markDue(id ID) error {
+	if state.Exists(s.duePath(id)) {
+		return nil
+	}
+	return errors.Join(os.MkdirAll(s.duePath(""), 0o700), state.WriteFile(s.duePath(id), nil))
+}
+
+func (s *Store) revive(id ID) {
+	const grace = 2 * time.Second // for a runner to start, before another is tried
+	if last, tried := s.revived.Load(id); !tried || time.Since(last.(time.Time)) > grace {
+		_ = s.Wake(id) // it stays due, so the next look tries again
 	}
 }

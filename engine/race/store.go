@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"multichat/engine/fault"
 	"multichat/engine/plain"
@@ -28,6 +28,7 @@ const (
 type Store struct {
 	home    state.Home
 	revived sync.Map // ID -> time.Time
+	next    sync.Map // ID -> time.Time, for NowAndThen
 	over    sync.Map // ID -> Record, for those that can no longer change
 }
 
@@ -36,6 +37,15 @@ func NewStore(home state.Home) *Store { return &Store{home: home} }
 
 // Path is a file in a race's own folder.
 func (s *Store) Path(id ID, name string) string { return s.home.Path("races", string(id), name) }
+
+// NowAndThen does costly work for a race at once, and in this process again only after ten times as long as that took.
+func (s *Store) NowAndThen(id ID, work func()) {
+	began := time.Now()
+	if next, known := s.next.Load(id); !known || began.After(next.(time.Time)) {
+		work()
+		s.next.Store(id, time.Now().Add(10*time.Since(began)))
+	}
+}
 
 // Read gives RACE_NOT_FOUND for one that has been deleted.
 func (s *Store) Read(id ID) (r Record, err error) {
@@ -134,8 +144,8 @@ func (s *Store) Change(ctx context.Context, id ID, change func(*Record) error) (
 }
 
 func (s *Store) save(r Record) error {
-	if due := s.duePath(r.ID); r.Due() && !state.Exists(due) { // first, so that no work is on record that nobody would find
-		if err := errors.Join(os.MkdirAll(filepath.Dir(due), 0o700), state.WriteFile(due, nil)); err != nil {
+	if r.Due() { // first, so that no work is on record that nobody would find
+		if err := s.markDue(r.ID); err != nil {
 			return err
 		}
 	}

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"multichat/engine/agent"
+	"multichat/engine/check"
+	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/room"
 	"multichat/engine/session"
@@ -45,7 +48,7 @@ type Summary struct {
 	Name        string    `json:"name"`
 	State       State     `json:"state" jsonschema:"STARTING, RUNNING, JUDGING, DONE, STOPPED, LANDING or LANDED."`
 	Winner      Name      `json:"winner" jsonschema:"A contestant's name. It is empty while the race runs, and if none can be recommended."`
-	Picked      Name      `json:"picked" jsonschema:"The contestant that is landing, or has landed."`
+	Picked      Name      `json:"picked" jsonschema:"The contestant that is landing or has landed, by a pick or by land."`
 	Title       string    `json:"title"` // the task's first words
 	Project     string    `json:"project"`
 	ProjectName string    `json:"projectName"`
@@ -61,6 +64,7 @@ type View struct {
 	Into         gitops.Branch    `json:"into"`
 	Limit        float64          `json:"limitSeconds"`
 	CheckCommand string           `json:"checkCommand" jsonschema:"Empty if nothing is checked."`
+	OwnCheck     bool             `json:"-"` // it was given, and is a pick's too
 	Base         *session.Check   `json:"baseCheck" jsonschema:"The check on the base. If that passes too, a pass proves less."`
 	Judge        room.ModelName   `json:"judge"`
 	JudgeError   string           `json:"judgeError,omitempty"`
@@ -90,6 +94,9 @@ type Entry struct {
 	Tests     []string       `json:"changedTests"`
 	BaseTests *session.Check `json:"baseTestsCheck,omitempty" jsonschema:"The check with the base's tests put back."`
 	Tree      gitops.SHA     `json:"tree" jsonschema:"Stands for the files that all of this speaks for. A pick takes it as seen."`
+	Aside     *check.Aside   `json:"setAside,omitempty" jsonschema:"New files that appeared during a check, and were moved out of its work."`
+	Conflicts []string       `json:"conflicts,omitempty" jsonschema:"The files in which it would conflict with the branch, while its session is live."`
+	NotLanded fault.Code     `json:"notLanded,omitempty" jsonschema:"Why these files failed to land, if they have."`
 	Question  string         `json:"question,omitempty"`
 	Reply     string         `json:"reply,omitempty" jsonschema:"The end of its last words."`
 	Kept      string         `json:"kept,omitempty" jsonschema:"After a pick: why its worktree is not in the trash."`
@@ -111,7 +118,9 @@ func (r Record) Summary() Summary {
 		s.Picked = r.Pick.Contestant
 	}
 	for _, c := range r.Contestants {
-		s.With = append(s.With, c.Name)
+		if s.With = append(s.With, c.Name); c.Away == Landed && s.Picked == "" {
+			s.Picked = c.Name
+		}
 	}
 	return s
 }
@@ -138,7 +147,7 @@ func (r Record) state() State {
 func (r Record) View(now time.Time, live func(Contestant) Live) View {
 	v := View{
 		Summary: r.Summary(), Task: r.Task, BaseSHA: r.Project.Base.SHA, Into: r.Into, Limit: r.Limit.Seconds(),
-		CheckCommand: plain.Mask(r.Check.Command), Judge: r.Judge, Landing: r.Landing, Notes: r.notes(),
+		CheckCommand: plain.Mask(r.Check.Command), OwnCheck: r.Check.Given, Judge: r.Judge, Landing: r.Landing, Notes: r.notes(),
 	}
 	if r.Base != nil {
 		v.Base = r.Base.Check
@@ -149,7 +158,7 @@ func (r Record) View(now time.Time, live func(Contestant) Live) View {
 	order, rank := r.Order(), 0
 	for i, p := range order {
 		e := r.entry(p, now, live(p.Contestant))
-		if e.Reason = r.reason(order, i); p.class != pending {
+		if e.Reason = strings.TrimSpace(r.reason(order, i) + r.remarks(p.Contestant, e.Conflicts)); p.class != pending {
 			rank++
 			e.Rank = rank
 		}
@@ -162,7 +171,15 @@ func (r Record) entry(p Place, now time.Time, live Live) Entry {
 	e := Entry{
 		Name: p.Name, Who: p.Who, Session: p.Session, Slot: live.Row.Slot, State: cmp.Or(p.End, Working), Size: p.Work.Size, TouchedTests: p.TouchedTests(),
 		Seconds: p.Time(now).Round(100 * time.Millisecond).Seconds(), Usage: cmp.Or(live.Usage, p.Usage), Agrees: p.Agrees,
-		Paths: append([]string{}, p.Work.Paths...), Tests: append([]string{}, p.Work.Tests...), Tree: p.Work.Tree, Reply: p.Reply, Kept: p.Kept,
+		Paths: append([]string{}, p.Work.Paths...), Tests: append([]string{}, p.Work.Tests...), Tree: p.Work.Tree, Reply: p.Reply, Kept: p.Kept, Aside: p.Work.Aside,
+	}
+	if l := p.Refused(); l != nil {
+		e.NotLanded = l.Code
+	}
+	for _, conflict := range live.Row.Conflicts {
+		if conflict.With == string(live.Row.CanonicalRef) {
+			e.Conflicts = conflict.Files
+		}
 	}
 	if p.Result != nil {
 		if e.Check = p.Result.Check; p.Result.BaseTests != nil {

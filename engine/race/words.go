@@ -41,6 +41,8 @@ func (v View) Setting() string {
 // CheckWord is its check in a table.
 func (e Entry) CheckWord() string {
 	switch {
+	case e.NotLanded != "":
+		return "NOT LANDED"
 	case e.TouchedTests:
 		return "TESTS CHANGED"
 	case e.Check == nil:

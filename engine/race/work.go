@@ -28,20 +28,34 @@ func (r Record) WorkOf(tree gitops.SHA, size gitops.Size, changes map[string]git
 	tests := slices.Sorted(maps.Keys(existing))
 	return Work{
 		Size: size, Tree: tree, Sum: Sum(fmt.Sprintf("%.16x", sum.Sum(nil))),
+		Scripts: slices.DeleteFunc(slices.Clone(paths), func(file string) bool {
+			return !isOneOf(path.Ext(file), ".sh .bash .ps1 .bat .cmd") || !r.checkNames(file)
+		}),
 		Paths: paths[:min(len(paths), namedPaths)], Tests: tests[:min(len(tests), namedPaths)],
 	}
 }
 
-// TestChanges gives the changes to the base's tests, and those together with the tests that are new.
+// checkNames reports whether the check's command has a file's path in it.
+func (r Record) checkNames(file string) bool {
+	words := strings.FieldsFunc(strings.ReplaceAll(r.Check.Command, `\`, "/"), func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(`"';&|():=`, c) })
+	return slices.ContainsFunc(words, func(word string) bool { return path.Join(r.folder(), word) == file })
+}
+
+// folder is where the check runs, from the repository's root.
+func (r Record) folder() string { return strings.ReplaceAll(r.Project.Subfolder, `\`, "/") }
+
+// TestChanges gives the changes to the base's tests, and all that must be undone to have just those: a new test
+// may need what was added to an old one, or switch that off. One that the check names has to stay.
 func (r Record) TestChanges(changes map[string]gitops.Change) (existing, all map[string]gitops.Change) {
 	existing, all = map[string]gitops.Change{}, map[string]gitops.Change{}
-	own := strings.ReplaceAll(r.Project.Subfolder, `\`, "/") + "/" // a project that lies in tests/ is not all tests
+	own := r.folder() + "/" // a project that lies in tests/ is not all tests
 	for file, change := range changes {
-		if !IsTest(strings.TrimPrefix(file, own)) {
-			continue
-		}
-		if all[file] = change; change.Old != (gitops.Version{}) {
-			existing[file] = change
+		switch {
+		case !IsTest(strings.TrimPrefix(file, own)):
+		case change.Old != gitops.Version{}:
+			existing[file], all[file] = change, change
+		case !r.checkNames(file):
+			all[file] = change
 		}
 	}
 	return existing, all

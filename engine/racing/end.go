@@ -105,7 +105,9 @@ func (s Steps) Delete(ctx context.Context, id race.ID) error {
 		return err
 	}
 	return s.Races.Delete(ctx, id, func(r race.Record) error {
-		if r.Due() {
+		if r.Picking() {
+			return refuseOver(r)
+		} else if r.Due() {
 			return fault.Busy("RACE_RUNNING", "the race %s is under way", r.Name).Next("Stop it first with: %s", r.Command("stop"))
 		}
 		return nil

@@ -30,10 +30,10 @@ const (
 func ending(c race.Contestant, f facts, limit time.Duration, now time.Time) (end race.State, cause string) {
 	if c.Chat != "" {
 		end, cause = chatEnding(f.chat)
-	} else {
+	} else if !wasResumed(c, f) {
 		end, cause = agentEnding(c, f, now)
 	}
-	if end == "" && now.Sub(c.Began) > limit {
+	if end == "" && c.Overdue(now, limit) {
 		if cause = "Its time ran out after " + plain.Duration(limit); f.row.NeedsUser {
 			cause += ", at a question"
 		}
@@ -81,6 +81,11 @@ func rests(a *agent.Status) bool {
 	return (a.State == agent.Done || a.State == agent.Idle) && len(a.Queued) == 0
 }
 
+// wasResumed is true of an agent that someone else has brought back, as multichat resume does. It then rests, though its work is not done.
+func wasResumed(c race.Contestant, f facts) bool {
+	return c.Chat == "" && f.row.Agent != nil && f.row.Started.After(c.Prompted)
+}
+
 func wasCutOff(record session.Record) bool {
 	return record.Phase == session.Finished && (record.End.Reason == session.Died || record.End.Reason == session.Signalled)
 }
@@ -97,8 +102,8 @@ func (run *runner) follow(ctx context.Context, r race.Record, c race.Contestant,
 	switch end, cause := ending(c, f, r.Limit, time.Now()); {
 	case end != "":
 		fly(func(ctx context.Context, isLast bool) error { return run.finish(ctx, r, c, f, end, cause, isLast) })
-	case c.Chat == "" && f.row.ID == "": // a room brings its own sessions back
-		fly(func(ctx context.Context, isLast bool) error { return run.carryOn(ctx, r, c, f.session, isLast) })
+	case c.Chat == "" && f.row.ID == "" || wasResumed(c, f): // a room brings its own sessions back
+		fly(func(ctx context.Context, isLast bool) error { return run.carryOn(ctx, r, c, f.row.ID != "", isLast) })
 	case f.row.Git.Tree == "" || f.row.Git.Tree == c.Work.Row || c.Work.Row == "" && f.row.Git.Clean() && f.row.Git.Ahead == 0:
 	case last == nil || last.cancel == nil && time.Since(last.ended) > cheap*last.took:
 		fly(func(ctx context.Context, _ bool) error {
@@ -121,9 +126,12 @@ func (run *runner) finish(ctx context.Context, r race.Record, c race.Contestant,
 		if err == nil && (rest.Agent == nil || rest.Agent.State != agent.Exited && !rests(rest.Agent)) {
 			err = errNotYet
 		}
-		if reply = rest.Reply; err != nil && (isWait(err) && time.Since(c.Began) < r.Limit || !isWait(err) && !isLast) {
+		if reply = rest.Reply; err != nil && (isWait(err) && !c.Overdue(time.Now(), r.Limit) || !isWait(err) && !isLast) {
 			return err
 		}
+	}
+	if at := strings.LastIndex(reply, "["+f.row.Slot.String()+"] "); at >= 0 && c.Chat == "" && f.row.Agent.State == agent.Exited {
+		reply = reply[:at] // the host's own words on that
 	}
 	words := []rune(strings.TrimSpace(plain.Mask(plain.Text(reply))))
 	return run.amend(ctx, r.ID, c, func(c *race.Contestant) {
@@ -135,16 +143,24 @@ func (run *runner) finish(ctx context.Context, r race.Record, c race.Contestant,
 }
 
 // carryOn brings back an agent that a kill or a restart cut off in its work.
-func (run *runner) carryOn(ctx context.Context, r race.Record, c race.Contestant, record session.Record, isLast bool) error {
+func (run *runner) carryOn(ctx context.Context, r race.Record, c race.Contestant, isLive, isLast bool) (err error) {
+	record, _ := run.Sessions.Read(c.Session) // resuming reports what is wrong with it
 	prompt := "You were interrupted, and your files are as you left them. Go on with your task.\n\n" + brief(r, c.FollowUps)
 	if launch := record.Relaunch(); launch != nil && !launch.Prompted && terminal.HasQueued(run.Sessions.Folder(c.Session)) {
 		prompt = "" // it has yet to get its first
 	}
-	err := run.resume(ctx, c, prompt)
+	if !isLive {
+		err = run.resume(ctx, c, prompt)
+	} else if prompt != "" {
+		err = run.tell(ctx, r, c, prompt, prompt)
+	}
+	if fault.Is(err, "AGENT_ASKS") || fault.Is(err, "LINE_IN_USE") || fault.Is(err, "SESSION_LIVE") {
+		return errNotYet
+	}
 	amended := run.amend(ctx, r.ID, c, func(c *race.Contestant) {
 		switch c.Step = ""; {
 		case err == nil:
-			c.Resumes++
+			c.Resumes, c.Prompted = c.Resumes+1, time.Now()
 		case fault.Is(err, "NO_FREE_SLOT"):
 			c.Step = waitsForSlot
 		case isLast && c.End == "":
@@ -159,20 +175,21 @@ func (run *runner) carryOn(ctx context.Context, r race.Record, c race.Contestant
 
 const waitsForSlot = "It waits for a free slot."
 
-// brief is all that a contestant has been asked, for one that may no longer know.
+// brief is all that a contestant has been asked, for one that may no longer know. It leaves room for a few more words in a prompt.
 func brief(r race.Record, followUps []string) string {
 	text := r.Task
 	for _, followUp := range followUps {
 		text += "\n\nThen you were told:\n" + followUp
+	}
+	const half = agent.MaxPrompt/2 - 256
+	if len(text) > 2*half {
+		text = strings.ToValidUTF8(text[:half]+"\n[…]\n"+text[len(text)-half:], "")
 	}
 	return text
 }
 
 // resume runs a finished session's agent again, with its conversation and one more prompt.
 func (s Steps) resume(ctx context.Context, c race.Contestant, prompt string) error {
-	if extra := len(prompt) - agent.MaxPrompt; extra > 0 {
-		prompt = strings.ToValidUTF8(prompt[:agent.MaxPrompt/2]+"\n[…]\n"+prompt[agent.MaxPrompt/2+extra+16:], "")
-	}
 	_ = s.Sessions.Settle(ctx) // one that keeps its slot is refused by name
 	_, err := s.StartDetached(ctx, engine.Start{Request: session.Request{Resume: c.Session, Kind: session.KindTerminal}, Continue: true, Prompt: prompt})
 	return err

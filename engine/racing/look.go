@@ -5,7 +5,6 @@
 package racing
 
 import (
-	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -121,7 +120,7 @@ func notice(c *race.Contestant, f facts, isOpen bool, now time.Time, present fun
 	switch tree := f.row.Git.Tree; {
 	case c.Away != "" || c.End == "" || !isOpen:
 	case f.works() && (c.End == race.Done || c.Result != nil): // one that ran out of time is still being stopped
-		c.Reopen(now)
+		c.Wake(now)
 	case c.Result != nil && c.Unsteady < mostUnsteady && tree != "" && tree != c.Work.Tree && tree != c.Work.Row && len(f.row.Jobs) == 0:
 		if c.Work.Row = tree; present() != c.Work.Tree {
 			c.Recheck()
@@ -131,7 +130,7 @@ func notice(c *race.Contestant, f facts, isOpen bool, now time.Time, present fun
 
 // update brings a record up to a sight.
 func (s Steps) update(ctx context.Context, r race.Record, seen sight) (race.Record, error) {
-	if r.Phase != race.Open && r.Phase != race.Halted || s.Races.Held(r.ID, race.Sending) {
+	if r.Phase != race.Open && r.Phase != race.Halted || r.Unsent != nil {
 		return r, nil
 	}
 	var noticed [][2]race.Contestant // as it was, and as it is
@@ -162,7 +161,7 @@ func (s Steps) update(ctx context.Context, r race.Record, seen sight) (race.Reco
 
 // look brings a race up to date, and sees that it has a runner if it needs one. rows may be nil.
 func (s Steps) look(ctx context.Context, r race.Record, rows []session.View) (_ race.Record, seen sight, err error) {
-	defer s.Races.Revive()
+	defer func() { s.Races.Tend(r) }()
 	if r.Phase == race.Picked || r.Phase == race.Forming {
 		return r, seen, nil
 	}
@@ -187,12 +186,45 @@ func (s Steps) Look(ctx context.Context, id race.ID) (race.View, error) {
 			return race.Live{}
 		}
 		f := s.factsOf(c, seen)
+		if f.chat != nil && f.chat.State == room.Blocked { // that is about to be its result
+			f.row.NeedsUser = false
+		}
 		return race.Live{Row: f.row, Usage: f.usage()}
 	})
 	if l, found := s.landingOf(r); found {
 		view.Landing = &l
 	}
 	return view, nil
+}
+
+// Refresh finds the edits that no session's row tells of: in a worktree whose session has ended, or after a stop.
+// That takes Git, so a face that polls gets it only now and then.
+func (s Steps) Refresh(ctx context.Context, id race.ID) {
+	r, err := s.Races.Read(id) // the look that follows reports what is wrong
+	if err != nil || r.Phase != race.Open && r.Phase != race.Halted || r.Closing || r.Picking() || r.Unsent != nil {
+		return
+	}
+	s.Races.NowAndThen(id, func() {
+		each(r.Contestants, func(_ int, c race.Contestant) {
+			if presence, _ := s.Sessions.Presence(c.Session); c.Result == nil || c.Away != "" || c.Unsteady >= mostUnsteady || presence.Owned && r.Phase == race.Open {
+				return
+			}
+			now, _, err := s.measure(ctx, r, c)
+			if err != nil || now.Tree == c.Work.Tree {
+				return
+			}
+			_, _ = s.Races.Change(ctx, id, func(r *race.Record) error {
+				fresh := r.Contestant(c.Name)
+				if fresh.Round != c.Round || r.Pick != nil {
+					return errOvertaken
+				}
+				if fresh.Recheck(); r.Phase == race.Halted {
+					fresh.Work, fresh.Result = now, &race.Result{Outcome: race.Outcome{Trouble: "Its files have changed since the race was stopped, and have not been checked"}}
+				}
+				return nil
+			})
+		})
+	})
 }
 
 // landingOf is that of the pick which is under way.
@@ -206,6 +238,7 @@ func (s Steps) landingOf(r race.Record) (session.Landing, bool) {
 
 // List is all races, newest first, and why any cannot be read.
 func (s Steps) List(ctx context.Context) (all []race.Record, unreadable []error, err error) {
+	defer s.Races.Revive() // also one that cannot be read, so that its mark goes
 	if all, unreadable, err = s.Races.List(); err != nil || len(all) == 0 {
 		return all, unreadable, err
 	}
@@ -217,41 +250,9 @@ func (s Steps) List(ctx context.Context) (all []race.Record, unreadable []error,
 				all[i] = fresh
 			}
 		}
+		s.Races.Tend(all[i])
 	}
-	s.Races.Revive()
 	return all, unreadable, err
-}
-
-// pace is how often a wait looks at first. A long one slows down.
-const pace = 100 * time.Millisecond
-
-// Wait returns the race once it no longer goes on by itself. tell is given each look.
-func (s Steps) Wait(ctx context.Context, id race.ID, tell func(race.View)) (race.View, error) {
-	return s.until(ctx, id, func(now race.View) bool {
-		tell(now)
-		return !now.State.Busy()
-	})
-}
-
-// AwaitPick returns once a pick has failed, or has landed and the others are put away.
-func (s Steps) AwaitPick(ctx context.Context, id race.ID) {
-	_, _ = s.until(ctx, id, func(now race.View) bool { return now.State != race.Landing }) // the caller looks again
-}
-
-func (s Steps) until(ctx context.Context, id race.ID, enough func(race.View) bool) (race.View, error) {
-	for began := time.Now(); ; {
-		view, err := s.Look(ctx, id)
-		if err != nil {
-			return view, cmp.Or(context.Cause(ctx), err)
-		} else if enough(view) {
-			return view, nil
-		}
-		select {
-		case <-time.After(min(max(time.Since(began)/100, pace), beat)):
-		case <-ctx.Done():
-			return view, context.Cause(ctx)
-		}
-	}
 }
 
 // named finds a contestant by its name, or by that of its session.

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
-	"os"
+	"strings"
 	"sync"
 	"time"
 
 	"multichat/engine/fault"
 	"multichat/engine/landing"
-	"multichat/engine/proc"
 	"multichat/engine/race"
+	"multichat/engine/review"
 	"multichat/engine/session"
 	"multichat/gitops"
 )
@@ -22,6 +21,7 @@ type Choice struct {
 	Race       race.ID
 	Contestant string     // empty for the winner
 	Seen       gitops.SHA // in place of what was last shown
+	Viewer     race.Viewer
 	Squash     bool
 	Message    string
 }
@@ -87,10 +87,12 @@ func (s Steps) land(ctx context.Context, r race.Record, c race.Contestant, choic
 
 // choose refuses a contestant that has no result, or one other than the user has seen.
 func (s Steps) choose(r race.Record, choice Choice) (c race.Contestant, err error) {
-	shown, winner := s.Races.Shown(r.ID), r.Winner()
+	shown, winner := s.Races.Shown(r.ID, choice.Viewer), r.Winner()
 	switch {
 	case choice.Contestant != "":
 		c, err = s.named(r, choice.Contestant)
+	case r.Summary().Picked != "":
+		c = *r.Contestant(r.Summary().Picked)
 	case r.Due():
 		err = fault.Busy("RACE_RUNNING", "the race %s has no winner yet", r.Name).Next("Wait for it with: %s\nOr name a contestant that has finished.", r.Command("wait"))
 	case winner == "":
@@ -102,6 +104,9 @@ func (s Steps) choose(r race.Record, choice Choice) (c race.Contestant, err erro
 	}
 	switch seen := cmp.Or(choice.Seen, shown.Trees[c.Name]); {
 	case err != nil || c.Away == race.Landed:
+	case r.Summary().Picked != "":
+		err = fault.Refused("RACE_OVER", "%s has been landed already", r.Summary().Picked).
+			Next("To put the others away: %s\nTo land this one too: multichat land %s --commit", r.Command("pick"), c.Session)
 	case c.Away != "":
 		err = noWorktree(c)
 	case !c.Settled() && c.End != "" && seen != "":
@@ -109,8 +114,8 @@ func (s Steps) choose(r race.Record, choice Choice) (c race.Contestant, err erro
 	case !c.Settled() || r.Closing:
 		err = fault.Busy("RACE_RUNNING", "%s has no result yet", c.Name).Next("Wait for it with: %s", r.Command("wait"))
 	case c.Work.Sum == "":
-		err = fault.Refused("NOTHING_TO_LAND", "%s has no work to land", c.Name).Next("Nothing was changed. To end the race without a pick: %s", r.Command("stop"))
-	case seen != "" && seen != c.Work.Tree:
+		err = fault.Refused("NOTHING_TO_LAND", "%s has no work to land. %s", c.Name, cmp.Or(c.Result.Trouble, "It changed nothing")).Next("Nothing was changed. To end the race without a pick: %s", r.Command("stop"))
+	case !strings.HasPrefix(string(c.Work.Tree), string(seen)):
 		err = changed(r, c)
 	}
 	return c, err
@@ -136,9 +141,12 @@ func (s Steps) conclude(ctx context.Context, was race.Record, l session.Landing)
 		case r.Pick == nil || !r.Pick.Since.Equal(was.Pick.Since):
 			return nil
 		case !l.Landed:
+			if c := r.Contestant(r.Pick.Contestant); l.FailedCheck() || l.FailedCommit() || l.Code == "MERGE_CONFLICT" || l.Code == "DIRTY" {
+				c.Refusal, c.RefusedTree = &l, c.Work.Tree
+			}
 			r.Pick = nil
 		case r.Phase != race.Picked:
-			r.Phase, r.Closing = race.Picked, true
+			r.Phase, r.Closing, r.Contestant(r.Pick.Contestant).Refusal = race.Picked, true, nil
 			halt(r)
 		}
 		r.Landing = &l
@@ -147,42 +155,33 @@ func (s Steps) conclude(ctx context.Context, was race.Record, l session.Landing)
 	return err
 }
 
+// hasLanded asks Git, for a pick that may have died between moving the branch and saying so.
+func (s Steps) hasLanded(ctx context.Context, id session.ID) (l session.Landing, _ bool) {
+	record, err := s.Sessions.Read(id)
+	if err != nil || s.MendMerges(ctx) != nil {
+		return l, false
+	}
+	if _, lacking, err := s.Review.Preview(ctx, record); err != nil || len(lacking) > 0 {
+		return l, false
+	}
+	l = session.Landing{Session: id, Title: record.Facts().Title(), State: session.LandingLanded, Landed: true, Since: time.Now()}
+	l.Into, l.Commit, err = review.Target(ctx, record)
+	return l, err == nil
+}
+
 // recoverPick is for one whose process has died. In doubt it has not landed, and a second pick finds that out.
 func (s Steps) recoverPick(ctx context.Context, r race.Record) {
+	id := r.Contestant(r.Pick.Contestant).Session
 	l, found := s.landingOf(r)
-	if !found || !l.Over() {
-		l = session.Landing{
-			Session: r.Contestant(r.Pick.Contestant).Session, State: session.LandingFailed, Into: r.Into, Since: time.Now(),
-			Code: "LAND_INTERRUPTED", Error: "the process that was landing it has ended", Hint: "All contestants are whole. Pick again.",
+	if !found || !l.Over() || l.Code == "LAND_INTERRUPTED" {
+		if l, found = s.hasLanded(ctx, id); !found {
+			l = session.Landing{
+				Session: id, Title: string(r.Pick.Contestant), State: session.LandingFailed, Into: r.Into, Since: time.Now(),
+				Code: "LAND_INTERRUPTED", Error: "the process that was landing it has ended", Hint: "All contestants are whole. Pick again.",
+			}
 		}
 	}
 	if r, err := s.Races.Read(r.ID); err == nil && r.Picking() && l.Since.After(r.Pick.Since) && !s.Races.Held(r.ID, race.Picking) { // it may have ended in good order just now
 		_ = s.conclude(ctx, r, l) // the next look tries again
 	}
-}
-
-// PickCommand is the hidden command that must call RunPick.
-const PickCommand = "race-picker"
-
-// PickDetached leaves a pick to a process of its own, and returns once it is in the landing queue or refused.
-func (s Steps) PickDetached(ctx context.Context, choice Choice) error {
-	link, err := proc.Launch(ctx, proc.AgainFor(s.Home, os.Environ(), PickCommand), choice, nil)
-	if errors.Is(err, proc.ErrNoReport) {
-		err = fault.Failed("LAND_INTERRUPTED", "the pick's process ended before it had begun").Next("Pick again.")
-	}
-	if err == nil {
-		link.Close()
-	}
-	return err
-}
-
-// RunPick is that process.
-func (s Steps) RunPick(ctx context.Context, in io.Reader, out io.Writer) (err error) {
-	var reported sync.Once
-	defer func() { reported.Do(func() { proc.Report(out, nil, err) }) }()
-	var choice Choice
-	if err := proc.ReadOrder(in, &choice); err != nil {
-		return err
-	}
-	return s.Pick(ctx, choice, func(session.Landing) { reported.Do(func() { proc.Report(out, nil, nil) }) })
 }

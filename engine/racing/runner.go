@@ -88,11 +88,11 @@ func (s Steps) Run(ctx context.Context, id race.ID) error {
 		case f := <-run.landed:
 			f.cancel = nil
 		case <-time.After(beat):
-			if time.Now().Round(0).Sub(last) > sleep {
-				run.giveBack(ctx, last, true)
-			}
 		case <-ctx.Done():
 			return nil
+		}
+		if time.Since(last) > sleep {
+			run.giveBack(ctx, last, true)
 		}
 	}
 }
@@ -125,13 +125,22 @@ func (run *runner) step(ctx context.Context, release locks.Release) (left bool, 
 		}
 	case r.Phase == race.Forming:
 		return true, run.takeBack(ctx, run.id, release)
+	case r.Unsent != nil && run.Races.Held(run.id, race.Sending):
+		run.overtake(r)
+	case r.Unsent != nil:
+		_, _ = run.Races.Change(ctx, run.id, func(r *race.Record) error {
+			if !run.Races.Held(run.id, race.Sending) {
+				endSend(r, nil)
+			}
+			return nil
+		})
 	case r.Picking() && !run.Races.Held(run.id, race.Picking):
 		run.recoverPick(ctx, r)
 	case r.Closing:
 		if run.ground() && !run.Races.Held(run.id, race.Picking) && run.wrapUp(ctx, r) == nil {
 			return run.step(ctx, release)
 		}
-	case r.Phase == race.Open && !run.Races.Held(run.id, race.Sending):
+	case r.Phase == race.Open:
 		seen, err := run.see(ctx, r, nil)
 		if err == nil {
 			r, err = run.update(ctx, r, seen)

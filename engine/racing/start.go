@@ -98,7 +98,7 @@ func (s Steps) settle(ctx context.Context, plan *Plan) (r race.Record, place wor
 			r.Enter(string(entrant.Model))
 			r.Room = cmp.Or(r.Room, room.NewID())
 		} else if r.Enter(entrant.Launch.Name); err == nil {
-			err = s.CheckProgram(plan.start(r, entrant))
+			err = s.CheckProgram(plan.start(entrant))
 		}
 	}
 	return r, place, err
@@ -114,9 +114,9 @@ func target(ctx context.Context, w workspace.Workspace) (gitops.Branch, error) {
 	return into, err
 }
 
-func (plan Plan) start(r race.Record, entrant Entrant) engine.Start {
+func (plan Plan) start(entrant Entrant) engine.Start {
 	return engine.Start{Prompt: plan.Task, Size: plan.Size, Request: session.Request{
-		Task: agent.Task(plan.Task), Kind: session.KindTerminal, Launch: entrant.Launch, Race: r.ID, Workspace: plan.Workspace,
+		Task: agent.Task(plan.Task), Kind: session.KindTerminal, Launch: entrant.Launch, Workspace: plan.Workspace,
 	}}
 }
 
@@ -136,14 +136,14 @@ func (s Steps) form(ctx context.Context, r race.Record, plan Plan) (notes []stri
 	}
 	starts := make([]engine.Start, len(plan.With))
 	for i, entrant := range plan.With {
-		if starts[i] = plan.start(r, entrant); entrant.Launch == nil {
+		if starts[i] = plan.start(entrant); entrant.Launch == nil {
 			owner, err := s.Rooms.OwnerOf(ctx, r.Room, chats[0].ID)
 			if err != nil {
 				return nil, err
 			}
 			starts[i], chats = engine.ChatStart(owner), chats[1:]
-			starts[i].Race = r.ID
 		}
+		starts[i].Race, starts[i].Contestant = r.ID, string(r.Contestants[i].Name)
 	}
 	all, err := s.StartTogether(ctx, r.Project.Repository, starts, func(ids []session.ID) error {
 		_, err := s.Races.Change(ctx, r.ID, func(r *race.Record) error {
@@ -158,7 +158,13 @@ func (s Steps) form(ctx context.Context, r race.Record, plan Plan) (notes []stri
 		_, err = s.Rooms.Broadcast(ctx, string(r.Room), plan.Task)
 	}
 	if err == nil {
-		_, err = s.Races.Change(ctx, r.ID, func(r *race.Record) error { r.Phase = race.Open; return nil })
+		_, err = s.Races.Change(ctx, r.ID, func(r *race.Record) error {
+			r.Phase = race.Open
+			for i := range r.Contestants {
+				r.Contestants[i].Prompted = time.Now()
+			}
+			return nil
+		})
 	}
 	for _, started := range all {
 		notes = append(notes, slices.DeleteFunc(started.Notes, func(note string) bool { return slices.Contains(notes, note) })...)

@@ -77,8 +77,9 @@ type Record struct {
 	// Chat is the one that it was made for. It counts while the Kind is KindRoom.
 	Chat RoomChat `json:"chat,omitzero"`
 
-	// Race is the one that it was made for, as a contestant.
-	Race RaceID `json:"race,omitempty"`
+	// Race is the one that it was made for, and Contestant its name there.
+	Race       RaceID `json:"race,omitempty"`
+	Contestant string `json:"contestant,omitempty"`
 	// SetAside is what it hosted before it was resumed as only a shell, or between pipes.
 	SetAside *agent.Launch `json:"setAside,omitempty"`
 	// Device is the serial number that was held for it, and that multichat resume holds again.

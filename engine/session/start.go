@@ -16,14 +16,15 @@ import (
 
 // Request is the session that a user asked for.
 type Request struct {
-	Task      string
-	Kind      Kind
-	Program   string
-	Launch    *agent.Launch // of a terminal
-	Chat      RoomChat      // of KindRoom
-	Race      RaceID        `json:",omitempty"`
-	Protocol  int
-	Workspace workspace.Request
+	Task       string
+	Kind       Kind
+	Program    string
+	Launch     *agent.Launch // of a terminal
+	Chat       RoomChat      // of KindRoom
+	Race       RaceID        `json:",omitempty"`
+	Contestant string        `json:",omitempty"`
+	Protocol   int
+	Workspace  workspace.Request
 	// Slot is the one that it gets if that is free, and Spare a checkout that was made for it.
 	Slot  Slot                 `json:",omitempty"`
 	Spare *workspace.SpareCopy `json:",omitempty"`
@@ -103,7 +104,7 @@ func (s *Store) create(ctx context.Context, request Request, plan workspace.Plan
 		return nil, errors.Join(err, os.RemoveAll(s.Folder(id)))
 	}
 
-	record := s.begin(Record{ID: id, Task: request.Task, Race: request.Race, Phase: Creating}, c, request)
+	record := s.begin(Record{ID: id, Task: request.Task, Race: request.Race, Contestant: request.Contestant, Phase: Creating}, c, request)
 	if err = plan.Place(s.Home.Workspaces, id.Key(), int(c.slot), request.Task); err == nil {
 		record.Workspace = plan.Workspace
 		var portsListed func()

@@ -51,9 +51,10 @@ type Facts struct {
 	CanonicalRef gitops.Ref    `json:"canonicalRef"`
 	Port         int           `json:"port"`
 	Started      time.Time     `json:"startedAt,omitzero"`
-	SetupExit    int           `json:"setupExitCode"`  // not 0 if the project's setup command failed
-	Account      string        `json:"account"`        // the restricted account, if the session is its
-	Race         RaceID        `json:"race,omitempty"` // the one that it is a contestant of
+	SetupExit    int           `json:"setupExitCode"`        // not 0 if the project's setup command failed
+	Account      string        `json:"account"`              // the restricted account, if the session is its
+	Race         RaceID        `json:"race,omitempty"`       // the one that it is a contestant of
+	Contestant   string        `json:"contestant,omitempty"` // its name there
 	RoomChat                   // whose session it is, if any
 }
 
@@ -70,18 +71,22 @@ func (r Record) Facts() Facts {
 	return Facts{
 		ID: r.ID, Slot: r.Slot, Project: w.Project, ProjectName: w.Name(), Task: r.Task, Kind: r.Kind, Program: plain.Mask(r.Program),
 		Workspace: w.Path, Worktree: w.Worktree, Branch: w.Branch, BaseRef: w.Base.Name, BaseSHA: w.Base.SHA,
-		CanonicalRef: w.CanonicalRef, Port: r.Port, Started: r.Started, SetupExit: r.SetupExit, AgentName: agentName, Race: r.Race, RoomChat: chat,
+		CanonicalRef: w.CanonicalRef, Port: r.Port, Started: r.Started, SetupExit: r.SetupExit, AgentName: agentName,
+		Race: r.Race, Contestant: r.Contestant, RoomChat: chat,
 	}
 }
 
 // races reports whether both are contestants of one race. Only one of them will land, so they are not in each other's way.
 func (f Facts) races(other Facts) bool { return f.Race != "" && f.Race == other.Race }
 
+// Who is its agent's name, or in a race its contestant's, since one agent may run there twice.
+func (f Facts) Who() string { return cmp.Or(f.Contestant, f.AgentName) }
+
 // Title names a session for people: by its task, or else its project, and by its agent. It is the user's text.
 func (f Facts) Title() string {
 	title := cmp.Or(f.Task, f.ProjectName, string(f.ID))
-	if f.AgentName != "" && f.AgentName != title {
-		title += " · " + f.AgentName
+	if who := f.Who(); who != "" && who != title {
+		title += " · " + who
 	}
 	return title
 }
@@ -112,6 +117,10 @@ type View struct {
 	ConflictsUnknown string `json:"conflictsUnknown,omitempty"`
 	// UnsentComments counts the user's, on its diff.
 	UnsentComments int `json:"unsentComments,omitempty"`
+
+	// TouchedTests is set for a contestant that passes only with tests of the base changed or deleted.
+	TouchedTests bool   `json:"touchedTests,omitempty"`
+	RaceName     string `json:"raceName,omitempty"`
 
 	// Asks is the agent's question with nothing masked, since a mask could hide what a command does.
 	Asks string `json:"-"`

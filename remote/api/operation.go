@@ -16,6 +16,7 @@ import (
 	"multichat/engine/fault"
 	"multichat/engine/ops"
 	"multichat/engine/plain"
+	"multichat/engine/race"
 )
 
 // Options are what both faces are served with.
@@ -87,7 +88,7 @@ func serve(home *ops.Home, of *ops.Operation, options Options) operation {
 		if !options.AllowCommands {
 			ctx = ops.WithoutCommands(ctx)
 		}
-		result, err := of.Call(ctx, home, request)
+		result, err := of.Call(ops.AsViewer(ctx, race.Client), home, request)
 		if echoes && err == nil && arguments[wholeField] != true {
 			result = abridged(result, of != ops.GetRoom.Operation)
 		}

@@ -91,7 +91,7 @@ func TestARaceOfRealAgents(t *testing.T) {
 	term.Picture("race.svg")
 	user.keys("d", "+exports.isValid = (token, now) => token.expires > now")
 	user.back()
-	user.keys("I", "Pick claude?", "login.js", "restored for 14 days")
+	user.keys("I", "Pick claude in fix-the-flaky?", "login.js", "restored for 14 days")
 	rig.Equal(t, "main before the pick", w.Git(fixer.repo, "show", "main:login.js")+"\n", loginCode)
 	user.keys("y", "claude has landed on main", "0 active")
 	rig.Equal(t, "the code on main", w.Git(fixer.repo, "show", "main:login.js")+"\n", strings.Replace(loginCode, " + 1", "", 1))
@@ -146,5 +146,5 @@ func TestRealAgentsRaceOnAfterARestart(t *testing.T) {
 		rig.Contains(t, asked[len(asked)-1].Prompt(), "You were interrupted", task)
 		s.allow(s.now()).OK()
 	}
-	rig.Contains(t, waiting.Wait().OK().Stdout, "made the very same change", "The winner is")
+	rig.Contains(t, waiting.Wait().OK().Stdout, "the very same change came from", "The winner is")
 }

@@ -56,7 +56,8 @@ func TestAPickTakesOnlyWhatWasShown(t *testing.T) {
 		k.Run("race", "pick", "r", "a").Exits(1, "FILES_CHANGED")
 		if when == "live" {
 			k.Run("race", "pick", "r").Exits(1, "WINNER_CHANGED")
-			k.race(0, "stop", "r")
+			k.race(0, "show", "r")
+			k.Run("close", r.of("a").Session, "--yes").OK()
 		}
 	}
 	rig.Equal(t, "commits made", k.Git(k.repo, "rev-list", "--count", "--all"), "3")
@@ -78,6 +79,7 @@ func TestAPickThatDoesNotLandDiscardsNothing(t *testing.T) {
 	r := k.race(1, "pick", "r", "a")
 	rig.Equal(t, "after a red landing", r.Landing.Code+" "+r.Picked+" "+r.State, "LAND_CHECK_FAILED  RUNNING")
 	rig.Equal(t, "sessions and trash", fmt.Sprint(len(k.Status().Sessions), k.trash()), "3 []")
+	rig.Contains(t, k.Run("race", "show", "r").OK().Stdout, "NOT LANDED", "It did not land: the check failed")
 	k.race(0, "send", "r", "--failures")
 	k.awaitState("a", "DONE")
 	rig.Contains(t, k.noted("a.heard"), "could not be landed", "must be 13")
@@ -137,6 +139,7 @@ func TestAContestantThatIsLandedOrDiscardedByHand(t *testing.T) {
 	k.Run("land", r.of("b").Session, "--commit").OK()
 	rig.Equal(t, "after a landing", k.race(0, "wait", "r").order(), "b:LANDED a:DONE c:DONE")
 	rig.Equal(t, "sessions that are left", len(k.Status().Sessions), 1)
+	k.Run("race", "pick", "r", "a").Exits(1, "RACE_OVER", "multichat land")
 	rig.Equal(t, "a pick tidies up", k.race(0, "pick", "r").Picked, "b")
 	rig.Equal(t, "in the trash", len(k.trash()), 3)
 }

@@ -75,6 +75,7 @@ func TestACheckThatRewritesAFileStillEnds(t *testing.T) {
 	k.agent("a", fixes)
 	r := k.start("a", "--check", "echo $$ > README.md", "--wait")
 	rig.Equal(t, "the winner, and its files", fmt.Sprint(r.Winner, " ", r.of("a").Files), "a 2")
+	rig.Contains(t, r.of("a").Reason, "what changed during its check: README.md")
 	rig.Equal(t, "the pick", k.race(0, "pick", "r").State, "LANDED")
 }
 

@@ -107,6 +107,7 @@ func TestQuestionsWaitForTheUser(t *testing.T) {
 	k.Run("race", "wait", "r", "--timeout", "1").Exits(3, "asker needs you", "Allow it?", "s/alpha needs you")
 	k.Run("race", "pick", "r").Exits(3, "RACE_RUNNING")
 	k.Run("race", "send", "r", "Hurry", "--to", "asker").Exits(3, "AGENT_ASKS")
+	k.Run("race", "send", "r", "Hurry", "--to", "s/alpha").Exits(3, "AGENT_ASKS")
 	rig.Equal(t, "answers", k.noted("answers"), "")
 	rig.Equal(t, "the model's file", k.Read(k.file(model, "price.txt")), "10\n")
 

@@ -41,6 +41,7 @@ func (a *app) raceStartCommand() *cobra.Command {
 	cmd := a.reports(bind(a, "start TASK", "Start a race", func(ctx context.Context, in ops.StartRaceRequest) error {
 		return followRace(ctx, a, "Starting...", ops.StartRace, &in, &in.Progress, func(r ops.RaceReport, told bool) {
 			if told {
+				r.Notes = r.Notes[:len(r.Notes)-len(r.StartNotes)]
 				a.printRace(r.View)
 			} else {
 				a.printStarted(r.View)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -80,7 +81,7 @@ func (a *app) printRace(v race.View) {
 	for _, note := range v.Notes {
 		a.say("%s", note)
 	}
-	if v.Landing != nil {
+	if v.Landing != nil && !slices.ContainsFunc(v.Contestants, func(e race.Entry) bool { return e.Session == v.Landing.Session && e.NotLanded != "" }) {
 		a.say("%s", v.Landing)
 	}
 	if next := nextStep(v); next != "" {
@@ -103,6 +104,9 @@ func reasonLines(e race.Entry) (lines []string) {
 	if e.State == race.Empty || e.State == race.Crashed {
 		add("Its last words: ", e.LastWords())
 	}
+	if e.Aside != nil {
+		add("Those files are in ", e.Aside.Folder)
+	}
 	add("It was kept: ", e.Kept)
 	return lines
 }
@@ -113,6 +117,10 @@ func nextStep(v race.View) string {
 		return ""
 	case v.State.Busy():
 		return "\nWait for it with: " + v.Command("wait")
+	case v.Picked != "":
+		return fmt.Sprintf("\n%s has been landed. To put the others away: %s", v.Picked, v.Command("pick"))
+	case v.Entry(v.Winner).NotLanded != "":
+		return fmt.Sprintf("\n%s ranks first, but did not land. To send it why: %s\nOr pick another by name.", v.Winner, v.Command("send", "--failures", "--to", string(v.Winner)))
 	case v.Winner == "":
 		return "\nThere is no winner. To send each its own failure: " + v.Command("send", "--failures")
 	}
@@ -128,6 +136,7 @@ func askedOf(e race.Entry) string {
 
 // raceNews is what someone who waits should hear at once.
 func raceNews(v race.View) (news []string) {
+	news = slices.Clone(v.Notes)
 	for _, e := range v.Contestants {
 		if asked := askedOf(e); asked != "" {
 			news = append(news, fmt.Sprintf("%s needs you in %s. %s\n  Answer in the dashboard's inbox, or with: multichat attach %[2]s", e.Name, e.Slot, asked))

@@ -30,10 +30,14 @@ func ToolsField(on bool) *Field {
 }
 
 // A Reading takes values from fields, and keeps the first thing that is wrong.
-type Reading struct{ err error }
+type Reading struct {
+	err   error
+	field *Field
+}
 
 func (r *Reading) Wrong(f *Field, want string) {
 	if r.err == nil {
+		r.field = f
 		r.err = fault.Invalid("USAGE", "%s is %q", f.Label, f.String()).Next("It must be %s.", want)
 	}
 }
@@ -68,6 +72,9 @@ func (w *Window) ChangeForm(title, verb string, fields []*Field, read func(*Read
 		var r Reading
 		apply := read(&r)
 		if f.Err = r.err; r.err != nil {
+			if i := slices.Index(fields, r.field); i >= 0 {
+				f.Focus = i
+			}
 			return nil
 		}
 		return w.WorkThen(title, func(ctx context.Context) Result {

@@ -32,41 +32,57 @@ func (p *Pane) Actions() []kit.Action {
 		told, tellLabel = []race.Name{e.Name}, "tell"
 	}
 	pair := b.pair()
+	f := p.facts(v, e)
+	on := func(run func() tea.Cmd) func() tea.Cmd { // once the user has turned to a card, a new winner must not take its place
+		return func() tea.Cmd {
+			b.chosen = e.Name
+			return run()
+		}
+	}
+	canPick := open && (e.State == race.Landed || v.Picked == "" && e.Rank > 0 && e.Files > 0 && e.State != race.Gone)
 	actions := slices.Concat([]kit.Action{
 		kit.Bind("a", "answer", "Answer its question, or another's", func() tea.Cmd { return p.sessions.OpenInbox(p.asking()) }).When(p.asking().ID != ""),
-		kit.Bind("I", "pick", "Land it and discard the rest, after asking", func() tea.Cmd { return p.askPick(v, e) }).When(open && e.Rank > 0 && e.Files > 0 && e.State != race.Gone),
-		kit.Bind("right l", "choose", "Select a contestant", kit.Just(func() { b.move(1) })).ShownAs("←→").When(len(v.With) > 1),
-		kit.Bind("left h", "", "", kit.Just(func() { b.move(-1) })).When(len(v.With) > 1),
-		review.DiffAction(p.Context, p.facts(v, e), e.Session != ""),
-		kit.Bind("c", "compare", "Its diff from the best, or of two marked", func() tea.Cmd {
+		kit.Bind("I", "pick", "Land it and discard the rest, after asking", on(func() tea.Cmd { return review.AskPick(p.Context, f) })).When(canPick),
+		kit.Bind("right l", "choose", "Select a contestant", kit.Just(func() { b.move(1) })).ShownAs("←→").When(known),
+		kit.Bind("left h", "", "", kit.Just(func() { b.move(-1) })).When(known),
+		kit.Bind("d", "diff", "Review all that it changed", on(func() tea.Cmd { return review.ShowDiff(p.Context, f) })).When(e.Session != ""),
+		kit.Bind("c", "compare", "Its diff from the best, or of two marked", on(func() tea.Cmd {
 			return review.Compare(p.Context, p.facts(v, pair[0]), p.facts(v, pair[1]))
-		}).When(len(pair) == 2),
-		kit.Bind("enter", "attach", "Attach, or follow a model; Ctrl-] returns", func() tea.Cmd { return p.sessions.Attach(e.Session) }).When(live && row.PID != 0),
-		kit.Bind("t", tellLabel, "A follow-up for it, or for the marked", func() tea.Cmd { return p.askFollowUp(v, told) }).When(here || open && len(b.marked) > 0),
+		})).When(len(pair) == 2),
+		kit.Bind("enter", "attach", "Attach, or follow a model; Ctrl-] returns", on(func() tea.Cmd {
+			if row.Kind == session.KindRoom && row.NeedsUser { // its log would show the question, and take no answer
+				return p.sessions.OpenInbox(row)
+			}
+			return p.sessions.Attach(e.Session)
+		})).When(live && row.PID != 0),
+		kit.Bind("t", tellLabel, "A follow-up for it, or for the marked", on(func() tea.Cmd { return p.askFollowUp(v, told) })).When(here || open && len(b.marked) > 0),
 		kit.Bind("b", "tell all", "A follow-up for all", func() tea.Cmd { return p.askFollowUp(v, nil) }).When(open),
 		kit.Bind("F", "failures", "Send each its own failure", func() tea.Cmd { return p.sendFailures(v) }).When(open && hasFailures(v)),
 		kit.Bind("n", "new", "Start a race", p.newRace),
-		kit.Bind("v", "details", "Read all about it", func() tea.Cmd { return p.Open(&detailsPage{Context: p.Context, view: v, entry: e}) }).When(known),
-		kit.Bind("O", "log", "Read its check's or landing's log", func() tea.Cmd { return review.ShowLog(p.Context, p.facts(v, e)) }).When(e.Check != nil),
-		kit.Bind("T", "check", "Check it again", func() tea.Cmd { return p.recheck(v, e) }).When(here && e.Rank > 0),
+		kit.Bind("v", "details", "Read all about it", on(func() tea.Cmd { return p.Open(&detailsPage{Context: p.Context, view: v, entry: e}) })).When(known),
+		kit.Bind("O", "log", "Read its check's or landing's log", on(func() tea.Cmd { return review.ShowLog(p.Context, f) })).When(e.Check != nil),
+		kit.Bind("T", "check", "Check it again", on(func() tea.Cmd { return p.recheck(v, e) })).When(here && e.Rank > 0),
+		review.SyncAction(p.Context, f, here),
 		kit.Bind("space", "mark", "Mark it", kit.Just(b.toggleMark)).When(len(v.With) > 1),
 		kit.Bind("esc", "unmark", "", kit.Just(func() { b.marked = nil })).When(len(b.marked) > 0),
 		kit.Bind("x delete", "stop", "Stop the race, after asking", func() tea.Cmd { return p.askStop(v) }).When(open && v.State != race.Stopped),
 		kit.Bind("x delete", "delete", "Forget a race that is over, after asking", func() tea.Cmd { return p.askDelete(v) }).When(v.State == race.Stopped || v.State == race.Landed),
 	}, p.table.Actions())
-	if known && !v.State.Busy() && v.Winner == "" {
-		return kit.Foremost("F", actions)
+	switch {
+	case len(e.Conflicts) > 0:
+		return kit.Foremost("a S", actions)
+	case known && !v.State.Busy() && v.Winner == "" || e.NotLanded != "":
+		return kit.Foremost("a F", actions)
 	}
 	return actions
 }
 
 // facts name a contestant's session, whether or not that is live.
 func (p *Pane) facts(v race.View, e race.Entry) session.Facts {
-	f := session.Facts{ID: e.Session, Task: v.Title, ProjectName: v.ProjectName, BaseSHA: v.BaseSHA, Worktree: true}
+	f := session.Facts{ID: e.Session, Task: v.Title, ProjectName: v.ProjectName, BaseSHA: v.BaseSHA, Worktree: true, Race: v.ID, Contestant: string(e.Name)}
 	if row, live := p.Session(e.Session); live {
 		f = row.Facts
 	}
-	f.AgentName = string(e.Name)
 	return f
 }
 
@@ -96,8 +112,9 @@ func (p *Pane) asking() session.View {
 }
 
 func hasFailures(v race.View) bool {
-	return v.Landing != nil && v.Landing.FailedCheck() || slices.ContainsFunc(v.Contestants, func(e race.Entry) bool {
-		return e.Rank > 0 && e.State != race.Gone && e.State != race.Landed && (e.State != race.Done || e.TouchedTests || e.Check != nil && e.Check.Failure != "")
+	return slices.ContainsFunc(v.Contestants, func(e race.Entry) bool {
+		isSound := e.State == race.Done && !e.TouchedTests && e.NotLanded == "" && (v.CheckCommand == "" || e.Check != nil && e.Check.Failure == "")
+		return e.Rank > 0 && e.State != race.Gone && e.State != race.Landed && !isSound
 	})
 }
 
@@ -135,7 +152,7 @@ func (p *Pane) sendFailures(v race.View) tea.Cmd {
 func (p *Pane) recheck(v race.View, e race.Entry) tea.Cmd {
 	return p.Work("Starting the check of "+string(e.Name), func(ctx context.Context) (string, error) {
 		_, err := ops.Recheck.Run(ctx, p.Home, ops.RecheckRequest{InRace: in(v), Contestants: []string{string(e.Name)}})
-		return "", err
+		return "Checking " + string(e.Name) + " again.", err
 	})
 }
 

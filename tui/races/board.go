@@ -40,10 +40,16 @@ func stateWord(state race.State) kit.Line {
 
 func checkWord(e race.Entry) kit.Line {
 	switch word := e.CheckWord(); {
+	case e.NotLanded != "":
+		return kit.Bad.Bolder().Of("✗ " + word)
 	case e.TouchedTests:
 		return kit.Warn.Bolder().Of("! " + word)
+	case e.Check == nil && e.Rank == 0:
+		return nil
 	case e.Check == nil:
 		return kit.Muted.Of("not checked")
+	case len(e.Conflicts) > 0 && e.Check.State == session.CheckPassed:
+		return kit.Join(kit.Good.Bolder().Of("✓"), kit.Bad.Bolder().Of(" CONFLICT"))
 	case e.Check.State == session.CheckPassed:
 		return kit.Good.Bolder().Of("✓ " + word)
 	case e.Check.State == session.CheckRunning:
@@ -71,18 +77,21 @@ func effort(e race.Entry, width int) kit.Line {
 	return kit.Text.Of(e.Time() + " " + e.Usage.Tokens() + " tok")
 }
 
-func (p *Pane) drawBoard(width, height int) []kit.Line {
+func (p *Pane) drawBoard(width, height int, hidesList bool) []kit.Line {
 	b, v := p.board, p.board.feed.Value.View
 	all := b.entries()
 	across := max(min(len(all), (width-2)/narrowestCard), 1)
 	b.first = max(min(b.first, b.index(), len(all)-across), b.index()-across+1, 0)
 	title := kit.Join(kit.Strong.Of(v.Name), kit.Gap(2), stateWord(v.State), kit.Gap(2), kit.Text.Of(v.Title))
-	if across < len(all) {
-		title = kit.Join(kit.Muted.F("%d-%d of %d  ", b.first+1, b.first+across, len(all)), title)
+	if hidesList {
+		title = kit.Join(kit.Muted.F("↑↓ %d races  ", len(p.table.Rows)), title)
 	}
 	top := []kit.Line{kit.Heading(width, title), kit.Join(kit.Gap(1), kit.Muted.Of(v.Setting()).Clip(width-2))}
+	if across < len(all) {
+		top = append(top, kit.Spread(width-1, kit.Join(kit.Gap(1), beyond("‹ ", all[:b.first], width/2-2)), beyond("› ", all[b.first+across:], width/2-2)))
+	}
 	foot := kit.Indent(1, kit.WrapAll(width-2, p.outcome(v)))
-	foot = foot[:min(len(foot), max(height-len(top)-figureRows-4, 1))]
+	foot = foot[:min(len(foot), max(height-len(top)-figureRows-6, 1))]
 	cardWidth := min((width-2)/across, widestCard)
 	bodies, tallest := make([][]kit.Line, across), 0
 	for i, e := range all[b.first : b.first+across] {
@@ -94,7 +103,31 @@ func (p *Pane) drawBoard(width, height int) []kit.Line {
 	for i, e := range all[b.first : b.first+across] {
 		cards = kit.Beside(i*cardWidth, cards, p.card(e, cardWidth, rows, bodies[i]))
 	}
-	return slices.Concat(top, kit.Indent(1, cards), foot)
+	return slices.Concat(top, kit.Indent(1, cards), foot, kit.Indent(1, kit.WrapAll(width-2, p.tally(v)))) // the tally, where room is left
+}
+
+// beyond names the contestants that are out of view on one side, those that ask first.
+func beyond(arrow string, all []race.Entry, width int) (l kit.Line) {
+	for _, e := range all {
+		if e.State == race.NeedsYou {
+			l = kit.Join(kit.Warn.Bolder().Of(string(e.Name)+" needs you  "), l)
+		} else {
+			l = kit.Join(l, kit.Muted.Of(string(e.Name)+"  "))
+		}
+	}
+	if l == nil {
+		return nil
+	}
+	return kit.Join(kit.Accent.Of(arrow), l).Clip(width)
+}
+
+// ends clips the middle of a name, since both its start and its number tell it from another.
+func ends(l kit.Line, width int) kit.Line {
+	if l.Width() <= width {
+		return l
+	}
+	start := max(width/2-1, 0)
+	return kit.Join(l.Cut(0, start), kit.Muted.Of("…"), l.Cut(l.Width()-(width-start-1), l.Width()))
 }
 
 func (p *Pane) card(e race.Entry, width, rows int, body []kit.Line) []kit.Line {
@@ -102,9 +135,9 @@ func (p *Pane) card(e race.Entry, width, rows int, body []kit.Line) []kit.Line {
 	if e.Name == b.feed.Value.Winner || e.State == race.Landed {
 		name = kit.Good.Bolder()
 	}
-	title := name.Of(string(e.Name))
+	var title kit.Line
 	if e.Rank > 0 {
-		title = kit.Join(kit.Muted.F("#%d ", e.Rank), title)
+		title = kit.Muted.F("#%d ", e.Rank)
 	}
 	if slices.Contains(b.marked, e.Name) {
 		title = kit.Join(kit.Accent.Of("● "), title)
@@ -112,6 +145,7 @@ func (p *Pane) card(e race.Entry, width, rows int, body []kit.Line) []kit.Line {
 	if e.Name == b.selected().Name {
 		border, title = kit.Accent, kit.Join(kit.Accent.Bolder().Of("› "), title)
 	}
+	title = kit.Join(title, ends(name.Of(string(e.Name)), max(width-6-title.Width(), 3)))
 	if len(body) > rows && rows > figureRows+1 {
 		body = append(body[:rows-1:rows-1], kit.Muted.Of("… v has more"))
 	}
@@ -165,8 +199,12 @@ func (p *Pane) outcome(v race.View) (lines []kit.Line) {
 		lines = append(lines, kit.Join(kit.Good.Bolder().F("✓ %s has landed on %s.", v.Picked, v.Into), kit.Muted.Of(othersFate(v))))
 	case v.State == race.Landing:
 		lines = append(lines, kit.Accent.F("» %s is landing on %s.", v.Picked, v.Into))
-	case l != nil && l.State == session.LandingFailed:
+	case v.Picked != "":
+		lines = append(lines, kit.Join(kit.Good.Bolder().F("✓ %s has been landed.", v.Picked), key("I", "on it puts the others away")))
+	case l != nil && l.State == session.LandingFailed && !slices.ContainsFunc(v.Contestants, func(e race.Entry) bool { return e.NotLanded != "" }):
 		lines = append(lines, kit.Join(kit.Bad.Bolder().Of("! The pick did not land: "), kit.Text.Of(strings.Join(strings.Fields(l.Error), " "))))
+	case v.Entry(v.Winner).NotLanded != "":
+		lines = append(lines, kit.Join(kit.Bad.Bolder().F("! %s ranks first, but did not land.", v.Winner), key("F", "sends it why")))
 	case v.State == race.Judging:
 		lines = append(lines, kit.Accent.F("» %s is ranking those that pass.", v.Judge))
 	case v.Winner != "":
@@ -177,7 +215,7 @@ func (p *Pane) outcome(v race.View) (lines []kit.Line) {
 	for _, note := range v.Notes {
 		lines = append(lines, kit.Warn.Of(note))
 	}
-	return append(lines, p.tally(v)...)
+	return lines
 }
 
 func othersFate(v race.View) string {

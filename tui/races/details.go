@@ -52,6 +52,9 @@ func (p *detailsPage) layOut(width int) []kit.Line {
 		facts = append(facts, kit.Fact{Label: "Tokens", Value: kit.Text.Of(e.Usage.Figures())})
 	}
 	facts = append(facts, kit.Fact{Label: "Session", Value: kit.Text.Of(string(e.Session))}, kit.Fact{Label: "Kept", Value: kit.Warn.Of(e.Kept)}, kit.Fact{Label: "Base", Value: kit.Text.Of(v.Setting())})
+	if e.Aside != nil {
+		facts = append(facts, kit.Fact{Label: "Set aside", Value: kit.Text.Of(plain.Join(e.Aside.Paths) + " in " + e.Aside.Folder)})
+	}
 	if v.Base != nil {
 		facts = append(facts, kit.Fact{Label: "Base log", Value: kit.Muted.Of(v.Base.Log)})
 	}

@@ -1,6 +1,7 @@
 package races
 
 import (
+	"reflect"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -33,6 +34,9 @@ func (n news) Poll() tea.Cmd {
 }
 
 func (p *Pane) announce(before, now ops.RaceList) (cmd tea.Cmd) {
+	if !reflect.DeepEqual(before, now) { // a row shows a contestant's mark, which no session tells of
+		p.Status.Expire()
+	}
 	for _, r := range now.Races {
 		wasRunning := slices.ContainsFunc(before.Races, func(was race.Summary) bool { return was.ID == r.ID && was.State.Busy() && was.State != race.Landing })
 		if !wasRunning || r.State != race.Done {

@@ -25,6 +25,9 @@ type Sessions interface {
 	HostSize() ops.Size
 }
 
+// heightForList is where the list of races fits over the cards.
+const heightForList = 14
+
 // Pane lists the races, and under them shows the selected one.
 type Pane struct {
 	*pane.Context
@@ -32,6 +35,8 @@ type Pane struct {
 	list     kit.Feed[ops.RaceList]
 	table    kit.Table[race.Summary]
 	board    *board
+	unsent   *kit.Form
+	lastWith string
 }
 
 // A board is one race's contestants, with the user's place among them.
@@ -133,12 +138,12 @@ func (p *Pane) Draw(width, height int) []kit.Line {
 	}
 	p.follow(r.ID)
 	top := p.list.Trouble(width)
-	if rows := min(len(p.table.Rows), max(height/6-1, 2)) + 1; len(p.table.Rows) > 1 && height >= 14 {
+	if rows := min(len(p.table.Rows), max(height/6-1, 2)) + 1; len(p.table.Rows) > 1 && height >= heightForList {
 		top = append(top, kit.Exactly(rows, p.table.Draw(width, rows))...)
 	}
 	if !p.board.feed.Loaded || p.board.feed.Value.ID == "" {
 		return append(top, p.board.feed.Instead(width, height-len(top), "")...)
 	}
 	top = append(top, p.board.feed.Trouble(width)...)
-	return append(top, p.drawBoard(width, height-len(top))...)
+	return append(top, p.drawBoard(width, height-len(top), height < heightForList && len(p.table.Rows) > 1)...)
 }

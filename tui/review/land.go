@@ -53,6 +53,9 @@ func these(chosen []session.Facts) string {
 
 func askLand(c *pane.Context, chosen []session.Facts, done func()) tea.Cmd {
 	return c.WorkThen("Looking at the work of "+these(chosen), func(ctx context.Context) kit.Result {
+		if v, e, found := contestOf(ctx, c, chosen[0]); found && len(chosen) == 1 {
+			return planPick(ctx, c, chosen[0], v, e)
+		}
 		g := &landDialog{c: c, done: done}
 		for _, f := range chosen {
 			plan, err := ops.PlanLanding.Run(ctx, c.Home, ops.In(f.ID))
@@ -141,6 +144,9 @@ func (g *landDialog) content(width int) []kit.Line {
 		if !oneCheck {
 			facts = append(checkFact(one.plan.Check), facts...)
 		}
+		if v, _ := g.c.Session(one.ID); v.TouchedTests {
+			facts = append(facts, kit.Fact{Label: "Race", Value: kit.Warn.Bolder().Of("It passes only with tests changed or deleted.")})
+		}
 		if len(g.ready) > 1 {
 			lines = append(lines, nil, pane.SessionTitle(one.Facts).Clip(width))
 		}
@@ -170,12 +176,17 @@ func checkFact(command string) []kit.Fact {
 	return []kit.Fact{{Label: "Check", Value: kit.Join(kit.Strong.Of(command), kit.Muted.Of(" must pass on the merge result"))}}
 }
 
+func unreadFact(plan ops.LandPlan) []kit.Fact {
+	if !plan.Unread.Any {
+		return nil
+	}
+	text := strings.TrimSuffix("It has changed since you read it: "+some(plan.Unread.Files, fewFiles), ": ")
+	return []kit.Fact{{Label: "Unread", Value: kit.Warn.Bolder().Of(text)}}
+}
+
 func planFacts(plan ops.LandPlan) []kit.Fact {
 	facts := []kit.Fact{{Label: "Branch", Value: kit.Join(kit.Text.Of(string(plan.Branch)), kit.Muted.Of(" into "), kit.Strong.Of(string(plan.Into)))}}
-	if plan.Unread.Any {
-		text := strings.TrimSuffix("It has changed since you read it: "+some(plan.Unread.Files, fewFiles), ": ")
-		facts = append(facts, kit.Fact{Label: "Unread", Value: kit.Warn.Bolder().Of(text)})
-	}
+	facts = append(facts, unreadFact(plan)...)
 	if plan.Comments > 0 {
 		facts = append(facts, kit.Fact{Label: "Unsent", Value: kit.Warn.Of(plain.Count(plan.Comments, "comment") + ", so the session is kept. t on its diff sends comments.")})
 	}

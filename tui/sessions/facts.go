@@ -66,6 +66,7 @@ func (r row) placeFacts() []kit.Fact {
 	}
 	return slices.Concat([]kit.Fact{
 		{Label: "Account", Value: kit.Text.Of(f.Account)},
+		{Label: "Race", Value: kit.Text.Of(r.RaceName)},
 		{Label: "Branch", Value: kit.Text.Of(string(f.Branch))},
 	}, r.portFacts(), []kit.Fact{
 		{Label: "Base", Value: kit.Text.Of(kit.Dotted(f.BaseRef, string(f.BaseSHA[:min(len(f.BaseSHA), 12)])))},

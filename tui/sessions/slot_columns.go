@@ -83,7 +83,7 @@ func agentState(a agent.Status) kit.Line {
 func detailCell(r row) kit.Line {
 	switch {
 	case r.end != nil:
-		return kit.Muted.Of(kit.Dotted(cmp.Or(r.AgentName, r.Program), r.end.Outcome))
+		return kit.Muted.Of(kit.Dotted(cmp.Or(r.Who(), r.Program), r.end.Outcome))
 	case r.Agent != nil:
 		return kit.Join(kit.Muted.Of(r.Agent.Name+" "), agentDetail(r))
 	}
