@@ -83,7 +83,7 @@ func TestAResumeGivesNoPromptAgain(t *testing.T) {
 		{"gemini|-y|-i|do it", "ID", false, "gemini|-y|--resume|ID"},
 		{"gemini|-i|{prompt}|-m|x", "", false, "gemini|-m|x|--resume|latest"},
 		{"opencode|sub|--prompt=do it", "ID", false, "opencode|sub|--session|ID"},
-		{"mine|{prompt}", "", false, "mine"},
+		{"mine|{prompt}", "", false, "mine|what was queued"}, // it begins anew, and may take a prompt in no other way
 	} {
 		launch := named(t, c.command)
 		launch.Prompted, launch.Conversation = true, c.conversation

@@ -64,7 +64,7 @@ func (p *Pane) Actions() []kit.Action {
 		kit.Bind("T", "check", "Check it again", on(func() tea.Cmd { return p.recheck(v, e) })).When(here && e.Rank > 0),
 		review.SyncAction(p.Context, f, here),
 		kit.Bind("space", "mark", "Mark it", kit.Just(b.toggleMark)).When(len(v.With) > 1),
-		kit.Bind("esc", "unmark", "", kit.Just(func() { b.marked = nil })).When(len(b.marked) > 0),
+		kit.Bind("esc", "", "", kit.Just(func() { b.marked = nil })).When(len(b.marked) > 0),
 		kit.Bind("x delete", "stop", "Stop the race, after asking", func() tea.Cmd { return p.askStop(v) }).When(open && v.State != race.Stopped),
 		kit.Bind("x delete", "delete", "Forget a race that is over, after asking", func() tea.Cmd { return p.askDelete(v) }).When(v.State == race.Stopped || v.State == race.Landed),
 	}, p.table.Actions())
