@@ -50,8 +50,17 @@ func (c *checker) tidy(ctx context.Context, rested bool, out io.Writer) {
 	if state.Remove(c.untidiedPath()) != nil || err != nil || !rested || now.head != note.Head {
 		return
 	}
+	// If a file has gone meanwhile, a new one may be that very file under another name.
 	for _, path := range note.Own {
+		if _, still := now.changes[path]; !still {
+			return
+		}
 		delete(now.changes, path)
+	}
+	for _, change := range now.changes {
+		if change.New == (gitops.Version{}) {
+			return
+		}
 	}
 	output, _ := files{}.compare(now, nil)
 	top, aside := c.host.Record().Workspace.Path, filepath.Join(asideIn(c.host.Folder()), strconv.Itoa(note.Job))

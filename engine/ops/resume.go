@@ -11,6 +11,7 @@ import (
 	"multichat/engine/fault"
 	"multichat/engine/host"
 	"multichat/engine/plain"
+	"multichat/engine/race"
 	"multichat/engine/session"
 )
 
@@ -146,7 +147,15 @@ func resume(ctx context.Context, e *engine.Engine, record session.Record, in Res
 	result := Resumed{Facts: record.Facts(), Notes: []string{}}
 	var err error
 	owner, isOwned := e.OwnerOf(ctx, record)
+	var contest race.Record
+	if record.Race != "" {
+		contest, _ = e.Races.Read(record.Race) // one that was forgotten has ordinary sessions
+	}
 	switch presence, _ := e.Sessions.Presence(record.ID); {
+	case in.All && record.Kind == session.KindTerminal && contest.Phase == race.Open: // only the race has its prompt
+		e.Races.Tend(contest)
+		result.Notes = append(result.Notes, fmt.Sprintf("Its race brings it back whenever it has work to do. Follow that with: %s", contest.Command("wait")))
+		return result
 	case in.All && record.Kind == session.KindShell:
 		result.Notes = append(result.Notes, fmt.Sprintf(
 			"It is a chat's shell. Its chat continues it with: multichat session --resume %s\nFor a shell of your own there: multichat resume %[1]s", record.ID))

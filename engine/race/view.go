@@ -54,6 +54,8 @@ type Summary struct {
 	ProjectName string    `json:"projectName"`
 	Started     time.Time `json:"startedAt"`
 	With        []Name    `json:"with"`
+
+	refused bool // the winner has failed to land
 }
 
 // View is a race at one moment.
@@ -114,6 +116,7 @@ func (r Record) Summary() Summary {
 		ID: r.ID, Name: r.Name, State: r.state(), Winner: r.Winner(), Title: agent.Task(r.Task),
 		Project: r.Project.Origin, ProjectName: r.Project.Name(), Started: r.Started,
 	}
+	s.refused = s.Winner != "" && r.Contestant(s.Winner).Refused() != nil
 	if r.Pick != nil {
 		s.Picked = r.Pick.Contestant
 	}

@@ -15,6 +15,8 @@ func (s Summary) Result() string {
 	switch {
 	case s.Picked != "":
 		return string(s.Picked) + " picked"
+	case s.refused:
+		return string(s.Winner) + " did not land"
 	case s.Winner != "":
 		return string(s.Winner) + " wins"
 	case !s.State.Busy():

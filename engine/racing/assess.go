@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"multichat/engine/agent"
 	"multichat/engine/check"
 	"multichat/engine/fault"
 	"multichat/engine/host"
@@ -46,7 +48,7 @@ func (run *runner) assess(ctx context.Context, r race.Record, c race.Contestant,
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case err != nil && !isLast:
+	case err != nil && (!isLast || isWait(err)):
 		return err
 	case err != nil:
 		found.result, found.rewritten = race.Result{Outcome: race.Outcome{Trouble: "It could not be checked: " + clause(err)}}, nil
@@ -113,8 +115,8 @@ func differing(before, after map[string]gitops.Change) []string {
 }
 
 // hindrance is what would keep a pick from committing the work, if anything.
-func (run *runner) hindrance(ctx context.Context, c race.Contestant, work race.Work) (string, error) {
-	pending, err := run.Review.Pending(ctx, c.Session)
+func (s Steps) hindrance(ctx context.Context, c race.Contestant, work race.Work) (string, error) {
+	pending, err := s.Review.Pending(ctx, c.Session)
 	switch {
 	case work.Sum == "" && len(pending.LeftOut) > 0:
 		return "It changed nothing that a commit would take: " + pending.LeftOut[0].String(), nil
@@ -134,6 +136,8 @@ const cannotLand = "It could not be landed as it is: "
 func (run *runner) quieten(ctx context.Context, r race.Record, c race.Contestant) error {
 	row := run.row(ctx, c)
 	switch {
+	case c.End != race.TimedOut && row.Agent != nil && row.Agent.State == agent.Starting && time.Since(row.Started) < r.Check.Limit:
+		return errNotYet // someone has resumed it, and a check's files can be told only from those of an agent at rest
 	case c.End == race.TimedOut && c.Chat != "":
 		_, _ = run.Rooms.Stop(ctx, string(r.Room), string(c.Chat)) // a room that has gone has no turn
 	case c.End == race.TimedOut && row.Agent != nil && (!rests(row.Agent) || row.Agent.Unsure):

@@ -66,6 +66,9 @@ func (run *runner) wrapUp(ctx context.Context, r race.Record) error {
 func (run *runner) putAway(ctx context.Context, r race.Record, c race.Contestant) race.Contestant {
 	record, unreadable := run.Sessions.Read(c.Session)
 	if r.Phase == race.Picked && r.Pick.Contestant == c.Name { // its landing has seen to it
+		if run.Sessions.IsCutOff(record) {
+			_ = run.Sessions.Dismiss(c.Session) // else it is listed as interrupted
+		}
 		if record.HasWorktree() {
 			c.Kept = cmp.Or(r.Landing.Kept, "the landing was cut off before it had put it away")
 		}

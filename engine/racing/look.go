@@ -197,36 +197,6 @@ func (s Steps) Look(ctx context.Context, id race.ID) (race.View, error) {
 	return view, nil
 }
 
-// Refresh finds the edits that no session's row tells of: in a worktree whose session has ended, or after a stop.
-// That takes Git, so a face that polls gets it only now and then.
-func (s Steps) Refresh(ctx context.Context, id race.ID) {
-	r, err := s.Races.Read(id) // the look that follows reports what is wrong
-	if err != nil || r.Phase != race.Open && r.Phase != race.Halted || r.Closing || r.Picking() || r.Unsent != nil {
-		return
-	}
-	s.Races.NowAndThen(id, func() {
-		each(r.Contestants, func(_ int, c race.Contestant) {
-			if presence, _ := s.Sessions.Presence(c.Session); c.Result == nil || c.Away != "" || c.Unsteady >= mostUnsteady || presence.Owned && r.Phase == race.Open {
-				return
-			}
-			now, _, err := s.measure(ctx, r, c)
-			if err != nil || now.Tree == c.Work.Tree {
-				return
-			}
-			_, _ = s.Races.Change(ctx, id, func(r *race.Record) error {
-				fresh := r.Contestant(c.Name)
-				if fresh.Round != c.Round || r.Pick != nil {
-					return errOvertaken
-				}
-				if fresh.Recheck(); r.Phase == race.Halted {
-					fresh.Work, fresh.Result = now, &race.Result{Outcome: race.Outcome{Trouble: "Its files have changed since the race was stopped, and have not been checked"}}
-				}
-				return nil
-			})
-		})
-	})
-}
-
 // landingOf is that of the pick which is under way.
 func (s Steps) landingOf(r race.Record) (session.Landing, bool) {
 	if !r.Picking() {

@@ -2,6 +2,7 @@ package race_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,7 +13,7 @@ import (
 )
 
 func TestTheFilesOfACheckThatIsCutShortAreNoWork(t *testing.T) {
-	for _, by := range []string{"a follow-up", "a stop", "a restart"} {
+	for _, by := range []string{"a follow-up", "a stop", "a restart", "a restart and a resume"} {
 		t.Run(by, func(t *testing.T) {
 			k := newTrack(t)
 			k.agent("a", fixes, "write own.txt its own")
@@ -28,6 +29,9 @@ func TestTheFilesOfACheckThatIsCutShortAreNoWork(t *testing.T) {
 			default:
 				k.KillAll()
 			}
+			if by == "a restart and a resume" {
+				k.Run("resume", "1").OK()
+			}
 			k.release("go")
 			k.race(0, "check", "r", "--wait")
 			rig.Contains(t, k.Run("race", "show", "r").OK().Stdout, "leaves out what appeared during its check: coverage.", "check-output")
@@ -38,15 +42,45 @@ func TestTheFilesOfACheckThatIsCutShortAreNoWork(t *testing.T) {
 }
 
 func TestAnAgentThatTheUserResumesIsToldToGoOn(t *testing.T) {
+	for _, which := range []string{"--all", "1"} {
+		t.Run(which, func(t *testing.T) {
+			k := newTrack(t)
+			k.agent("a", "hold never", fixes)
+			k.start("a")
+			k.awaitHeard("a")
+			k.KillAll()
+			k.Run("resume", which).OK()
+			rig.Eventually(t, "its check, with no race command run", func() bool { return strings.Contains(k.noted("checks"), "12") })
+			rig.Equal(t, "the winner", k.race(0, "wait", "r").Winner, "a")
+			rig.Equal(t, "how often it was told", strings.Count(k.noted("a.heard"), "You were interrupted"), 1)
+		})
+	}
+}
+
+func TestARenameDuringACheckStaysWhole(t *testing.T) {
 	k := newTrack(t)
-	k.agent("a", "hold never", fixes)
-	k.start("a")
-	k.awaitHeard("a")
-	k.KillAll()
-	k.Run("resume", "--all").OK()
-	rig.Eventually(t, "its check, with no race command run", func() bool { return strings.Contains(k.noted("checks"), "12") })
-	rig.Equal(t, "the winner", k.race(0, "wait", "r").Winner, "a")
-	rig.Equal(t, "how often it was told", strings.Count(k.noted("a.heard"), "You were interrupted"), 1)
+	k.agent("a", fixes)
+	r := k.start("a", "--check", racer(t)+" check go")
+	rig.Eventually(t, "its check", func() bool { return strings.Contains(k.noted("checks"), "12") })
+	rig.Must(t, os.Rename(k.file(r.of("a"), "README.md"), k.file(r.of("a"), "README")))
+	k.release("go")
+	k.race(0, "wait", "r")
+	k.race(0, "pick", "r")
+	rig.Equal(t, "main's files", k.Git(k.repo, "ls-tree", "--name-only", "main"), "README\nprice.txt\ntests")
+}
+
+func TestAWinnerThatConflictsIsHandedBack(t *testing.T) {
+	k := newTrack(t)
+	k.agent("a", fixes)
+	k.start("a", "--wait")
+	k.Commit(k.repo, "price.txt", "11\n")
+	rig.Eventually(t, "the advice", func() bool {
+		return strings.Contains(k.Run("race", "show", "r").OK().Stdout, "a ranks first, but conflicts with main")
+	})
+	k.Run("race", "pick", "r").Exits(1, "MERGE_CONFLICT")
+	rig.Contains(t, k.Run("race", "list").OK().Stdout, "a did not land")
+	k.race(0, "send", "r", "--failures", "--wait")
+	rig.Contains(t, k.noted("a.heard"), "git merge main")
 }
 
 func TestAnAgentThatNeverRestsRunsOutOfTime(t *testing.T) {
@@ -74,6 +108,8 @@ func TestWorkThatCouldNotLandDoesNotWin(t *testing.T) {
 	rig.Equal(t, "the winner", r.Winner, "good")
 	rig.Contains(t, r.of("detached").Reason, "could not be landed as it is")
 	rig.Equal(t, "one whose new test removes the old is marked", r.of("saboteur").TouchedTests, true)
+	k.Git(k.file(r.of("detached"), "."), "checkout", "-q", "-")
+	rig.Equal(t, "once it is back on its branch", k.race(0, "wait", "r").Winner, "detached")
 	k.race(0, "stop", "r")
 
 	r = k.race(1, "start", "Second", "--with", "fragile", "--check", "test -e mine && "+racer(t)+" check", "--wait")

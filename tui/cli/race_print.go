@@ -105,7 +105,7 @@ func reasonLines(e race.Entry) (lines []string) {
 		add("Its last words: ", e.LastWords())
 	}
 	if e.Aside != nil {
-		add("Those files are in ", e.Aside.Folder)
+		add("Those files are under ", e.Aside.Folder)
 	}
 	add("It was kept: ", e.Kept)
 	return lines
@@ -115,10 +115,12 @@ func nextStep(v race.View) string {
 	switch {
 	case v.State == race.Landed:
 		return ""
+	case v.Picked != "" && v.State != race.Landing:
+		return fmt.Sprintf("\n%s has been landed. To put the others away: %s", v.Picked, v.Command("pick"))
 	case v.State.Busy():
 		return "\nWait for it with: " + v.Command("wait")
-	case v.Picked != "":
-		return fmt.Sprintf("\n%s has been landed. To put the others away: %s", v.Picked, v.Command("pick"))
+	case len(v.Entry(v.Winner).Conflicts) > 0:
+		return fmt.Sprintf("\n%s ranks first, but conflicts with %s. To hand that back to it: multichat sync %s --ask\nOr pick another by name.", v.Winner, v.Into, sessionOf(v.Entry(v.Winner)))
 	case v.Entry(v.Winner).NotLanded != "":
 		return fmt.Sprintf("\n%s ranks first, but did not land. To send it why: %s\nOr pick another by name.", v.Winner, v.Command("send", "--failures", "--to", string(v.Winner)))
 	case v.Winner == "":

@@ -49,7 +49,7 @@ func checkWord(e race.Entry) kit.Line {
 	case e.Check == nil:
 		return kit.Muted.Of("not checked")
 	case len(e.Conflicts) > 0 && e.Check.State == session.CheckPassed:
-		return kit.Join(kit.Good.Bolder().Of("✓"), kit.Bad.Bolder().Of(" CONFLICT"))
+		return kit.Warn.Bolder().Of("! CONFLICT")
 	case e.Check.State == session.CheckPassed:
 		return kit.Good.Bolder().Of("✓ " + word)
 	case e.Check.State == session.CheckRunning:
@@ -146,6 +146,9 @@ func (p *Pane) card(e race.Entry, width, rows int, body []kit.Line) []kit.Line {
 		border, title = kit.Accent, kit.Join(kit.Accent.Bolder().Of("› "), title)
 	}
 	title = kit.Join(title, ends(name.Of(string(e.Name)), max(width-6-title.Width(), 3)))
+	if len(body) > rows {
+		body = append(body[:figureRows:figureRows], slices.DeleteFunc(slices.Clone(body[figureRows:]), func(l kit.Line) bool { return l == nil })...)
+	}
 	if len(body) > rows && rows > figureRows+1 {
 		body = append(body[:rows-1:rows-1], kit.Muted.Of("… v has more"))
 	}
@@ -203,6 +206,8 @@ func (p *Pane) outcome(v race.View) (lines []kit.Line) {
 		lines = append(lines, kit.Join(kit.Good.Bolder().F("✓ %s has been landed.", v.Picked), key("I", "on it puts the others away")))
 	case l != nil && l.State == session.LandingFailed && !slices.ContainsFunc(v.Contestants, func(e race.Entry) bool { return e.NotLanded != "" }):
 		lines = append(lines, kit.Join(kit.Bad.Bolder().Of("! The pick did not land: "), kit.Text.Of(strings.Join(strings.Fields(l.Error), " "))))
+	case len(v.Entry(v.Winner).Conflicts) > 0:
+		lines = append(lines, kit.Join(kit.Warn.Bolder().F("! %s ranks first, but conflicts with %s.", v.Winner, v.Into), key("S", "on it syncs it")))
 	case v.Entry(v.Winner).NotLanded != "":
 		lines = append(lines, kit.Join(kit.Bad.Bolder().F("! %s ranks first, but did not land.", v.Winner), key("F", "sends it why")))
 	case v.State == race.Judging:

@@ -30,11 +30,13 @@ func LandAction(c *pane.Context, chosen []session.Facts, done func()) kit.Action
 		landing, found := c.Landing(f.ID)
 		return f.ID == "" || f.Account != "" || found && !landing.Over()
 	})
-	about := "Land it, after asking"
+	label, about := "land", "Land it, after asking"
 	if len(chosen) > 1 {
 		about = "Land the marked, after asking"
+	} else if len(chosen) == 1 && chosen[0].Race != "" {
+		label, about = "pick", "Pick it in its race, after asking"
 	}
-	return kit.Bind("I", "land", about, func() tea.Cmd { return askLand(c, chosen, done) }).When(len(chosen) > 0)
+	return kit.Bind("I", label, about, func() tea.Cmd { return askLand(c, chosen, done) }).When(len(chosen) > 0)
 }
 
 // A planned session has what its landing would do, or why it cannot land.

@@ -1,0 +1,49 @@
+package racing
+
+import (
+	"context"
+	"strings"
+
+	"multichat/engine/race"
+)
+
+// Refresh finds the changes that no session's row tells of: an edit where no session is live or after a stop, and a return to the branch.
+// That takes Git, so a face that polls gets it only now and then.
+func (s Steps) Refresh(ctx context.Context, id race.ID) {
+	r, err := s.Races.Read(id) // the look that follows reports what is wrong
+	if err != nil || r.Phase != race.Open && r.Phase != race.Halted || r.Closing || r.Picking() || r.Unsent != nil {
+		return
+	}
+	s.Races.NowAndThen(id, func() {
+		each(r.Contestants, func(_ int, c race.Contestant) {
+			if c.Result != nil && c.Away == "" && c.Unsteady < mostUnsteady {
+				s.refresh(ctx, r, c)
+			}
+		})
+	})
+}
+
+func (s Steps) refresh(ctx context.Context, r race.Record, c race.Contestant) {
+	var isFreed bool
+	if strings.HasPrefix(c.Result.Trouble, cannotLand) {
+		still, err := s.hindrance(ctx, c, c.Work)
+		isFreed = still == "" && err == nil
+	}
+	if presence, _ := s.Sessions.Presence(c.Session); presence.Owned && r.Phase == race.Open && !isFreed {
+		return
+	}
+	now, _, err := s.measure(ctx, r, c)
+	if err != nil || now.Tree == c.Work.Tree && !isFreed {
+		return
+	}
+	_, _ = s.Races.Change(ctx, r.ID, func(r *race.Record) error { // the next look tries again
+		fresh := r.Contestant(c.Name)
+		if fresh.Round != c.Round || r.Pick != nil {
+			return errOvertaken
+		}
+		if fresh.Recheck(); r.Phase == race.Halted {
+			fresh.Work, fresh.Result = now, &race.Result{Outcome: race.Outcome{Trouble: "Its files have changed since the race was stopped, and have not been checked"}}
+		}
+		return nil
+	})
+}
