@@ -54,6 +54,7 @@ type Summary struct {
 	ProjectName string    `json:"projectName"`
 	Started     time.Time `json:"startedAt"`
 	With        []Name    `json:"with"`
+	Results     int       `json:"results" jsonschema:"How many of them have a result."`
 
 	refused bool // the winner has failed to land
 }
@@ -121,6 +122,9 @@ func (r Record) Summary() Summary {
 		s.Picked = r.Pick.Contestant
 	}
 	for _, c := range r.Contestants {
+		if c.Settled() {
+			s.Results++
+		}
 		if s.With = append(s.With, c.Name); c.Away == Landed && s.Picked == "" {
 			s.Picked = c.Name
 		}

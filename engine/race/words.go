@@ -10,7 +10,7 @@ import (
 	"multichat/engine/session"
 )
 
-// Result is how a race has come out, in the words that every face uses. It is empty while it runs.
+// Result is how a race has come out, or how far it is, in the words that every face uses.
 func (s Summary) Result() string {
 	switch {
 	case s.Picked != "":
@@ -22,7 +22,7 @@ func (s Summary) Result() string {
 	case !s.State.Busy():
 		return "no winner"
 	}
-	return ""
+	return fmt.Sprintf("%d of %d in", s.Results, len(s.With))
 }
 
 // Setting is the base and the check, in a sentence.
