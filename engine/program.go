@@ -46,3 +46,12 @@ func (e *Engine) findHosted(args []string, dir string) (host.Program, error) {
 	}
 	return program, err
 }
+
+// terminalProgram is what a session's own terminal runs in dir.
+func (e *Engine) terminalProgram(args []string, shellName, dir string) (host.Program, error) {
+	program, err := resolveShell(args, shellName)
+	if err == nil && program.Path == "" {
+		return e.findHosted(program.Args, dir)
+	}
+	return program, err
+}

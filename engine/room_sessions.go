@@ -19,9 +19,6 @@ import (
 // roomSessions is room.Sessions: ordinary sessions, whose hosts are package chathost.
 type roomSessions struct{ *Engine }
 
-// unbounded is the wait for a setup or a command, which have their own ways to end.
-const unbounded = 365 * 24 * time.Hour
-
 func (e roomSessions) Plan(ctx context.Context, base room.Base, count int) (room.Project, error) {
 	plan, err := e.Sessions.Plan(ctx, workspace.Request{Project: base.Project, From: base.From, CanonicalRef: base.CanonicalRef}, count)
 	if err == nil && !plan.Worktree {
@@ -79,7 +76,7 @@ func (e roomSessions) Open(ctx context.Context, owner room.Owner, wanted bool) (
 		} else if record, _ := e.Sessions.Read(owner.Session); record.Kind != session.KindRoom && record.Phase == session.Live {
 			return open, fault.Busy("SESSION_LIVE", "the chat's worktree is in use by %s, which runs %s", record.Slot, record.Facts().Program).Next("Let that end, or close it. Then retry.")
 		}
-		open, err = host.Ask[room.Workspace](ctx, e.Sessions, owner.Session, host.Ready, nil, unbounded)
+		open, err = host.Ask[room.Workspace](ctx, e.Sessions, owner.Session, host.Ready, nil, host.Unbounded)
 		if open.Note = note; !fault.Is(err, "SESSION_FINISHED") {
 			break
 		}
@@ -114,7 +111,7 @@ func (e roomSessions) bringBack(ctx context.Context, owner room.Owner, wanted bo
 }
 
 func (e roomSessions) Run(ctx context.Context, id session.ID, order room.Order) (room.Outcome, error) {
-	outcome, err := host.Ask[room.Outcome](ctx, e.Sessions, id, host.Order, order, unbounded)
+	outcome, err := host.Ask[room.Outcome](ctx, e.Sessions, id, host.Order, order, host.Unbounded)
 	if fault.Is(err, "SESSION_FINISHED") {
 		return room.Outcome{Unknown: true}, nil
 	}
@@ -142,9 +139,7 @@ func (e roomSessions) Close(ctx context.Context, id session.ID, undo bool) error
 	if _, err := e.Sessions.Close(ctx, id); err != nil && !fault.Is(err, "SESSION_FINISHED") {
 		return err
 	}
-	if record, _ = e.Sessions.Read(id); e.Sessions.IsCutOff(record) {
-		err = e.Sessions.Dismiss(id)
-	}
+	err = e.Sessions.DismissIfCutOff(id)
 	if undo {
 		_, _ = e.Cleanup.Apply(ctx, nil, id) // else cleanup lists it
 	}

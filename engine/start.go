@@ -116,10 +116,7 @@ func (e *Engine) runTerminal(ctx context.Context, start Start, streams *host.Str
 			launch = *record.Relaunch()
 		}
 	}
-	program, err := resolveShell(launch.Words(), start.Shell)
-	if err == nil && program.Path == "" {
-		program, err = e.findHosted(program.Args, dir)
-	}
+	program, err := e.terminalProgram(launch.Words(), start.Shell, dir)
 	if err != nil {
 		return terminal.Outcome{}, err
 	}

@@ -9,10 +9,7 @@ import (
 
 // CheckProgram refuses a start whose program cannot be found. It changes nothing.
 func (e *Engine) CheckProgram(start Start) error {
-	program, err := resolveShell(start.Launch.Words(), start.Shell)
-	if err == nil && program.Path == "" {
-		_, err = e.findHosted(program.Args, start.Workspace.Project)
-	}
+	_, err := e.terminalProgram(start.Launch.Words(), start.Shell, start.Workspace.Project)
 	return err
 }
 

@@ -63,6 +63,9 @@ func (c *Conn) CloseWith(ctx context.Context) (closeNow func()) {
 	}
 }
 
+// Unbounded is the wait for a setup, a command or a check, which have their own ways to end.
+const Unbounded = 365 * 24 * time.Hour
+
 // Ask makes a request that has one answer, for which the host may take wait.
 func Ask[R any](ctx context.Context, store *session.Store, id session.ID, request Request, params any, wait time.Duration) (answer R, err error) {
 	ctx, cancel := patiently(ctx, wait)

@@ -14,6 +14,7 @@ import (
 
 	"multichat/engine"
 	"multichat/engine/fault"
+	"multichat/engine/plain"
 	"multichat/engine/room"
 	"multichat/engine/state"
 	"multichat/gitops"
@@ -114,7 +115,7 @@ func readDiff(ctx context.Context, e *engine.Engine, session string) (room.File,
 	if err != nil {
 		return room.File{}, err
 	}
-	w := Window{Size: room.MaxAttachedText}
+	w := plain.Window{Size: room.MaxAttachedText}
 	switch err := e.Review.Diff(ctx, id, &w, gitops.ReadablePatch); {
 	case w.Full():
 		return room.File{}, room.TooMuchText("the diff of " + string(id))

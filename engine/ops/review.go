@@ -3,11 +3,11 @@ package ops
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"unicode/utf8"
 
 	"multichat/engine"
+	"multichat/engine/plain"
 	"multichat/engine/review"
 	"multichat/engine/session"
 	"multichat/gitops"
@@ -59,7 +59,7 @@ var GetDiff = Define(Spec{
 	if in.Out != nil {
 		return diff, write(in.Out)
 	}
-	w := Window{Skip: int(in.Offset), Size: diffPage}
+	w := plain.Window{Skip: int(in.Offset), Size: diffPage}
 	if err := write(&w); !w.Full() {
 		diff.Patch = string(w.Seen)
 		return diff, err
@@ -73,23 +73,6 @@ var GetDiff = Define(Spec{
 	diff.Patch, diff.NextOffset = string(w.Seen[:end]), int(in.Offset)+end
 	return diff, nil
 }))
-
-// A Window keeps a little more than Size bytes of what is written, and then stops the writer.
-type Window struct {
-	Skip, Size int
-	Seen       []byte
-}
-
-// Full reports whether there was more.
-func (w *Window) Full() bool { return len(w.Seen) > w.Size }
-
-func (w *Window) Write(data []byte) (int, error) {
-	skipped := min(w.Skip, len(data))
-	if w.Skip, w.Seen = w.Skip-skipped, append(w.Seen, data[skipped:]...); w.Full() {
-		return 0, errors.New("the window is full")
-	}
-	return len(data), nil
-}
 
 // MergeRequest asks for a session's commits in its canonical branch.
 type MergeRequest struct {

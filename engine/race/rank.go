@@ -105,7 +105,7 @@ func compare(a, b Place) (ground, int) {
 // Winner is empty while the race runs, and if none can be recommended. Work that was
 // cut short can win only if it has turned a red check green, since otherwise a pass says too little.
 func (r Record) Winner() Name {
-	if r.Phase == Forming || r.Phase == Open && (!r.Settled() || r.NeedsBase() || r.NeedsJudge()) {
+	if r.undecided() {
 		return ""
 	}
 	if first := r.Order()[0]; first.class <= passed || first.class == cutShort && r.Base.Failed() {

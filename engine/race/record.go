@@ -235,5 +235,10 @@ func (r Record) Picking() bool { return r.Pick != nil && r.Phase != Picked }
 
 // Due reports whether a runner has work to do.
 func (r Record) Due() bool {
-	return r.Phase == Forming || r.Closing || r.Unsent != nil || r.Picking() || r.Phase == Open && (!r.Settled() || r.NeedsBase() || r.NeedsJudge())
+	return r.Closing || r.Unsent != nil || r.Picking() || r.undecided()
+}
+
+// undecided reports whether anything that the ranking rests on is still to come.
+func (r Record) undecided() bool {
+	return r.Phase == Forming || r.Phase == Open && (!r.Settled() || r.NeedsBase() || r.NeedsJudge())
 }

@@ -17,9 +17,6 @@ import (
 	"multichat/gitops"
 )
 
-// forever is the wait for a check, which has its own limit.
-const forever = 365 * 24 * time.Hour
-
 // checkSession runs the check as multichat check would, so the session's row has it too.
 func (run *runner) checkSession(ctx context.Context, r race.Record, c race.Contestant, tell func(string)) (race.Outcome, error) {
 	record, err := run.Sessions.Read(c.Session)
@@ -43,7 +40,7 @@ func (run *runner) checkSession(ctx context.Context, r race.Record, c race.Conte
 		return race.Outcome{}, err
 	}
 	tell("It is being checked.")
-	ended, err := run.Job(ctx, c.Session, host.JobRequest{Job: &job.Number, Wait: forever})
+	ended, err := run.Job(ctx, c.Session, host.JobRequest{Job: &job.Number, Wait: host.Unbounded})
 	if ctx.Err() != nil {
 		_, _ = run.Job(context.WithoutCancel(ctx), c.Session, host.JobRequest{Job: &job.Number, Stop: true, Wait: time.Minute}) // or it ends by itself
 		return race.Outcome{}, context.Cause(ctx)

@@ -62,9 +62,9 @@ func agentEnding(c race.Contestant, f facts, now time.Time) (race.State, string)
 	case a == nil && f.row.ID != "": // it is ending, or lent to a command
 	case a == nil && f.unknown:
 		return race.Crashed, "Its session's record cannot be read"
-	case a == nil && !wasCutOff(f.session) && f.session.End.Abnormal():
+	case a == nil && !f.session.EndedUnasked() && f.session.End.Abnormal():
 		return race.Crashed, "Its session ended: " + f.session.Outcome()
-	case a == nil && !wasCutOff(f.session):
+	case a == nil && !f.session.EndedUnasked():
 		return race.Stopped, "Its session was closed"
 	case a == nil && c.Resumes >= mostResumes:
 		return race.Crashed, fmt.Sprintf("Its session was cut off %d times", c.Resumes+1)
@@ -84,10 +84,6 @@ func rests(a *agent.Status) bool {
 // wasResumed is true of an agent that someone else has brought back, as multichat resume does. It then rests, though its work is not done.
 func wasResumed(c race.Contestant, f facts) bool {
 	return c.Chat == "" && f.row.Agent != nil && f.row.Started.After(c.Prompted)
-}
-
-func wasCutOff(record session.Record) bool {
-	return record.Phase == session.Finished && (record.End.Reason == session.Died || record.End.Reason == session.Signalled)
 }
 
 // follow begins a contestant's next step, if it has one.
@@ -203,8 +199,5 @@ func (s Steps) close(ctx context.Context, r race.Record, c race.Contestant) erro
 	if _, err := s.Sessions.Close(ctx, c.Session); err != nil && !fault.Is(err, "SESSION_FINISHED") {
 		return err
 	}
-	if record, _ := s.Sessions.Read(c.Session); s.Sessions.IsCutOff(record) {
-		return s.Sessions.Dismiss(c.Session)
-	}
-	return nil
+	return s.Sessions.DismissIfCutOff(c.Session)
 }

@@ -1,7 +1,6 @@
 package racing
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -51,26 +50,13 @@ func commonFollowUps(r race.Record) (common []string) {
 func (run *runner) question(ctx context.Context, r race.Record) (_ race.Question, err error) {
 	var candidates []race.Candidate
 	for _, c := range r.Survivors() {
-		var patch start
-		if failure := run.Review.Diff(ctx, c.Session, &patch, gitops.ReadablePatch); patch.Len() <= race.JudgedDiffs {
+		patch := plain.Window{Size: race.JudgedDiffs}
+		if failure := run.Review.Diff(ctx, c.Session, &patch, gitops.ReadablePatch); !patch.Full() {
 			err = cmp.Or(err, failure)
 		}
-		candidates = append(candidates, race.Candidate{Work: c.Work, Patch: patch.String()})
+		candidates = append(candidates, race.Candidate{Work: c.Work, Patch: string(patch.Seen)})
 	}
 	return race.Shuffled(candidates), err
-}
-
-// start keeps a little more of a patch than a judge is shown, and then stops its writer.
-type start struct{ text bytes.Buffer }
-
-func (s *start) Len() int       { return s.text.Len() }
-func (s *start) String() string { return s.text.String() }
-
-func (s *start) Write(data []byte) (int, error) {
-	if s.text.Write(data); s.Len() > race.JudgedDiffs {
-		return 0, errors.New("it is long enough")
-	}
-	return len(data), nil
 }
 
 func (run *runner) ask(ctx context.Context, r race.Record, prompt string) (string, error) {

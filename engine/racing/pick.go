@@ -87,12 +87,12 @@ func (s Steps) land(ctx context.Context, r race.Record, c race.Contestant, choic
 
 // choose refuses a contestant that has no result, or one other than the user has seen.
 func (s Steps) choose(r race.Record, choice Choice) (c race.Contestant, err error) {
-	shown, winner := s.Races.Shown(r.ID, choice.Viewer), r.Winner()
+	shown, winner, picked := s.Races.Shown(r.ID, choice.Viewer), r.Winner(), r.Summary().Picked
 	switch {
 	case choice.Contestant != "":
 		c, err = s.named(r, choice.Contestant)
-	case r.Summary().Picked != "":
-		c = *r.Contestant(r.Summary().Picked)
+	case picked != "":
+		c = *r.Contestant(picked)
 	case r.Due():
 		err = fault.Busy("RACE_RUNNING", "the race %s has no winner yet", r.Name).Next("Wait for it with: %s\nOr name a contestant that has finished.", r.Command("wait"))
 	case winner == "":
@@ -104,8 +104,8 @@ func (s Steps) choose(r race.Record, choice Choice) (c race.Contestant, err erro
 	}
 	switch seen := cmp.Or(choice.Seen, shown.Trees[c.Name]); {
 	case err != nil || c.Away == race.Landed:
-	case r.Summary().Picked != "":
-		err = fault.Refused("RACE_OVER", "%s has been landed already", r.Summary().Picked).
+	case picked != "":
+		err = fault.Refused("RACE_OVER", "%s has been landed already", picked).
 			Next("To put the others away: %s\nTo land this one too: multichat land %s --commit", r.Command("pick"), c.Session)
 	case c.Away != "":
 		err = noWorktree(c)

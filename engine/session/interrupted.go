@@ -20,11 +20,16 @@ func (r Record) Hosted() bool {
 	return r.Kind == KindTerminal && r.Launch != nil && !r.Launch.Piped || r.Kind == KindRoom
 }
 
+// EndedUnasked reports whether the session's owner died or was signalled.
+func (r Record) EndedUnasked() bool {
+	return r.Phase == Finished && (r.End.Reason == Died || r.End.Reason == Signalled)
+}
+
 // wasCutOff reports whether a finished session has something to come back to, as far as its record
 // can tell. Unless it is Hosted, that also takes work in its worktree.
 func (r Record) wasCutOff() bool {
 	switch {
-	case r.Phase != Finished || r.End.Reason != Died && r.End.Reason != Signalled:
+	case !r.EndedUnasked():
 		return false
 	case !r.Removed.IsZero() || r.Restored.After(r.End.At) || r.Workspace.Path == "":
 		return false
@@ -56,6 +61,14 @@ func (s *Store) Dismiss(id ID) error {
 		return err
 	}
 	s.Unlist(id, time.Now())
+	return nil
+}
+
+// DismissIfCutOff follows a close, since the owner may have died unseen before it.
+func (s *Store) DismissIfCutOff(id ID) error {
+	if record, _ := s.Read(id); s.IsCutOff(record) { // a damaged one is not listed
+		return s.Dismiss(id)
+	}
 	return nil
 }
 
