@@ -134,5 +134,9 @@ func mark(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(path, nil, 0o600)
+	file, err := os.OpenFile(path, os.O_CREATE, 0o600) // truncating would change the time of one that another has just made
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }

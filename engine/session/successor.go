@@ -100,17 +100,23 @@ func (s *Store) hasSuccessor(id ID) bool {
 	return held
 }
 
+// expectSuccessor returns the test of whether one has begun since this call, though it may have ended again.
+func (s *Store) expectSuccessor(id ID) (hasBegun func() bool) {
+	// Left to the successor, the file would get its first time a moment before it is locked.
+	_ = mark(s.successorLock(id))
+	before := s.began(id)
+	return func() bool { return s.hasSuccessor(id) || !s.began(id).Equal(before) }
+}
+
 // handOver has a successor end a session, and waits for it: to the end if
 // patient, and otherwise only while that may be a quick one.
 func (s *Store) handOver(ctx context.Context, c claim, patient bool) error {
 	if !s.hasSuccessor(c.id) {
-		before := s.began(c.id)
+		hasBegun := s.expectSuccessor(c.id)
 		if err := s.startSuccessor(s.readOrUnknown(c)); err != nil {
 			return s.conclude(context.WithoutCancel(ctx), c, true)
 		}
-		poll(ctx, time.Now().Add(successorStart), func() bool {
-			return !state.Exists(s.claimPath(c)) || s.hasSuccessor(c.id) || !s.began(c.id).Equal(before)
-		})
+		poll(ctx, time.Now().Add(successorStart), func() bool { return !state.Exists(s.claimPath(c)) || hasBegun() })
 	}
 	limit := quickEnd
 	if patient {
