@@ -18,12 +18,9 @@ const LandCommand = "lander"
 
 // LandDetached leaves a landing to a process of its own, and returns once its sessions are queued or refused.
 func (e *Engine) LandDetached(ctx context.Context, request landing.Request) (landings []session.Landing, _ error) {
-	link, err := proc.Launch(ctx, proc.AgainFor(e.Home, os.Environ(), LandCommand), request, &landings)
+	err := proc.Leave(ctx, proc.AgainFor(e.Home, os.Environ(), LandCommand), request, &landings)
 	if errors.Is(err, proc.ErrNoReport) {
 		err = fault.Failed("LAND_INTERRUPTED", "the landing's process ended before it had begun").Next("Land again.")
-	}
-	if err == nil {
-		link.Close()
 	}
 	return landings, err
 }

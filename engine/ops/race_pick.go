@@ -3,7 +3,6 @@ package ops
 import (
 	"context"
 
-	"multichat/engine/check"
 	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/race"
@@ -65,8 +64,8 @@ var Pick = Define(Spec{
 		defer cancel()
 		s.AwaitPick(limited, id)
 	}
-	if picked.View, err = s.Look(ctx, id); picked.Landing != nil && picked.Landing.FailedCheck() {
-		picked.Landing.Output, _ = check.LastLines(picked.Landing.Log) // its error says enough
+	if picked.View, err = s.Look(ctx, id); picked.Landing != nil {
+		picked.Landing = &withOutput(Landings{*picked.Landing})[0]
 	}
 	picked.TimedOut = !in.Detach && picked.State == race.Landing
 	return picked, err

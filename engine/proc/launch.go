@@ -50,6 +50,15 @@ func Launch(ctx context.Context, cmd *exec.Cmd, order, up any) (*Link, error) {
 	return link, nil
 }
 
+// Leave is Launch for a starter that wants only the first report.
+func Leave(ctx context.Context, cmd *exec.Cmd, order, up any) error {
+	link, err := Launch(ctx, cmd, order, up)
+	if err == nil {
+		link.Close()
+	}
+	return err
+}
+
 func detachLinked(cmd *exec.Cmd) (*Link, error) {
 	output, theirOutput, err := os.Pipe()
 	if err != nil {

@@ -17,12 +17,9 @@ const PickCommand = "race-picker"
 
 // PickDetached leaves a pick to a process of its own, and returns once it is in the landing queue or refused.
 func (s Steps) PickDetached(ctx context.Context, choice Choice) error {
-	link, err := proc.Launch(ctx, proc.AgainFor(s.Home, os.Environ(), PickCommand), choice, nil)
+	err := proc.Leave(ctx, proc.AgainFor(s.Home, os.Environ(), PickCommand), choice, nil)
 	if errors.Is(err, proc.ErrNoReport) {
 		err = fault.Failed("LAND_INTERRUPTED", "the pick's process ended before it had begun").Next("Pick again.")
-	}
-	if err == nil {
-		link.Close()
 	}
 	return err
 }

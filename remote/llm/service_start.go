@@ -95,11 +95,10 @@ func (b *Backends) launchOnce(ctx context.Context, backend config.Backend, asked
 		return false, fault.Failed("SERVICE_PORT_TAKEN", "something else answers at the address of %s: %w", backend.Name, health).
 			Next("Stop that, or choose another port in both the url and the start command.")
 	}
-	link, err := proc.Launch(context.WithoutCancel(ctx), proc.AgainFor(s.home, b.environment(backend), "backend", "supervise", "--", backend.Name), nil, nil)
+	err = proc.Leave(context.WithoutCancel(ctx), proc.AgainFor(s.home, b.environment(backend), "backend", "supervise", "--", backend.Name), nil, nil)
 	if err != nil {
 		return false, fault.Failed("SERVICE_FAILED", "the supervisor of %s did not start: %w", backend.Name, err).Next("Try again.")
 	}
-	link.Close()
 	return true, nil
 }
 
