@@ -24,7 +24,7 @@ func (r Record) classOf(c Contestant) class {
 	switch {
 	case c.Away == Landed:
 		return landed
-	case c.Away != "" && (c.Result == nil || c.Work.Sum != ""):
+	case c.Away != "" && (c.Result == nil || c.Work.Sum != "" || c.Work.Tree == ""):
 		return gone
 	case !c.Settled():
 		return pending

@@ -103,6 +103,7 @@ type Entry struct {
 	Question  string         `json:"question,omitempty"`
 	Reply     string         `json:"reply,omitempty" jsonschema:"The end of its last words."`
 	Kept      string         `json:"kept,omitempty" jsonschema:"After a pick: why its worktree is not in the trash."`
+	Setback   Setback        `json:"-"`
 }
 
 // Live is what a contestant's session and chat add to the record. It is zero for a race that is over.
@@ -180,6 +181,7 @@ func (r Record) entry(p Place, now time.Time, live Live) Entry {
 		Seconds: p.Time(now).Round(100 * time.Millisecond).Seconds(), Usage: cmp.Or(live.Usage, p.Usage), Agrees: p.Agrees,
 		Paths: append([]string{}, p.Work.Paths...), Tests: append([]string{}, p.Work.Tests...), Tree: p.Work.Tree, Reply: p.Reply, Kept: p.Kept, Aside: p.Work.Aside,
 	}
+	e.Setback = r.SetbackOf(p.Contestant)
 	if l := p.Refused(); l != nil {
 		e.NotLanded = l.Code
 	}

@@ -123,14 +123,12 @@ func (s Steps) hindrance(ctx context.Context, c race.Contestant, work race.Work)
 	case work.Sum == "":
 		return "", nil
 	case err != nil && fault.From(err).Refusal:
-		return cannotLand + clause(err), nil
+		return race.Unlandable + clause(err), nil
 	case len(pending.Unresolved) > 0:
-		return cannotLand + "it has conflicts in " + plain.Clip(plain.Join(pending.Unresolved), 200), nil
+		return race.Unlandable + "it has conflicts in " + plain.Clip(plain.Join(pending.Unresolved), 200), nil
 	}
 	return "", err
 }
-
-const cannotLand = "It could not be landed as it is: "
 
 // quieten stops a contestant whose time is up, and lets a check end that an earlier runner began, whose output is no work.
 func (run *runner) quieten(ctx context.Context, r race.Record, c race.Contestant) error {

@@ -5,6 +5,7 @@
 package racing
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"multichat/engine/race"
 	"multichat/engine/room"
 	"multichat/engine/session"
+	"multichat/engine/state"
 	"multichat/gitops"
 )
 
@@ -34,6 +36,8 @@ type facts struct {
 	session session.Record
 	unknown bool           // its record cannot be read
 	chat    *room.ChatView // of a model, unless that has gone
+	// lacksFolder is set once its work has ended, whoever removed that.
+	lacksFolder bool
 }
 
 func (s Steps) see(ctx context.Context, r race.Record, rows []session.View) (seen sight, err error) {
@@ -65,13 +69,15 @@ func (s Steps) factsOf(c race.Contestant, seen sight) (f facts) {
 		f.session, err = s.Sessions.Read(c.Session)
 		f.unknown = err != nil && s.Sessions.Knows(c.Session)
 	}
+	folder := cmp.Or(f.session.Workspace.Path, f.row.Workspace)
+	f.lacksFolder = c.End != "" && folder != "" && !state.Exists(folder)
 	return f
 }
 
 // away is empty while its worktree is in place.
 func (f facts) away() race.State {
 	switch {
-	case f.row.PID != 0 || f.unknown || f.session.HasWorktree():
+	case !f.lacksFolder && (f.row.PID != 0 || f.unknown || f.session.HasWorktree()):
 		return ""
 	case f.session.End.Landed != "":
 		return race.Landed
@@ -215,12 +221,11 @@ func (s Steps) List(ctx context.Context) (all []race.Record, unreadable []error,
 	rows, err := s.Sessions.Views(ctx)
 	for i := 0; err == nil && i < len(all); i++ {
 		// One with no session at work cannot have changed by itself, so old races cost nothing more.
-		if slices.ContainsFunc(rows, func(v session.View) bool { return v.Race == all[i].ID }) {
-			if fresh, _, err := s.look(ctx, all[i], rows); err == nil { // else it is listed as it was
-				all[i] = fresh
-			}
+		if !slices.ContainsFunc(rows, func(v session.View) bool { return v.Race == all[i].ID }) {
+			s.Races.Tend(all[i])
+		} else if fresh, _, err := s.look(ctx, all[i], rows); err == nil { // else it is listed as it was
+			all[i] = fresh
 		}
-		s.Races.Tend(all[i])
 	}
 	return all, unreadable, err
 }

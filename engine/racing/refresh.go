@@ -25,7 +25,7 @@ func (s Steps) Refresh(ctx context.Context, id race.ID) {
 
 func (s Steps) refresh(ctx context.Context, r race.Record, c race.Contestant) {
 	var isFreed bool
-	if strings.HasPrefix(c.Result.Trouble, cannotLand) {
+	if strings.HasPrefix(c.Result.Trouble, race.Unlandable) {
 		still, err := s.hindrance(ctx, c, c.Work)
 		isFreed = still == "" && err == nil
 	}

@@ -144,6 +144,27 @@ func TestAContestantThatIsLandedOrDiscardedByHand(t *testing.T) {
 	rig.Equal(t, "in the trash", len(k.trash()), 3)
 }
 
+func TestAContestantWhoseFolderIsDeletedIsGone(t *testing.T) {
+	k := newTrack(t)
+	k.agent("a", fixes)
+	k.script("b", fixesAtLast)
+	k.agent("c", "hold deleted")
+	r := k.start("a,b,c")
+	k.awaitHeard("c")
+	rig.Must(t, os.RemoveAll(k.file(r.of("c"), "")))
+	k.release("deleted")
+	rig.Equal(t, "with one deleted at work", k.race(0, "wait", "r").order(), "a:DONE b:DONE c:GONE")
+	k.Run("race", "send", "r", "--failures").Exits(2, "NO_FAILURE")
+
+	folder := k.file(r.of("a"), "")
+	rig.Must(t, os.Rename(folder, k.Path("elsewhere")))
+	rig.Equal(t, "without the winner's", k.race(0, "wait", "r").order(), "b:DONE a:GONE c:GONE")
+	rig.Must(t, os.Rename(k.Path("elsewhere"), folder))
+	rig.Equal(t, "with it back", k.race(0, "wait", "r").Winner, "a")
+	rig.Equal(t, "the pick", k.race(0, "pick", "r").State, "LANDED")
+	rig.Equal(t, "the price", k.onMain("price.txt"), "12")
+}
+
 func TestADamagedRaceHidesNoOther(t *testing.T) {
 	k := newTrack(t)
 	k.script("a", fixes)

@@ -112,10 +112,7 @@ func (p *Pane) asking() session.View {
 }
 
 func hasFailures(v race.View) bool {
-	return slices.ContainsFunc(v.Contestants, func(e race.Entry) bool {
-		isSound := e.State == race.Done && !e.TouchedTests && e.NotLanded == "" && (v.CheckCommand == "" || e.Check != nil && e.Check.Failure == "")
-		return e.Rank > 0 && e.State != race.Gone && e.State != race.Landed && !isSound
-	})
+	return slices.ContainsFunc(v.Contestants, func(e race.Entry) bool { return e.Setback != race.NoSetback })
 }
 
 func in(v race.View) ops.InRace { return ops.InRace{Race: string(v.ID)} }
