@@ -24,7 +24,8 @@ type Restored struct {
 	Branch    gitops.Branch `json:"branch"`
 	Notes     []string      `json:"notes"` // what could not be as it was
 
-	record session.Record
+	record   session.Record
+	isHollow bool // it had no folder to bring back
 }
 
 // Restore brings a worktree back from the trash, with its branch, index and
@@ -51,6 +52,7 @@ func (c *Cleaner) Restore(ctx context.Context, id session.ID) (Restored, error) 
 			return c.NoWorktree(record)
 		}
 		result.Workspace, result.Branch, result.record = record.Workspace.Path, record.Workspace.Branch, record
+		result.isHollow = !state.Exists(result.Workspace)
 		return nil
 	})
 	return result, err
@@ -184,8 +186,8 @@ func (e *entry) reattach(ctx context.Context, relink bool) ([]string, error) {
 	if target.FirstBranch != w.FirstBranch {
 		notes = append(notes, fmt.Sprintf("The name %s has been taken, so the branch has a new one.", w.FirstBranch))
 	}
-	if !e.Files {
-		notes = append(notes, "Its folder was already gone when it was discarded, so only what Git had is back.")
+	if !e.Files && !state.Exists(target.Path) {
+		notes = append(notes, "Its folder was already gone when it was discarded, so only what Git had is back, and no folder.")
 	}
 	if e.Shed {
 		notes = append(notes, "Its build output and caches had expired, so they are not back.")
@@ -234,7 +236,18 @@ func (e *entry) makeBranch(ctx context.Context) error {
 	return e.repository().MoveBranch(ctx, branch, "", e.Tip, "multichat restore")
 }
 
+// Place is where it is now, to end a sentence.
+func (r Restored) Place() string {
+	if r.isHollow {
+		return "as the branch " + string(r.Branch)
+	}
+	return "in " + r.Workspace
+}
+
 func (r Restored) String() string {
 	notes := strings.Join(append(slices.Clone(r.Notes), ""), "\n")
+	if r.isHollow {
+		return fmt.Sprintf("Restored the branch of %s.\nBranch: %s\n%sTo continue from it, run this in its repository: multichat session --from %[2]s", r.record.Facts().Name(), r.Branch, notes)
+	}
 	return fmt.Sprintf("Restored %s.\nWorkspace: %s\nBranch: %s\n%sTo continue it: %s", r.record.Facts().Name(), r.Workspace, r.Branch, notes, r.record.ResumeCommand())
 }

@@ -163,6 +163,18 @@ func TestAFolderThatTheUserDeletedCanBeTakenOffTheList(t *testing.T) {
 	}
 }
 
+func TestARestoreWithNoFolderSaysHowToGoOn(t *testing.T) {
+	w := newShop(t).finished()
+	w.commit("a", "a")
+	rig.Must(t, os.RemoveAll(w.Workspace))
+	w.discard()
+	said := w.Run("restore", w.ID).OK().Stdout
+	rig.Contains(t, said, "multichat session --from "+w.Branch)
+	rig.Omits(t, said, w.Workspace)
+	next := w.Session("--project", w.repo, "--from", w.Branch)
+	rig.Equal(t, "its commit's file", w.Read(filepath.Join(next.Workspace, "a")), "a")
+}
+
 func TestResumeTakesASessionOutOfTheTrash(t *testing.T) {
 	w := newShop(t).finished()
 	w.write("notes", "unsaved thoughts\n")

@@ -149,7 +149,7 @@ func (p *Pane) discard(l worktreeRow) tea.Cmd {
 func (p *Pane) restore(l worktreeRow) tea.Cmd {
 	return p.Work("Restoring "+pane.Mention(l.Facts), func(ctx context.Context) (string, error) {
 		restored, err := ops.Restore.Run(ctx, p.Home, ops.In(l.ID))
-		return kit.Dotted(append([]string{fmt.Sprintf("Restored %s in %s", pane.Mention(l.Facts), restored.Workspace)}, restored.Notes...)...), err
+		return kit.Dotted(append([]string{fmt.Sprintf("Restored %s %s", pane.Mention(l.Facts), restored.Place())}, restored.Notes...)...), err
 	})
 }
 
