@@ -63,6 +63,7 @@ func Open(dir string, defaults []byte) (*Engine, error) {
 	e.Rooms = room.NewStore(home, e.Settings, e.detachRunner)
 	e.Rooms.Sessions = roomSessions{e}
 	e.Races = race.NewStore(home)
+	e.Review.Taken = e.countAsPicked
 	e.join()
 	return e, nil
 }

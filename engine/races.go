@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"context"
+	"time"
+
 	"multichat/engine/race"
 	"multichat/engine/session"
 )
@@ -18,4 +21,18 @@ func (e *Engine) noteRaces(views []session.View) {
 			v.RaceName, v.TouchedTests = r.Name, c.TouchedTests() && c.Work.Tree == v.Git.Tree
 		}
 	}
+}
+
+// countAsPicked tells a contestant's race that the branch has taken its work, unless that is a pick's doing.
+func (e *Engine) countAsPicked(ctx context.Context, id session.ID) {
+	record, err := e.Sessions.Read(id)
+	if err != nil || record.Race == "" {
+		return
+	}
+	_, _ = e.Races.Change(context.WithoutCancel(ctx), record.Race, func(r *race.Record) error { // it may have been forgotten
+		if c := r.Contestant(race.Name(record.Contestant)); c != nil && r.Phase != race.Picked && (r.Pick == nil || r.Pick.Contestant != c.Name) {
+			r.SetAway(c, race.Landed, time.Now())
+		}
+		return nil
+	})
 }

@@ -15,7 +15,7 @@ func FailurePrompt(c session.Check) (string, error) {
 
 // LandingPrompt tells an agent of a landing whose check has failed.
 func LandingPrompt(l session.Landing) (string, error) {
-	return Prompt(fmt.Sprintf("Your work could not be landed: %s. That merge also has the commits of %s that your branch lacks, so if it passes for you, merge %[2]s first.", l.Error, l.Into), l.Log)
+	return Prompt(fmt.Sprintf("Your work could not be landed: %s. That merge also has any commits of %s that your branch lacks, so if it passes for you, merge %[2]s first.", l.Error, l.Into), l.Log)
 }
 
 // Prompt asks an agent to mend what a log shows.

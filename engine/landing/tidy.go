@@ -14,6 +14,9 @@ import (
 
 // tidy ends the landing of a session whose work the branch has.
 func (q *Queue) tidy(ctx context.Context, e entry, keep bool) entry {
+	if e.Changed {
+		q.reviewer.Taken(ctx, e.Session)
+	}
 	var err error
 	if e.Kept = "you asked for that"; !keep {
 		e.Kept, err = q.putAway(ctx, e.Session)

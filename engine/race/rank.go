@@ -47,7 +47,7 @@ func (k class) survives() bool { return k == passed || k == cutShort || k == mar
 // A Place is a contestant in the order.
 type Place struct {
 	Contestant
-	Agrees []Name // the others with the very same changes
+	Agrees []Name // the others with the very same changes, unless they are gone
 	class  class
 	judged int // its place with the judge, from 1; 0 for all if no verdict holds
 }
@@ -59,7 +59,7 @@ func (r Record) Order() []Place {
 	for i, c := range r.Contestants {
 		p := Place{Contestant: c, class: r.classOf(c), Agrees: []Name{}}
 		for _, other := range r.Contestants {
-			if other.Name != c.Name && c.Work.Sum != "" && other.Work.Sum == c.Work.Sum && c.Settled() && other.Settled() {
+			if other.Name != c.Name && c.Work.Sum != "" && other.Work.Sum == c.Work.Sum && c.Settled() && other.Settled() && other.Away != Gone {
 				p.Agrees = append(p.Agrees, other.Name)
 			}
 		}

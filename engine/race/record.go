@@ -114,7 +114,7 @@ type Contestant struct {
 	Cause  string      `json:"cause,omitempty"`
 	Reply  string      `json:"reply,omitempty"`
 	Usage  *room.Usage `json:"usage,omitempty"`
-	Away   State       `json:"away,omitempty"` // Gone or Landed, once someone has taken its worktree
+	Away   State       `json:"away,omitempty"` // Gone while it has no worktree; Landed for good, once the branch has its work without a pick
 	Kept   string      `json:"kept,omitempty"` // why a pick has not put it away
 	Step   string      `json:"step,omitempty"`
 	Work   Work        `json:"work"`
@@ -188,6 +188,16 @@ func (c *Contestant) Recheck() {
 func (c *Contestant) Finish(now time.Time, end State, cause string) {
 	c.Worked = c.Time(now)
 	c.End, c.Cause, c.Step = end, cause, ""
+}
+
+// SetAway takes a contestant out of the race, or with no state lets it back in.
+func (r *Record) SetAway(c *Contestant, away State, now time.Time) {
+	if c.Away = away; c.End == "" {
+		c.Finish(now, Stopped, "Its session was closed")
+	}
+	if c.Round++; c.Result == nil && r.Phase != Open {
+		c.Result = &Result{}
+	}
 }
 
 // Time is how long it has worked.

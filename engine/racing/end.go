@@ -10,6 +10,7 @@ import (
 	"multichat/engine/fault"
 	"multichat/engine/plain"
 	"multichat/engine/race"
+	"multichat/engine/state"
 )
 
 // Stop has the runner close every contestant's session. Their worktrees and results stay.
@@ -55,7 +56,12 @@ func (run *runner) wrapUp(ctx context.Context, r race.Record) error {
 		if now.Phase != r.Phase {
 			return errOvertaken
 		}
-		if now.Contestants, now.Closing = r.Contestants, false; now.Phase == race.Picked {
+		for i, c := range r.Contestants {
+			if now.Contestants[i].Round == c.Round { // else it has been landed or discarded meanwhile
+				now.Contestants[i] = c
+			}
+		}
+		if now.Closing = false; now.Phase == race.Picked {
 			now.Check.Command = plain.Mask(now.Check.Command) // it will not run again, and may hold a secret
 		}
 		return nil
@@ -80,6 +86,10 @@ func (run *runner) putAway(ctx context.Context, r race.Record, c race.Contestant
 	} else {
 		err = run.close(ctx, r, c)
 	}
+	isMissing := record.HasWorktree() && !state.Exists(record.Workspace.Path)
+	if isMissing && c.Away == "" {
+		c.Away, c.Result = race.Gone, cmp.Or(c.Result, &race.Result{})
+	}
 	if c.Result == nil && c.Away == "" {
 		c.Result = &race.Result{}
 		if work, _, err := run.measure(ctx, r, c); err == nil {
@@ -91,6 +101,8 @@ func (run *runner) putAway(ctx context.Context, r race.Record, c race.Contestant
 	days := run.Settings.Current().Trash
 	switch {
 	case err != nil || r.Phase != race.Picked || unreadable == nil && !record.HasWorktree():
+	case isMissing:
+		err = errors.New("its folder is missing, and may only have been moved")
 	case days == 0: // a pick never asks, and nothing goes for good unasked
 		err = errors.New("trashDays is 0, so a discard could not be undone")
 	default:

@@ -37,11 +37,13 @@ func failureOf(r race.Record, c race.Contestant) (text string) {
 		text, _ = check.Prompt(fmt.Sprintf("The project's check passes only because you changed or deleted existing tests: %s. Put them back, and make them pass as they were. The check is: %s",
 			plain.Join(c.Work.Tests), c.Result.Check.Command), c.Result.BaseTests.Check.Log)
 	case race.ChangedNothing:
-		text = "You have changed no file so far. Do the task by changing the files in this folder:\n\n" + r.Task
+		text = "You have changed no file so far. Do the task by changing the files in this folder:\n\n" + brief(r, nil)
 	case race.DidNotFinish:
-		text = "You had not finished, and your files are as you left them. Finish the task:\n\n" + r.Task
+		text = "Your files are as you left them. Finish the task:\n\n" + brief(r, nil)
 	}
-	text, _ = agent.Prompt(text) // an empty one stays empty
+	if text != "" {
+		text, _ = agent.Prompt(cutShort(c.End) + text) // its parts are bounded
+	}
 	return text
 }
 
@@ -54,4 +56,13 @@ func refusalOf(l session.Landing) string {
 		return fmt.Sprintf("Your work could not be landed: %s\nRun git merge %s, resolve the conflicts, and commit.", l.Error, l.Into)
 	}
 	return "Your work could not be landed. Find the cause and fix it, and do not bypass any hooks.\n\n" + plain.Output(l.Error)
+}
+
+// cutShort is empty for one that finished.
+func cutShort(end race.State) string {
+	return map[race.State]string{
+		race.Crashed:  "You crashed before you had finished. ",
+		race.TimedOut: "Your time ran out before you had finished. ",
+		race.Stopped:  "You were stopped before you had finished. ",
+	}[end]
 }

@@ -98,6 +98,13 @@ func (run *runner) follow(ctx context.Context, r race.Record, c race.Contestant,
 	switch end, cause := ending(c, f, r.Limit, time.Now()); {
 	case end != "":
 		fly(func(ctx context.Context, isLast bool) error { return run.finish(ctx, r, c, f, end, cause, isLast) })
+	case f.lacksFolder:
+		fly(func(ctx context.Context, isLast bool) error {
+			if err := run.close(ctx, r, c); err != nil && !isLast {
+				return err
+			}
+			return run.finish(ctx, r, c, facts{chat: f.chat}, race.Stopped, "It lost its folder while it worked", isLast)
+		})
 	case c.Chat == "" && f.row.ID == "" || wasResumed(c, f): // a room brings its own sessions back
 		fly(func(ctx context.Context, isLast bool) error { return run.carryOn(ctx, r, c, f.row.ID != "", isLast) })
 	case f.row.Git.Tree == "" || f.row.Git.Tree == c.Work.Row || c.Work.Row == "" && f.row.Git.Clean() && f.row.Git.Ahead == 0:

@@ -36,7 +36,7 @@ type facts struct {
 	session session.Record
 	unknown bool           // its record cannot be read
 	chat    *room.ChatView // of a model, unless that has gone
-	// lacksFolder is set once its work has ended, whoever removed that.
+	// lacksFolder is so whoever has removed it.
 	lacksFolder bool
 }
 
@@ -70,19 +70,19 @@ func (s Steps) factsOf(c race.Contestant, seen sight) (f facts) {
 		f.unknown = err != nil && s.Sessions.Knows(c.Session)
 	}
 	folder := cmp.Or(f.session.Workspace.Path, f.row.Workspace)
-	f.lacksFolder = c.End != "" && folder != "" && !state.Exists(folder)
+	f.lacksFolder = folder != "" && !state.Exists(folder)
 	return f
 }
 
-// away is empty while its worktree is in place.
-func (f facts) away() race.State {
+// away is empty while the contestant is in the race. One that loses its folder at work is stopped first.
+func (f facts) away(c race.Contestant) race.State {
 	switch {
-	case !f.lacksFolder && (f.row.PID != 0 || f.unknown || f.session.HasWorktree()):
-		return ""
-	case f.session.End.Landed != "":
+	case c.Away == race.Landed:
 		return race.Landed
+	case f.lacksFolder && c.End != "", f.row.PID == 0 && !f.unknown && !f.session.HasWorktree():
+		return race.Gone
 	}
-	return race.Gone
+	return ""
 }
 
 // works reports whether it is in a turn. A start is none, or a look at a resumed one would count.
@@ -113,18 +113,13 @@ func (f facts) usage() *room.Usage {
 // mostUnsteady is how many checks in a row may find the files changed under them, before it is left at that.
 const mostUnsteady = 2
 
-// notice takes in what has happened to a contestant outside the race: a prompt, an edit, a landing or a discard.
-func notice(c *race.Contestant, f facts, isOpen bool, now time.Time, present func() gitops.SHA) {
-	if away := f.away(); away != c.Away {
-		if c.Away = away; c.End == "" {
-			c.Finish(now, race.Stopped, "Its session was closed")
-		}
-		if c.Round++; c.Result == nil && !isOpen {
-			c.Result = &race.Result{}
-		}
+// notice takes in what has happened to a contestant outside the race: a prompt, an edit or a discard.
+func notice(r race.Record, c *race.Contestant, f facts, now time.Time, present func() gitops.SHA) {
+	if away := f.away(*c); away != c.Away {
+		r.SetAway(c, away, now)
 	}
 	switch tree := f.row.Git.Tree; {
-	case c.Away != "" || c.End == "" || !isOpen:
+	case c.Away != "" || c.End == "" || r.Phase != race.Open:
 	case f.works() && (c.End == race.Done || c.Result != nil): // one that ran out of time is still being stopped
 		c.Wake(now)
 	case c.Result != nil && c.Unsteady < mostUnsteady && tree != "" && tree != c.Work.Tree && tree != c.Work.Row && len(f.row.Jobs) == 0:
@@ -143,7 +138,7 @@ func (s Steps) update(ctx context.Context, r race.Record, seen sight) (race.Reco
 	for _, was := range r.Contestants {
 		now := was
 		if !r.Picking() || r.Pick.Contestant != was.Name {
-			notice(&now, s.factsOf(was, seen), r.Phase == race.Open, time.Now(), func() gitops.SHA {
+			notice(r, &now, s.factsOf(was, seen), time.Now(), func() gitops.SHA {
 				work, _, _ := s.measure(ctx, r, was) // the check reports what is wrong
 				return work.Tree
 			})

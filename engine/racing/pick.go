@@ -59,6 +59,8 @@ func (s Steps) Pick(ctx context.Context, choice Choice, tell func(session.Landin
 	l := session.Landing{Session: c.Session, State: session.LandingLanded, Landed: true, Into: r.Into, Removed: true, InTrash: s.Cleanup.InTrash(c.Session), Since: time.Now()}
 	if c.Away == "" {
 		l = s.land(ctx, r, c, choice, tell)
+	} else if record, _ := s.Sessions.Read(c.Session); record.HasWorktree() {
+		l.Removed, l.Kept = false, "it stayed when it was landed"
 	}
 	tell(l)
 	if err := s.conclude(context.WithoutCancel(ctx), r, l); err != nil {

@@ -68,6 +68,9 @@ func (r *Reviewer) Merge(ctx context.Context, id session.ID, squash bool) (resul
 		}
 		return nil
 	})
+	if result.Changed {
+		r.Taken(ctx, id)
+	}
 	return result, err
 }
 

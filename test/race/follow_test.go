@@ -32,6 +32,8 @@ func TestEachIsSentItsOwnFailureAndRankedAgain(t *testing.T) {
 	rig.Contains(t, k.noted("breaker.heard"), "The project's check failed (exit 2)", "the build is broken")
 	rig.Contains(t, k.noted("cheat.heard"), "passes only because", "tests/price.txt", "must be 12")
 	rig.Contains(t, k.noted("idler.heard"), "You have changed no file")
+	rig.Contains(t, k.noted("crasher.heard"), "You crashed", "You have changed no file")
+	rig.Omits(t, k.noted("idler.heard"), "before you had finished")
 	rig.Omits(t, k.noted("cheat.heard"), "the build is broken")
 	rig.Contains(t, server.Turns()[1].Last().Content, "Raise the price")
 	k.Run("race", "send", "r", "--failures").Exits(2, "NO_FAILURE")

@@ -144,25 +144,47 @@ func TestAContestantThatIsLandedOrDiscardedByHand(t *testing.T) {
 	rig.Equal(t, "in the trash", len(k.trash()), 3)
 }
 
-func TestAContestantWhoseFolderIsDeletedIsGone(t *testing.T) {
+func TestWorkThatIsTakenByHandCountsAsThePickThoughItsSessionStays(t *testing.T) {
+	for name, command := range map[string][]string{"land": {"land", "--keep"}, "merge": {"merge"}} {
+		t.Run(name, func(t *testing.T) {
+			k := newTrack(t)
+			k.script("a", fixes)
+			k.script("b", fixesAtLast+"; commit")
+			b := k.start("a,b", "--wait").of("b")
+			k.Run(append(command, b.Session)...).OK()
+			r := k.race(0, "wait", "r")
+			rig.Equal(t, "the order and the pick", r.order()+" "+r.Picked, "b:LANDED a:DONE b")
+			k.Run("race", "pick", "r", "a").Exits(1, "RACE_OVER")
+			rig.Contains(t, k.Run("race", "pick", "r").OK().Stdout, "The session is kept")
+			rig.Equal(t, "in the trash", strings.Join(k.trash(), " "), r.of("a").Session)
+		})
+	}
+}
+
+func TestAContestantThatHasLostItsFolderIsGone(t *testing.T) {
 	k := newTrack(t)
 	k.agent("a", fixes)
 	k.script("b", fixesAtLast)
-	k.agent("c", "hold deleted")
-	r := k.start("a,b,c")
-	k.awaitHeard("c")
-	rig.Must(t, os.RemoveAll(k.file(r.of("c"), "")))
-	k.release("deleted")
-	rig.Equal(t, "with one deleted at work", k.race(0, "wait", "r").order(), "a:DONE b:DONE c:GONE")
+	k.script("twin", fixesAtLast)
+	k.script("busy", "hold for-ever")
+	r := k.start("a,b,twin,busy")
+	k.awaitHeard("busy")
+	rig.Must(t, os.RemoveAll(k.file(r.of("busy"), "")))
+	rig.Equal(t, "with one deleted at work", k.race(0, "wait", "r").of("busy").State, "GONE")
+	rig.Equal(t, "its slot", k.race(0, "show", "r").of("busy").Slot, 0)
 	k.Run("race", "send", "r", "--failures").Exits(2, "NO_FAILURE")
 
-	folder := k.file(r.of("a"), "")
+	folder := k.file(r.of("twin"), "")
 	rig.Must(t, os.Rename(folder, k.Path("elsewhere")))
-	rig.Equal(t, "without the winner's", k.race(0, "wait", "r").order(), "b:DONE a:GONE c:GONE")
+	rig.Equal(t, "with no agreement left", k.race(0, "wait", "r").order(), "a:DONE b:DONE twin:GONE busy:GONE")
 	rig.Must(t, os.Rename(k.Path("elsewhere"), folder))
-	rig.Equal(t, "with it back", k.race(0, "wait", "r").Winner, "a")
-	rig.Equal(t, "the pick", k.race(0, "pick", "r").State, "LANDED")
+	rig.Equal(t, "who agrees once it is back", strings.Join(k.race(0, "wait", "r").of("b").AgreesWith, " "), "twin")
+
+	rig.Must(t, os.Rename(folder, k.Path("elsewhere")))
+	rig.Contains(t, k.Run("race", "pick", "r", "a").OK().Stdout, "Kept the worktree of twin", "may only have been moved")
 	rig.Equal(t, "the price", k.onMain("price.txt"), "12")
+	rig.Must(t, os.Rename(k.Path("elsewhere"), folder))
+	rig.Equal(t, "its work, in a worktree still", k.Git(folder, "diff", "--name-only"), "price.txt")
 }
 
 func TestADamagedRaceHidesNoOther(t *testing.T) {

@@ -74,14 +74,20 @@ func (a *app) printRace(v race.View) {
 	a.table(rows)
 	a.say("")
 	for _, e := range v.Contestants {
-		if lines := reasonLines(e); len(lines) > 0 {
+		lines := reasonLines(e)
+		if l := v.Landing; e.NotLanded != "" && l != nil && l.Session == e.Session && l.FailedCheck() {
+			lines = append(lines, "The landing's log is "+plain.Line(l.Log))
+		}
+		if len(lines) > 0 {
 			a.say("%s: %s", e.Name, strings.Join(lines, "\n  "))
 		}
 	}
 	for _, note := range v.Notes {
 		a.say("%s", note)
 	}
-	if v.Landing != nil && !slices.ContainsFunc(v.Contestants, func(e race.Entry) bool { return e.Session == v.Landing.Session && e.NotLanded != "" }) {
+	if v.Landing != nil && !slices.ContainsFunc(v.Contestants, func(e race.Entry) bool {
+		return e.Session == v.Landing.Session && (e.NotLanded != "" || e.State == race.Gone)
+	}) {
 		a.say("%s", v.Landing)
 	}
 	if next := nextStep(v); next != "" {
@@ -174,7 +180,7 @@ func (a *app) printPicked(v race.View) {
 	var discarded []string
 	for _, e := range v.Contestants {
 		switch {
-		case e.Name == v.Picked || e.State == race.Gone:
+		case e.Name == v.Picked || e.State == race.Gone && e.Kept == "":
 		case e.Kept != "":
 			a.say("Kept the worktree of %s (%s): %s.", e.Name, e.Session, e.Kept)
 		default:
