@@ -187,7 +187,8 @@ func (e *entry) reattach(ctx context.Context, relink bool) ([]string, error) {
 		notes = append(notes, fmt.Sprintf("The name %s has been taken, so the branch has a new one.", w.FirstBranch))
 	}
 	if !e.Files && !state.Exists(target.Path) {
-		notes = append(notes, "Its folder was already gone when it was discarded, so only what Git had is back, and no folder.")
+		notes = append(notes, "Its folder was already gone when it was discarded, so only what Git had is back, and no folder.",
+			"To continue from its branch, run this in its repository: multichat session --from "+string(target.Branch))
 	}
 	if e.Shed {
 		notes = append(notes, "Its build output and caches had expired, so they are not back.")
@@ -247,7 +248,7 @@ func (r Restored) Place() string {
 func (r Restored) String() string {
 	notes := strings.Join(append(slices.Clone(r.Notes), ""), "\n")
 	if r.isHollow {
-		return fmt.Sprintf("Restored the branch of %s.\nBranch: %s\n%sTo continue from it, run this in its repository: multichat session --from %[2]s", r.record.Facts().Name(), r.Branch, notes)
+		return fmt.Sprintf("Restored %s %s.\n%s", r.record.Facts().Name(), r.Place(), strings.TrimSpace(notes))
 	}
 	return fmt.Sprintf("Restored %s.\nWorkspace: %s\nBranch: %s\n%sTo continue it: %s", r.record.Facts().Name(), r.Workspace, r.Branch, notes, r.record.ResumeCommand())
 }

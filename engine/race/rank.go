@@ -59,7 +59,7 @@ func (r Record) Order() []Place {
 	for i, c := range r.Contestants {
 		p := Place{Contestant: c, class: r.classOf(c), Agrees: []Name{}}
 		for _, other := range r.Contestants {
-			if other.Name != c.Name && c.Work.Sum != "" && other.Work.Sum == c.Work.Sum && c.Settled() && other.Settled() && other.Away != Gone {
+			if other.Name != c.Name && c.Work.Sum != "" && other.Work.Sum == c.Work.Sum && c.Settled() && other.Settled() && c.Away != Gone && other.Away != Gone {
 				p.Agrees = append(p.Agrees, other.Name)
 			}
 		}

@@ -20,7 +20,7 @@ func (r Record) reason(order []Place, at int) string {
 	case landed:
 		return "It has been landed, without a pick."
 	case gone:
-		return ending + "Its worktree has been removed."
+		return ending + "Its worktree is gone."
 	case pending:
 		return ending + p.Step
 	case empty:

@@ -114,7 +114,7 @@ type Contestant struct {
 	Cause  string      `json:"cause,omitempty"`
 	Reply  string      `json:"reply,omitempty"`
 	Usage  *room.Usage `json:"usage,omitempty"`
-	Away   State       `json:"away,omitempty"` // Gone while it has no worktree; Landed for good, once the branch has its work without a pick
+	Away   State       `json:"away,omitempty"` // Gone while it has no worktree; Landed while the branch has all of its work, without a pick
 	Kept   string      `json:"kept,omitempty"` // why a pick has not put it away
 	Step   string      `json:"step,omitempty"`
 	Work   Work        `json:"work"`

@@ -76,10 +76,11 @@ func (s Steps) factsOf(c race.Contestant, seen sight) (f facts) {
 
 // away is empty while the contestant is in the race. One that loses its folder at work is stopped first.
 func (f facts) away(c race.Contestant) race.State {
+	isRemoved := f.row.PID == 0 && !f.unknown && !f.session.HasWorktree()
 	switch {
-	case c.Away == race.Landed:
+	case c.Away == race.Landed && !f.works(), isRemoved && f.session.End.Landed != "":
 		return race.Landed
-	case f.lacksFolder && c.End != "", f.row.PID == 0 && !f.unknown && !f.session.HasWorktree():
+	case isRemoved, f.lacksFolder && c.End != "":
 		return race.Gone
 	}
 	return ""

@@ -35,6 +35,9 @@ func (s Steps) Pick(ctx context.Context, choice Choice, tell func(session.Landin
 	c, err := s.choose(r, choice)
 	if err == nil && c.Away == "" {
 		err = s.refuseChanged(ctx, r, c)
+	} else if err == nil && s.readmit(ctx, r, c) {
+		s.Races.Revive()
+		err = fault.Refused("FILES_CHANGED", "%s was landed, but %s lacks some of its work now", c.Name, r.Into).Next("It is back in the race. Look again, then pick: %s", r.Command("wait"))
 	}
 	if err != nil {
 		return err

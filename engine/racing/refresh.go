@@ -3,11 +3,13 @@ package racing
 import (
 	"context"
 	"strings"
+	"time"
 
+	"multichat/engine/fault"
 	"multichat/engine/race"
 )
 
-// Refresh finds the changes that no session's row tells of: an edit where no session is live or after a stop, and a return to the branch.
+// Refresh finds the changes that no session's row tells of: an edit where no session is live or after a stop, a return to the branch, and a landing undone.
 // That takes Git, so a face that polls gets it only now and then.
 func (s Steps) Refresh(ctx context.Context, id race.ID) {
 	r, err := s.Races.Read(id) // the look that follows reports what is wrong
@@ -16,11 +18,35 @@ func (s Steps) Refresh(ctx context.Context, id race.ID) {
 	}
 	s.Races.NowAndThen(id, func() {
 		each(r.Contestants, func(_ int, c race.Contestant) {
-			if c.Result != nil && c.Away == "" && c.Unsteady < mostUnsteady {
+			if c.Away == race.Landed {
+				s.readmit(ctx, r, c)
+			} else if c.Result != nil && c.Away == "" && c.Unsteady < mostUnsteady {
 				s.refresh(ctx, r, c)
 			}
 		})
 	})
+}
+
+// readmit puts a landed contestant back in the race if the branch lacks some of its work: that has grown, or the merge was undone.
+func (s Steps) readmit(ctx context.Context, r race.Record, c race.Contestant) (isBack bool) {
+	record, err := s.Sessions.Read(c.Session)
+	if err != nil || !record.HasWorktree() {
+		return false
+	}
+	if _, lacking, err := s.Review.Preview(ctx, record); len(lacking) == 0 && !fault.Is(err, "MERGE_CONFLICT") {
+		return false
+	}
+	_, _ = s.Races.Change(ctx, r.ID, func(r *race.Record) error { // the next look tries again
+		fresh := r.Contestant(c.Name)
+		if fresh.Round != c.Round || r.Pick != nil {
+			return errOvertaken
+		}
+		if r.SetAway(fresh, "", time.Now()); r.Phase == race.Open {
+			fresh.Recheck()
+		}
+		return nil
+	})
+	return true
 }
 
 func (s Steps) refresh(ctx context.Context, r race.Record, c race.Contestant) {

@@ -129,7 +129,10 @@ func (s Steps) chosen(r race.Record, names []string) (all []race.Contestant, _ e
 }
 
 func noWorktree(c race.Contestant) error {
-	return fault.Refused("WORKSPACE_MISSING", "the worktree of %s has been removed", c.Name).Next("If it is in the trash, bring it back with: multichat restore %s", c.Session)
+	if c.Away == race.Landed {
+		return fault.Refused("RACE_OVER", "%s has been landed, and is out of the race", c.Name).Next("If its session is live, prompt it with: multichat send %s", c.Session)
+	}
+	return fault.Refused("WORKSPACE_MISSING", "the worktree of %s is gone", c.Name).Next("Put its folder back, or if it is in the trash: multichat restore %s", c.Session)
 }
 
 func (s Steps) address(r race.Record, followUp FollowUp) (to []race.Contestant, texts []string, _ error) {

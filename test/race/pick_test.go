@@ -161,6 +161,35 @@ func TestWorkThatIsTakenByHandCountsAsThePickThoughItsSessionStays(t *testing.T)
 	}
 }
 
+func TestALandedContestantIsBackOnceTheBranchLacksItsWork(t *testing.T) {
+	k := newTrack(t)
+	k.script("a", fixes+"; commit")
+	k.script("b", fixesAtLast)
+	a := k.start("a,b", "--wait").of("a")
+	k.Run("merge", a.Session).OK()
+	k.Run("race", "send", "r", "More", "--to", "a").Exits(1, "RACE_OVER")
+	k.Git(k.repo, "reset", "--hard", "HEAD~1")
+	rig.Equal(t, "with the merge undone", k.race(0, "wait", "r").order(), "a:DONE b:DONE")
+
+	k.Run("land", a.Session, "--keep").OK()
+	k.Write(k.file(a, "more.txt"), "more\n")
+	k.Run("race", "pick", "r").Exits(1, "FILES_CHANGED")
+	rig.Equal(t, "in the trash", len(k.trash()), 0)
+	k.race(0, "wait", "r")
+	k.race(0, "pick", "r", "a")
+	rig.Equal(t, "its later file", k.onMain("more.txt"), "more")
+}
+
+func TestAContestantThatIsMergedAtWorkKeepsItsTimeLimit(t *testing.T) {
+	k := newTrack(t)
+	k.script("a", fixes+"; commit; hold for-ever")
+	a := k.start("a").of("a")
+	rig.Eventually(t, "its commit", func() bool { return k.Git(k.file(a, ""), "log", "-1", "--format=%s") == "Its own commit" })
+	k.Run("merge", a.Session).OK()
+	r := k.race(0, "show", "r")
+	rig.Equal(t, "the race and its contestant", r.State+" "+r.order(), "RUNNING a:WORKING")
+}
+
 func TestAContestantThatHasLostItsFolderIsGone(t *testing.T) {
 	k := newTrack(t)
 	k.agent("a", fixes)

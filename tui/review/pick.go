@@ -63,6 +63,9 @@ func pickDialog(c *pane.Context, v race.View, e race.Entry, plan ops.LandPlan) *
 	}
 	g := c.NewDialog("Pick "+string(e.Name)+" in "+v.Name+"?", kit.Button{Label: "Cancel", Keys: "n esc q"},
 		kit.Button{Label: "Squash and land", Keys: "s", Run: pick(true)}, kit.Button{Label: "Land", Keys: "y", Run: pick(false)})
+	if e.State == race.Landed {
+		g = c.NewDialog("End "+v.Name+" with "+string(e.Name)+"?", kit.Button{Label: "Cancel", Keys: "n esc q"}, kit.Button{Label: "Put the others away", Keys: "y", Run: pick(false)})
+	}
 	g.Border, g.Width = kit.Warn, kit.DialogWidth+8
 	g.Content = func(width int) []kit.Line { return kit.ListFacts(width, true, pickFacts(c, v, e, plan)) }
 	return g
@@ -86,10 +89,14 @@ func pickFacts(c *pane.Context, v race.View, e race.Entry, plan ops.LandPlan) []
 		}
 	}
 	var fate kit.Line
+	when := " once it has landed"
+	if e.State == race.Landed {
+		when = ""
+	}
 	if days := c.Settings().Trash; others != nil && days == 0 {
-		fate = kit.Text.F("%s: closed once it has landed. Their worktrees stay, as trashDays is 0.", plain.Join(others))
+		fate = kit.Text.F("%s: closed%s. Their worktrees stay, as trashDays is 0.", plain.Join(others), when)
 	} else if others != nil {
-		fate = kit.Text.F("%s: closed and discarded once it has landed. They can be restored for %s.", plain.Join(others), days.InWords())
+		fate = kit.Text.F("%s: closed and discarded%s. They can be restored for %s.", plain.Join(others), when, days.InWords())
 	}
 	if e.State == race.Landed {
 		return []kit.Fact{{Label: "Result", Value: standing}, {Label: "Others", Value: fate}}
