@@ -153,16 +153,26 @@ func pushTour(w *rig.World, c client, id string) {
 // raceTour holds a race of one model, whose work is done for it.
 func raceTour(w *rig.World, c client) {
 	t, repo, it := w.T, w.Repo("track"), args{"race": "tour"}
-	started := c.call("start_race", args{"task": "Look", "name": "tour", "with": []string{"local/alpha"}, "project": repo, "check": "git status", "wait": true})
+	// A call gives up before a slow machine is done, and a client then waits on.
+	finish := func(tool string, arguments args) value {
+		v := c.call(tool, arguments)
+		for range 4 {
+			if v.get("timedOut") == "true" {
+				v = c.call("wait_race", it)
+			}
+		}
+		return v
+	}
+	started := finish("start_race", args{"task": "Look", "name": "tour", "with": []string{"local/alpha"}, "project": repo, "check": "git status", "wait": true})
 	rig.Equal(t, "with nothing changed", started.get("state")+started.get("winner")+started.get("contestants", 0, "state"), "DONEEMPTY")
 	c.refuses("NO_WINNER", "pick_race", it)
 	w.Write(w.Path(strings.TrimSpace(w.Run("path", started.get("contestants", 0, "session")).OK().Stdout), "new.txt"), "work")
 	rig.Equal(t, "who had the follow-up", c.call("send_to_race", args{"race": "tour", "text": "Again"}).get("sent", 0, "contestant"), "local/alpha")
-	rig.Equal(t, "the winner", c.call("wait_race", it).get("winner"), "local/alpha")
-	rig.Equal(t, "checked again", c.call("check_race", args{"race": "tour", "wait": true}).get("contestants", 0, "check", "state"), "PASSED")
-	rig.Equal(t, "stopped", c.call("stop_race", it).get("state"), "STOPPED")
+	rig.Equal(t, "the winner", finish("wait_race", it).get("winner"), "local/alpha")
+	rig.Equal(t, "checked again", finish("check_race", args{"race": "tour", "wait": true}).get("contestants", 0, "check", "state"), "PASSED")
+	rig.Equal(t, "stopped", finish("stop_race", it).get("state"), "STOPPED")
 	seen := c.call("get_race", it).get("contestants", 0, "tree")
-	rig.Equal(t, "picked", c.call("pick_race", args{"race": "tour", "seen": seen}).get("state"), "LANDED")
+	rig.Equal(t, "picked", finish("pick_race", args{"race": "tour", "seen": seen}).get("state"), "LANDED")
 	rig.Equal(t, "what landed", w.Git(repo, "show", "main:new.txt"), "work")
 	rig.Equal(t, "the tally", c.call("list_races", nil).get("tally", 0, "picked"), "1")
 	c.call("delete_race", it)

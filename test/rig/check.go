@@ -10,7 +10,8 @@ import (
 )
 
 // Patience is how long anything is waited for. It is only ever spent on a failure.
-const Patience = 90 * time.Second
+// Under Wine on a busy machine, one race takes most of a minute.
+const Patience = 2 * time.Minute
 
 const requireVariable = "MULTICHAT_TEST_REQUIRE_TOOLS"
 
