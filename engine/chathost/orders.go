@@ -24,13 +24,14 @@ func (o *order) prompt() room.Ticket {
 }
 
 // ready waits for the setup, and for the end of a command that was stopped.
+// A session that is ending is never ready, or its turn would go on before a close has stopped it.
 func (s *server) ready(ctx context.Context, _ struct{}) (room.Workspace, error) {
 	s.look()
 	s.mu.Lock()
 	again, running := s.setupDue, s.latest != nil && s.latest.Prompt > s.standing.Done
 	s.setupDue = false
 	s.mu.Unlock()
-	if running { // a runner has come back for its outcome
+	if running && s.shell.Context().Err() == nil { // a runner has come back for its outcome
 		return s.workspace, nil
 	}
 	if again {
