@@ -246,9 +246,12 @@ var StopRace = Define(Spec{
 	if err := s.Stop(ctx, id); err != nil {
 		return RaceReport{}, err
 	}
-	report, err := ThenWait{Wait: true, Timeout: in.Timeout}.report(ctx, s.Engine, id)
-	report.waited = false
-	return report, err
+	limited, cancel := context.WithTimeout(ctx, in.Timeout.orForever())
+	defer cancel()
+	closed := s.AwaitStop(limited, id)
+	report, err := ThenWait{}.report(ctx, s.Engine, id)
+	report.TimedOut = !closed && report.State.Busy()
+	return report, cmp.Or(context.Cause(ctx), err)
 }))
 
 // DeleteRace also takes it out of the tally.

@@ -24,6 +24,15 @@ func (s Steps) AwaitPick(ctx context.Context, id race.ID) {
 	_, _ = s.until(ctx, id, func(now race.View) bool { return now.State != race.Landing }) // the caller looks again
 }
 
+// AwaitStop returns once a stop has closed the sessions. A follow-up may have the race running again by then.
+func (s Steps) AwaitStop(ctx context.Context, id race.ID) (closed bool) {
+	_, err := s.until(ctx, id, func(race.View) bool {
+		r, _ := s.Races.Read(id) // the caller looks again
+		return !r.Closing
+	})
+	return err == nil
+}
+
 func (s Steps) until(ctx context.Context, id race.ID, enough func(race.View) bool) (race.View, error) {
 	for began := time.Now(); ; {
 		view, err := s.Look(ctx, id)

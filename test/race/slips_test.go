@@ -150,6 +150,17 @@ func TestAStopWaitsForAFollowUpAndNoticesLaterEdits(t *testing.T) {
 	rig.Contains(t, k.race(0, "show", "r").of("a").Reason, "changed since the race was stopped")
 }
 
+func TestAStopDoesNotWaitForAFollowUpThatComesAfterIt(t *testing.T) {
+	k := newTrack(t)
+	k.agent("a", fixes, "hold never")
+	k.start("a", "--wait")
+	stopping := k.Spawn("race", "stop", "r")
+	k.await("the stop", func(r report) bool { return r.State == "STOPPED" })
+	k.race(0, "send", "r", "More")
+	stopping.Wait().OK()
+	rig.Equal(t, "afterwards", k.race(0, "show", "r").State, "RUNNING")
+}
+
 func TestAKilledFollowUpLeavesTheResult(t *testing.T) {
 	k := newTrack(t)
 	k.script("a", fixes)
