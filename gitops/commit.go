@@ -2,12 +2,9 @@ package gitops
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 )
 
 // IsHidden reports whether Git has been told not to look at the file.
@@ -50,30 +47,6 @@ func (s Scratch) CommitDraft(ctx context.Context, message string) error {
 	s.mayAsk = s.Enabled(ctx, "commit.gpgSign")
 	_, err := s.withInput(message).run(ctx, "commit", "--quiet", "--cleanup=whitespace", "--file=-")
 	return err
-}
-
-// IndexLocked is the path of a lock on an index that did not go away.
-type IndexLocked string
-
-func (l IndexLocked) Error() string { return string(l) + " exists" }
-
-// LockIndex takes Git's own lock, and gives another Git a moment to let go of it.
-func LockIndex(adminDir string) (unlock func(), _ error) {
-	lock := filepath.Join(adminDir, "index.lock")
-	for pause := time.Millisecond; ; pause *= 2 {
-		file, err := os.OpenFile(lock, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		switch {
-		case err == nil:
-			_ = file.Close() // it is empty
-			return func() { _ = os.Remove(lock) }, nil
-		case pause < time.Second: // Windows denies access to a file that is being deleted, so any error may pass
-			time.Sleep(pause)
-		case errors.Is(err, fs.ErrExist):
-			return nil, IndexLocked(lock)
-		default:
-			return nil, err
-		}
-	}
 }
 
 // Merging is a merge that has stopped before its commit.

@@ -82,15 +82,25 @@ func (r *Reviewer) commitTurn(ctx context.Context, id session.ID) (locks.Release
 		return nil, err
 	}
 	_ = advance.Mend(ctx, r.home) // a dashboard may outlive a sync that was killed halfway; every command warns of a failure
-	// The Git of a commit that was killed reads its draft again after its hook. With that gone, it would commit no files at all.
-	var killed proc.Group
-	if record, err := r.sessions.Read(id); err == nil && state.Read(groupFile(record), &killed) == nil {
-		if err := proc.Stop(killed.Members, time.Second); err != nil {
+	if record, err := r.sessions.Read(id); err == nil && record.Workspace.AdminDir != "" {
+		if err := clearKilledCommit(record); err != nil {
 			release()
-			return nil, fault.Busy("CHECKOUT_BUSY", "an earlier commit is still at work in %s: %w", record.Facts().Name(), err).Next("End those processes, then try again.")
+			return nil, err
 		}
 	}
 	return release, nil
+}
+
+// clearKilledCommit needs the session's commitTurn.
+func clearKilledCommit(record session.Record) error {
+	// Its Git reads the draft again after a hook. With that gone, it would commit no files at all.
+	var killed proc.Group
+	if state.Read(groupFile(record), &killed) == nil {
+		if err := proc.Stop(killed.Members, time.Second); err != nil {
+			return fault.Busy("CHECKOUT_BUSY", "an earlier commit is still at work in %s: %w", record.Facts().Name(), err).Next("End those processes, then try again.")
+		}
+	}
+	return indexLock(record).Release()
 }
 
 // groupFile names the processes of a git commit, for as long as its draft is there.
@@ -202,10 +212,9 @@ func (t worktree) withoutHidden(paths []string) []string {
 
 // adopt makes a draft the index.
 func (t worktree) adopt(d draft) error {
-	unlock, err := gitops.LockIndex(t.Workspace.AdminDir)
-	if err != nil {
+	lock := indexLock(t.Record)
+	if err := lock.Take(draftFolder(t.Record)); err != nil {
 		return err
 	}
-	defer unlock()
-	return state.Rename(d.IndexFile(), filepath.Join(t.Workspace.AdminDir, "index"))
+	return errors.Join(state.Rename(d.IndexFile(), filepath.Join(t.Workspace.AdminDir, "index")), lock.Release())
 }

@@ -3,12 +3,12 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 
 	"multichat/engine/fault"
 	"multichat/engine/plain"
+	"multichat/engine/review/advance"
 	"multichat/engine/session"
 	"multichat/gitops"
 )
@@ -25,17 +25,18 @@ func draftFolder(record session.Record) string {
 	return filepath.Join(record.Workspace.AdminDir, "multichat-commit")
 }
 
+// indexLock has one key for all commits, since they take turns.
+func indexLock(record session.Record) advance.IndexLock {
+	return advance.IndexLock{AdminDir: record.Workspace.AdminDir, Key: "multichat commit"}
+}
+
 // draft needs the session's commitTurn. The caller closes it.
 func (t worktree) draft(ctx context.Context, seen gitops.SHA) (d draft, err error) {
 	adminDir := t.Workspace.AdminDir
-	unlock, err := gitops.LockIndex(adminDir)
-	if lock, ok := errors.AsType[gitops.IndexLocked](err); ok {
-		return d, fault.Busy("CHECKOUT_BUSY", "another Git is at work in %s: %w", t.Facts().Name(), lock).
+	if err := indexLock(t.Record).AwaitFree(); err != nil {
+		return d, fault.Busy("CHECKOUT_BUSY", "another Git is at work in %s: %w", t.Facts().Name(), err).
 			Next("Nothing was changed. Wait for it, or if no Git is running delete the lock file. Then try again.")
-	} else if err != nil {
-		return d, err
 	}
-	unlock() // a hook may take minutes, and a kill would leave the lock behind
 	folder := draftFolder(t.Record)
 	if err := cmp.Or(os.RemoveAll(folder), os.Mkdir(folder, 0o777)); err != nil {
 		return d, err

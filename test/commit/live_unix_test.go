@@ -97,6 +97,13 @@ func TestACommitThatIsCutShort(t *testing.T) {
 	cut("post-commit", syscall.SIGKILL)
 	rig.Equal(t, "the next one has more to commit", w.commit().Changed, false)
 	rig.Equal(t, "a commit that was made", w.message()+w.status(), "Add next.txt")
+
+	w.write("last.txt", "last\n")
+	cut("post-commit", syscall.SIGKILL)
+	w.Write(w.admin("index.lock"), "multichat commit") // as a kill leaves it a moment later, when no hook can hold the commit
+	w.commit()
+	rig.Equal(t, "a commit that was made", w.message()+w.status(), "Add last.txt")
+	w.git("add", "--all")
 }
 
 func TestTwoCommitsAtOnceMakeOne(t *testing.T) {

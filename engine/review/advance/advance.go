@@ -216,7 +216,7 @@ func (r *run) swapIn(ctx context.Context, s *swap) error {
 	if err := state.Rename(r.turn.path("index"), r.indexFile()); err != nil {
 		return err
 	}
-	return r.unlockIndex()
+	return r.indexLock().Release()
 }
 
 // refresh only saves later commands time: a rename changes what Git knows a file by.

@@ -2,7 +2,6 @@ package advance
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -25,55 +24,14 @@ func locked(cause error) error {
 		Next("Wait for it, or if no Git is running delete the lock file. Then try again.")
 }
 
-func (r *run) holdsIndex() bool {
-	text, _ := state.ReadFile(r.indexFile() + ".lock")
-	return string(text) == r.Key
-}
+func (r *run) indexLock() IndexLock { return IndexLock{r.Checkout.AdminDir, r.Key} }
 
-// lockIndex takes Git's own lock. The file holds the run's key, so that after a kill
-// it is told from anyone else's.
 func (r *run) lockIndex() error {
-	if r.holdsIndex() {
-		return nil
-	}
-	key, lock := r.turn.path("key"), r.indexFile()+".lock"
-	if text, _ := os.ReadFile(key); string(text) != r.Key {
-		if err := os.WriteFile(key, []byte(r.Key), 0o666); err != nil {
-			return err
-		}
-	}
-	for pause := time.Millisecond; ; pause *= 2 {
-		err := os.Link(key, lock) // whole from its first instant
-		if err != nil && !errors.Is(err, fs.ErrExist) {
-			err = create(lock, r.Key) // the disk has no hard links
-		}
-		if !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-		if pause > patience {
-			return locked(errors.New(lock + " exists"))
-		}
-		time.Sleep(pause)
-	}
-}
-
-func create(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err != nil {
-		_ = os.Remove(path)
+	err := r.indexLock().Take(r.turn.path())
+	if _, taken := errors.AsType[IndexLocked](err); taken {
+		return locked(err)
 	}
 	return err
-}
-
-func (r *run) unlockIndex() error {
-	if !r.holdsIndex() {
-		return nil
-	}
-	return state.Remove(r.indexFile() + ".lock")
 }
 
 // clearRefLocks removes the locks of the run's own git, if that was killed. Git does not

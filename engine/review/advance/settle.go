@@ -116,7 +116,7 @@ func (r *run) settleCheckout(ctx context.Context, moved bool) error {
 			return err
 		}
 	}
-	if err := cmp.Or(state.Remove(r.turn.path(swapFile)), r.unlockIndex()); err != nil {
+	if err := cmp.Or(state.Remove(r.turn.path(swapFile)), r.indexLock().Release()); err != nil {
 		return err
 	}
 	return os.RemoveAll(r.side())
