@@ -100,6 +100,8 @@ func (s *server) look() {
 		standing = room.Standing{Model: s.standing.Model, State: room.Settled, Done: max(s.standing.Done, s.latest.prompt()), Stopped: true}
 	case err != nil:
 		return
+	case standing.AskedFor != "" && standing.AskedFor != s.workspace.Host:
+		standing.Approval = nil // its shell has gone, so the runner is about to drop it
 	}
 	if s.standing = standing; s.latest != nil && s.latest.Prompt <= standing.Done {
 		s.latest.interrupt()

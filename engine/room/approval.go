@@ -28,6 +28,7 @@ type Approval struct {
 type asked struct {
 	Approval
 	Step    int     `json:"step"`
+	Host    HostID  `json:"host,omitempty"`
 	Verdict Verdict `json:"verdict,omitempty"`
 }
 
@@ -50,7 +51,7 @@ func (t *turn) approval(ctx context.Context, step int, command string) (verdict 
 		case h.Project != nil && h.Project.AllowCommands:
 			verdict = Allow
 		default:
-			l.Front.Asked = asked{Approval: Approval{agent.QuestionAt(time.Now()), command}, Step: step}
+			l.Front.Asked = asked{Approval: Approval{agent.QuestionAt(time.Now()), command}, Step: step, Host: t.workspace.Host}
 			return l.save()
 		}
 		return nil

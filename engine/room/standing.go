@@ -10,6 +10,7 @@ type Standing struct {
 	Model    ModelName
 	State    State
 	Approval *Approval
+	AskedFor HostID // whose shell the Approval is meant for, if that is on record
 	Failure
 	Queued  []Queued  // without the prompt at the front
 	Done    Ticket    // no prompt up to this one is left to run
@@ -25,7 +26,7 @@ func (s *Store) StandingOf(ctx context.Context, room ID, chat ChatID) (standing 
 		if err != nil {
 			return err
 		}
-		standing = Standing{Model: c.Model, State: l.state(), Approval: l.waiting(), Done: Ticket(l.Done), Stopped: l.Stopped, Changed: l.Time}
+		standing = Standing{Model: c.Model, State: l.state(), Approval: l.waiting(), AskedFor: l.Front.Asked.Host, Done: Ticket(l.Done), Stopped: l.Stopped, Changed: l.Time}
 		if stalled = l.stalled(); len(l.queue) > 0 {
 			standing.Failure, standing.Queued = l.Front.Failure, queuedOf(l.queue[1:])
 		}

@@ -17,6 +17,7 @@ func TestACommandForAShellThatHasGoneIsNotRun(t *testing.T) {
 	rig.Must(t, host.Kill())
 	c := w.next()
 	rig.Contains(t, c.prompt(), "Not run", "Your shell was restarted, in "+w.sessions[0].Workspace)
+	rig.Equal(t, "the question of the new shell", w.agent(1).Question, "")
 
 	c.use("shell", shell("touch meant"))
 	rig.Contains(t, w.awaitAgent(1, "NEEDS_YOU").Question, "touch meant")
