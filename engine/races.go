@@ -24,7 +24,7 @@ func (e *Engine) noteRaces(views []session.View) {
 }
 
 // countAsPicked tells a contestant's race that the branch has taken its work, unless that is a pick's doing.
-// One that is still at work stays in the race, and under its time limit.
+// One that is still at work stays in the race and under its time limit, until it ends.
 func (e *Engine) countAsPicked(ctx context.Context, id session.ID) {
 	record, err := e.Sessions.Read(id)
 	if err != nil || record.Race == "" {
@@ -32,7 +32,11 @@ func (e *Engine) countAsPicked(ctx context.Context, id session.ID) {
 	}
 	_, _ = e.Races.Change(context.WithoutCancel(ctx), record.Race, func(r *race.Record) error { // it may have been forgotten
 		c := r.Contestant(race.Name(record.Contestant))
-		if c != nil && c.End != "" && r.Phase != race.Picked && (r.Pick == nil || r.Pick.Contestant != c.Name) {
+		switch {
+		case c == nil || r.Phase == race.Picked || r.Pick != nil && r.Pick.Contestant == c.Name:
+		case c.End == "":
+			c.Merged = true
+		default:
 			r.SetAway(c, race.Landed, time.Now())
 			r.Landing = nil // a pick that failed is no news now
 		}

@@ -151,7 +151,7 @@ var StopCheck = Define(Spec{Effect: Destroys}, onSession(func(ctx context.Contex
 	if err != nil {
 		return host.Job{}, err
 	}
-	return e.Job(ctx, id, host.JobRequest{Job: &running.Job, Stop: true, Wait: Seconds(0).orForever()})
+	return e.Job(ctx, id, host.JobRequest{Job: &running.Job, Stop: true, Wait: host.Unbounded})
 }))
 
 // FailurePrompt tells an agent of the session's latest failure: its check's, or its landing's check's or commit's.

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"multichat/engine/config"
+	"multichat/engine/host"
 )
 
 // A Field is one field of a request, for a face whose users type it. These tags describe it:
@@ -155,7 +156,7 @@ func (s *Seconds) deadline() time.Time {
 }
 
 // orForever is for a wait whose 0 would mean none.
-func (s Seconds) orForever() time.Duration { return cmp.Or(s.Duration(), 365*24*time.Hour) }
+func (s Seconds) orForever() time.Duration { return cmp.Or(s.Duration(), host.Unbounded) }
 
 // A Count is a whole number that is not negative.
 type Count int

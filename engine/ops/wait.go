@@ -162,7 +162,7 @@ const (
 
 func restOf(ctx context.Context, e *engine.Engine, id session.ID, ticket terminal.Ticket) (terminal.Rest, error) {
 	if record, err := e.Sessions.Find(string(id)); err != nil || record.Kind == session.KindTerminal || record.Kind == session.KindRoom {
-		return askHosted[terminal.Rest](ctx, e, id, host.Await, ticket, Seconds(0).orForever())
+		return askHosted[terminal.Rest](ctx, e, id, host.Await, ticket, host.Unbounded)
 	}
 	// A shell tells of its commands in the slot index.
 	watching, rested := context.WithCancel(ctx)

@@ -124,6 +124,8 @@ type Contestant struct {
 	// Refusal is its latest landing, if that failed by its own fault. It counts while its files are still those of RefusedTree.
 	Refusal     *session.Landing `json:"refusal,omitempty"`
 	RefusedTree gitops.SHA       `json:"refusedTree,omitempty"`
+	// Merged is set from a merge in the middle of its work until that ends, when the branch may or may not have all of it.
+	Merged bool `json:"merged,omitempty"`
 	// Unsteady counts the checks in a row during which its files changed.
 	Unsteady int `json:"unsteady,omitempty"`
 }

@@ -18,7 +18,6 @@ import (
 	"multichat/engine/room"
 	"multichat/engine/session"
 	"multichat/engine/state"
-	"multichat/gitops"
 )
 
 // Steps are for the races of one home.
@@ -114,9 +113,15 @@ func (f facts) usage() *room.Usage {
 // mostUnsteady is how many checks in a row may find the files changed under them, before it is left at that.
 const mostUnsteady = 2
 
-// notice takes in what has happened to a contestant outside the race: a prompt, an edit or a discard.
-func notice(r race.Record, c *race.Contestant, f facts, now time.Time, present func() gitops.SHA) {
-	if away := f.away(*c); away != c.Away {
+// notice takes in what has happened to a contestant outside the race: a prompt, an edit, a merge or a discard.
+func (s Steps) notice(ctx context.Context, r race.Record, c *race.Contestant, f facts) {
+	now, away := time.Now(), f.away(*c)
+	if c.Merged && c.End != "" && !f.works() {
+		if c.Merged = false; away == "" && s.shareOnBranch(ctx, c.Session) == allOfIt {
+			away = race.Landed
+		}
+	}
+	if away != c.Away {
 		r.SetAway(c, away, now)
 	}
 	switch tree := f.row.Git.Tree; {
@@ -124,7 +129,8 @@ func notice(r race.Record, c *race.Contestant, f facts, now time.Time, present f
 	case f.works() && (c.End == race.Done || c.Result != nil): // one that ran out of time is still being stopped
 		c.Wake(now)
 	case c.Result != nil && c.Unsteady < mostUnsteady && tree != "" && tree != c.Work.Tree && tree != c.Work.Row && len(f.row.Jobs) == 0:
-		if c.Work.Row = tree; present() != c.Work.Tree {
+		present, _, _ := s.measure(ctx, r, *c) // the check reports what is wrong
+		if c.Work.Row = tree; present.Tree != c.Work.Tree {
 			c.Recheck()
 		}
 	}
@@ -139,12 +145,9 @@ func (s Steps) update(ctx context.Context, r race.Record, seen sight) (race.Reco
 	for _, was := range r.Contestants {
 		now := was
 		if !r.Picking() || r.Pick.Contestant != was.Name {
-			notice(r, &now, s.factsOf(was, seen), time.Now(), func() gitops.SHA {
-				work, _, _ := s.measure(ctx, r, was) // the check reports what is wrong
-				return work.Tree
-			})
+			s.notice(ctx, r, &now, s.factsOf(was, seen))
 		}
-		if now.Round != was.Round || now.Work.Row != was.Work.Row {
+		if now.Round != was.Round || now.Work.Row != was.Work.Row || now.Merged != was.Merged {
 			noticed = append(noticed, [2]race.Contestant{was, now})
 		}
 	}

@@ -163,10 +163,7 @@ func (s Steps) conclude(ctx context.Context, was race.Record, l session.Landing)
 // hasLanded asks Git, for a pick that may have died between moving the branch and saying so.
 func (s Steps) hasLanded(ctx context.Context, id session.ID) (l session.Landing, _ bool) {
 	record, err := s.Sessions.Read(id)
-	if err != nil || s.MendMerges(ctx) != nil {
-		return l, false
-	}
-	if _, lacking, err := s.Review.Preview(ctx, record); err != nil || len(lacking) > 0 {
+	if err != nil || s.MendMerges(ctx) != nil || s.shareOnBranch(ctx, id) != allOfIt {
 		return l, false
 	}
 	l = session.Landing{Session: id, Title: record.Facts().Title(), State: session.LandingLanded, Landed: true, Since: time.Now()}

@@ -7,6 +7,7 @@ import (
 
 	"multichat/engine/fault"
 	"multichat/engine/race"
+	"multichat/engine/session"
 )
 
 // Refresh finds the changes that no session's row tells of: an edit where no session is live or after a stop, a return to the branch, and a landing undone.
@@ -27,13 +28,32 @@ func (s Steps) Refresh(ctx context.Context, id race.ID) {
 	})
 }
 
+// A share is how much of a session's work its branch has.
+type share int
+
+const (
+	unknownShare share = iota
+	notAllOfIt
+	allOfIt
+)
+
+func (s Steps) shareOnBranch(ctx context.Context, id session.ID) share {
+	record, err := s.Sessions.Read(id)
+	if err != nil {
+		return unknownShare
+	}
+	switch _, lacking, err := s.Review.Preview(ctx, record); {
+	case len(lacking) > 0 || fault.Is(err, "MERGE_CONFLICT"):
+		return notAllOfIt
+	case err != nil:
+		return unknownShare
+	}
+	return allOfIt
+}
+
 // readmit puts a landed contestant back in the race if the branch lacks some of its work: that has grown, or the merge was undone.
 func (s Steps) readmit(ctx context.Context, r race.Record, c race.Contestant) (isBack bool) {
-	record, err := s.Sessions.Read(c.Session)
-	if err != nil || !record.HasWorktree() {
-		return false
-	}
-	if _, lacking, err := s.Review.Preview(ctx, record); len(lacking) == 0 && !fault.Is(err, "MERGE_CONFLICT") {
+	if record, _ := s.Sessions.Read(c.Session); !record.HasWorktree() || s.shareOnBranch(ctx, c.Session) != notAllOfIt {
 		return false
 	}
 	_, _ = s.Races.Change(ctx, r.ID, func(r *race.Record) error { // the next look tries again

@@ -180,14 +180,21 @@ func TestALandedContestantIsBackOnceTheBranchLacksItsWork(t *testing.T) {
 	rig.Equal(t, "its later file", k.onMain("more.txt"), "more")
 }
 
-func TestAContestantThatIsMergedAtWorkKeepsItsTimeLimit(t *testing.T) {
-	k := newTrack(t)
-	k.script("a", fixes+"; commit; hold for-ever")
-	a := k.start("a").of("a")
-	rig.Eventually(t, "its commit", func() bool { return k.Git(k.file(a, ""), "log", "-1", "--format=%s") == "Its own commit" })
-	k.Run("merge", a.Session).OK()
-	r := k.race(0, "show", "r")
-	rig.Equal(t, "the race and its contestant", r.State+" "+r.order(), "RUNNING a:WORKING")
+func TestAMergeAtWorkCountsAsThePickIfNoMoreWorkFollows(t *testing.T) {
+	for name, c := range map[string]struct{ then, want string }{"no more": {"", "a:LANDED a"}, "more": {"; write more.txt more", "a:DONE "}} {
+		t.Run(name, func(t *testing.T) {
+			k := newTrack(t)
+			k.script("a", fixes+"; commit; hold merged"+c.then)
+			a := k.start("a").of("a")
+			rig.Eventually(t, "its commit", func() bool { return k.Git(k.file(a, ""), "log", "-1", "--format=%s") == "Its own commit" })
+			k.Run("merge", a.Session).OK()
+			r := k.race(0, "show", "r")
+			rig.Equal(t, "the race and its contestant", r.State+" "+r.order(), "RUNNING a:WORKING")
+			k.release("merged")
+			r = k.race(0, "wait", "r")
+			rig.Equal(t, "the contestant and the pick", r.order()+" "+r.Picked, c.want)
+		})
+	}
 }
 
 func TestAContestantThatHasLostItsFolderIsGone(t *testing.T) {

@@ -61,10 +61,12 @@ func pickDialog(c *pane.Context, v race.View, e race.Entry, plan ops.LandPlan) *
 			})
 		}
 	}
-	g := c.NewDialog("Pick "+string(e.Name)+" in "+v.Name+"?", kit.Button{Label: "Cancel", Keys: "n esc q"},
-		kit.Button{Label: "Squash and land", Keys: "s", Run: pick(true)}, kit.Button{Label: "Land", Keys: "y", Run: pick(false)})
-	if e.State == race.Landed {
-		g = c.NewDialog("End "+v.Name+" with "+string(e.Name)+"?", kit.Button{Label: "Cancel", Keys: "n esc q"}, kit.Button{Label: "Put the others away", Keys: "y", Run: pick(false)})
+	var g *kit.Dialog
+	if cancel := (kit.Button{Label: "Cancel", Keys: "n esc q"}); e.State == race.Landed {
+		g = c.NewDialog("End "+v.Name+" with "+string(e.Name)+"?", cancel, kit.Button{Label: "Put the others away", Keys: "y", Run: pick(false)})
+	} else {
+		g = c.NewDialog("Pick "+string(e.Name)+" in "+v.Name+"?", cancel,
+			kit.Button{Label: "Squash and land", Keys: "s", Run: pick(true)}, kit.Button{Label: "Land", Keys: "y", Run: pick(false)})
 	}
 	g.Border, g.Width = kit.Warn, kit.DialogWidth+8
 	g.Content = func(width int) []kit.Line { return kit.ListFacts(width, true, pickFacts(c, v, e, plan)) }
