@@ -19,7 +19,7 @@ func TestTheDashboardShowsAServiceStartFailAndStartAgain(t *testing.T) {
 	term := w.Terminal(80, 24)
 	term.Await("Rooms")
 	term.Press("6")
-	term.Await("b backends")
+	term.Await("local/tiny", "b backends")
 	term.Press("Enter")
 	term.Await("Its server is starting")
 	term.Press("Escape")
