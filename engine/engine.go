@@ -63,7 +63,10 @@ func Open(dir string, defaults []byte) (*Engine, error) {
 	e.Rooms = room.NewStore(home, e.Settings, e.detachRunner)
 	e.Rooms.Sessions = roomSessions{e}
 	e.Races = race.NewStore(home)
-	e.Review.Taken = e.countAsPicked
+	e.Review.Taken = func(ctx context.Context, id session.ID) {
+		e.Landings.ForgetFailure(id)
+		e.countAsPicked(ctx, id)
+	}
 	e.join()
 	return e, nil
 }

@@ -48,6 +48,13 @@ func (q *Queue) forget(e entry) {
 	}
 }
 
+// ForgetFailure is for a session whose work has reached the branch by another way.
+func (q *Queue) ForgetFailure(id session.ID) {
+	if e, found := q.look(id); found && e.State == session.LandingFailed {
+		q.forget(e)
+	}
+}
+
 // Latest is a session's last landing, while that is remembered.
 func (q *Queue) Latest(id session.ID) (session.Landing, bool) {
 	e, found := q.look(id)

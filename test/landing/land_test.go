@@ -103,6 +103,15 @@ func TestAConflictWithOneThatFailsIsNoReasonToRefuse(t *testing.T) {
 	rig.Equal(t, "its files", s.Git(late.Workspace, "status", "--porcelain"), "")
 }
 
+func TestAMergeTakesTheMarkOfAFailedLandingAway(t *testing.T) {
+	s := newShop(t)
+	bad := s.worker("bad", "cart.use", "missing\n")
+	s.land(1, bad.ID)
+	rig.Equal(t, "its row", s.row(bad).Landing.Code, "LAND_CHECK_FAILED")
+	s.Run("merge", bad.ID).OK()
+	rig.Equal(t, "its landing", s.row(bad).Landing, nil)
+}
+
 func TestOtherProcessesQueueInOrderAndShareACheck(t *testing.T) {
 	s := newShop(t)
 	var sessions []*rig.Session
