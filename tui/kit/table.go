@@ -2,6 +2,7 @@ package kit
 
 import (
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -13,22 +14,34 @@ type Table[T any] struct {
 	Columns []Column[T]
 	Key     func(T) string
 	Open    func() tea.Cmd // what a click on the selected row does, if anything
+	// Grace is how long a selected row may be away and still get the selection back, unless the user has moved it.
+	Grace time.Duration
 
 	Rows               []T
 	chosen             string
 	Awaited            string // the key of a row to select once it comes
 	index, first, page int
 	marks              []string // the keys of the marked rows
+	away               string   // the key of the selected row that has gone
+	awayUntil          time.Time
 }
 
 func (t *Table[T]) Set(rows []T) {
 	t.Rows = rows
 	t.marks = slices.DeleteFunc(t.marks, func(key string) bool { return t.find(key) < 0 })
-	if t.Awaited != "" && t.find(t.Awaited) >= 0 {
-		t.chosen, t.Awaited = t.Awaited, ""
+	if t.away != "" && !time.Now().Before(t.awayUntil) {
+		t.away = ""
+	}
+	switch {
+	case t.Awaited != "" && t.find(t.Awaited) >= 0:
+		t.chosen, t.Awaited, t.away = t.Awaited, "", ""
+	case t.away != "" && t.find(t.away) >= 0:
+		t.chosen, t.away = t.away, ""
 	}
 	if i := t.find(t.chosen); i >= 0 {
 		t.index = i
+	} else if t.away == "" {
+		t.away, t.awayUntil = t.chosen, time.Now().Add(t.Grace)
 	}
 	t.move(0)
 }
@@ -38,6 +51,9 @@ func (t *Table[T]) find(key string) int {
 }
 
 func (t *Table[T]) move(by int) {
+	if by != 0 {
+		t.away = ""
+	}
 	t.index = max(min(t.index+by, len(t.Rows)-1), 0)
 	if row, ok := t.Selected(); ok {
 		t.chosen = t.Key(row)

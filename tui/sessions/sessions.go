@@ -4,6 +4,7 @@ package sessions
 import (
 	"context"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -32,6 +33,7 @@ type interruptions struct {
 func New(c *pane.Context) *Pane {
 	p := &Pane{}
 	p.table = kit.Table[row]{Columns: slotColumns(), Key: func(r row) string { return string(r.ID) }, Open: p.inspect}
+	p.table.Grace = 10 * time.Second // between live and interrupted, a session is on neither list for a moment
 	p.controls = newControls(c, func(id session.ID) { p.table.Awaited = string(id) })
 	return p
 }
