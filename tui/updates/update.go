@@ -73,7 +73,7 @@ func (u *Item) Actions() []kit.Action {
 	if u.updater.Key == nil {
 		label = "dev build" // its full version, with a date and a commit, would fill the bar
 	}
-	action := kit.Bind("U", label, "Version and updates", u.show).When(len(u.Pages) == 0)
+	action := kit.Bind("U", label, "Version and updates", u.show).When(len(u.Pages) == 0 && u.known.Loaded)
 	if u.Width >= 120 { // in less, the selected row's keys come first
 		action = action.Pin()
 	}
@@ -105,9 +105,6 @@ func (u *Item) offers() []kit.Button {
 
 func (u *Item) show() tea.Cmd {
 	now := u.now()
-	if !u.known.Loaded {
-		return nil
-	}
 	var buttons []kit.Button
 	lines := []kit.Line{kit.Text.Of(now.String())}
 	if now.Source != "" {
