@@ -39,30 +39,36 @@ func (s *Store) wake(ctx context.Context, id ID) error {
 	// The work is queued by now, so the caller's leaving must not strand it.
 	ctx = context.WithoutCancel(ctx)
 	defer s.tellSessions(ctx, id)
-	return s.startIfStalled(ctx, id, s.Patient)
+	return s.startIfStalled(ctx, id, func(*Chat) bool { return s.Patient })
 }
 
 // HasKeys is whether this process has the variables that a chat's backend needs, which a runner would inherit.
 func (s *Store) HasKeys(id ID, chat ChatID) bool {
 	r, err := readRecord(s.dir(id))
-	if err != nil || r.chat(chat) == nil {
+	return err == nil && r.chat(chat) != nil && !s.lacksKeys(r.chat(chat))
+}
+
+// lacksKeys is false for nil, which is the chat of a room's compiles.
+func (s *Store) lacksKeys(chat *Chat) bool {
+	if chat == nil {
 		return false
 	}
-	name, _ := r.chat(chat).Model.Split()
-	return !slices.ContainsFunc(s.settings.Current().Backends, func(b config.Backend) bool {
+	name, _ := chat.Model.Split()
+	return slices.ContainsFunc(s.settings.Current().Backends, func(b config.Backend) bool {
 		return b.Is(name) && slices.ContainsFunc(b.Variables(), func(variable string) bool { return os.Getenv(variable) == "" })
 	})
 }
 
 // Wake starts the runner for work that a Patient store has queued.
 func (s *Store) Wake(ctx context.Context, id ID) error {
-	return s.startIfStalled(context.WithoutCancel(ctx), id, false)
+	return s.startIfStalled(context.WithoutCancel(ctx), id, func(*Chat) bool { return false })
 }
 
-func (s *Store) startIfStalled(ctx context.Context, id ID, patient bool) error {
+// startIfStalled leaves the fresh work of some chats to the runner that another process is starting.
+func (s *Store) startIfStalled(ctx context.Context, id ID, leaves func(*Chat) bool) error {
 	stalled := false
-	err := s.tend(ctx, id, func(_ *held, l *lane) error {
-		stalled = stalled || !patient || min(time.Since(l.Time), time.Since(l.queue[len(l.queue)-1].Time)).Abs() > startGrace
+	err := s.tend(ctx, id, func(h *held, l *lane) error {
+		stalled = stalled || !leaves(h.chat(l.id)) || min(time.Since(l.Time), time.Since(l.queue[len(l.queue)-1].Time)).Abs() > startGrace
 		return nil
 	})
 	if !stalled {
@@ -94,7 +100,8 @@ func (s *Store) Revive() {
 
 func (s *Store) revive(ctx context.Context, id ID) {
 	if last, ok := s.revived.Load(id); !ok || time.Since(last.(time.Time)) > startGrace {
-		_ = s.startIfStalled(ctx, id, s.Patient) // the work stays queued for the next try
+		// A runner without the key would fail the turn, if it came before the sender's.
+		_ = s.startIfStalled(ctx, id, func(chat *Chat) bool { return s.Patient || s.lacksKeys(chat) }) // the work stays queued for the next try
 	}
 }
 
