@@ -104,7 +104,7 @@ func (b *board) pair() []race.Entry {
 // asking is the selected contestant if that is at a question, or else the first that is.
 func (p *Pane) asking() session.View {
 	for _, e := range append([]race.Entry{p.board.selected()}, p.board.entries()...) {
-		if v, live := p.Session(e.Session); live && v.NeedsUser {
+		if v, live := p.Session(e.Session); live && (v.NeedsUser || e.State == race.NeedsYou) { // its card may be ahead of its row
 			return v
 		}
 	}
