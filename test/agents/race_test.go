@@ -48,9 +48,9 @@ func TestARaceOfRealAgents(t *testing.T) {
 	term.Await("7 Races")
 	user := driver{&session{stage: fixer}, term}
 	user.keys("7", "No races")
-	user.keys("n", "New race")
+	user.keys("n", "New race", "qwen  local/qwen")
 	term.Type(raceTask)
-	user.keys("Tab", "local/qwen")
+	user.keys("Tab", "› With")
 	term.Enter("claude,codex,local/qwen")
 	term.Await("fix-the-flaky", "RUNNING")
 	var race struct {

@@ -1,7 +1,10 @@
 package rig
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -87,8 +90,9 @@ func (w *World) checkLeaks() {
 		return
 	}
 	for _, p := range w.survivors() {
-		line, _ := p.Cmdline()
-		w.T.Errorf("left running: %s (PID %d)", line, p.Pid)
+		if line, _ := p.Cmdline(); !isHalfMadeByWine(p) {
+			w.T.Errorf("left running: %s (PID %d)", line, p.Pid)
+		}
 	}
 	w.KillAll()
 }
@@ -101,6 +105,12 @@ func (w *World) wakeHalfMade() {
 	for _, p := range w.survivors() {
 		_ = p.Resume()
 	}
+}
+
+// isHalfMadeByWine is the same fault as Linux sees it, which cannot wake one: it has not loaded what every program runs on.
+func isHalfMadeByWine(p *process.Process) bool {
+	maps, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", p.Pid))
+	return bytes.Contains(maps, []byte("/ntdll.dll")) && !bytes.Contains(maps, []byte("/kernel32.dll"))
 }
 
 // closeSessions ends the sessions that are no child of the test, such as detached ones.

@@ -76,7 +76,7 @@ func TestTheInboxOpensAtTheCommandThatTheRoomShows(t *testing.T) {
 	term := w.dashboard(80, 24)
 	term.Await("newer")
 	term.Press("Enter")
-	rig.Equal(t, "copies of the command", strings.Count(term.Await("It asks to run that."), "touch here"), 1)
+	rig.Equal(t, "copies of the command", strings.Count(term.Await("It asks to run that.", "inbox 2"), "touch here"), 1)
 	term.Press("C-n")
 	rig.Omits(t, term.Await("Run this command?", "$ touch here"), "touch elsewhere")
 }
