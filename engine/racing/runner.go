@@ -3,6 +3,7 @@ package racing
 import (
 	"context"
 	"errors"
+	"reflect"
 	"sync"
 	"time"
 
@@ -142,11 +143,15 @@ func (run *runner) step(ctx context.Context, release locks.Release) (left bool, 
 		}
 	case r.Phase == race.Open:
 		seen, err := run.see(ctx, r, nil)
-		if err == nil {
-			r, err = run.update(ctx, r, seen)
+		if err != nil {
+			break
 		}
-		if err == nil && r.Phase == race.Open {
+		switch fresh, err := run.update(ctx, r, seen); {
+		case err != nil:
+		case reflect.DeepEqual(fresh, r):
 			run.advance(ctx, r, seen)
+		default: // it may have a follow-up that is newer than the sight, in which the contestant looks as if it had ended
+			return run.step(ctx, release)
 		}
 	default:
 		run.overtake(r)
