@@ -24,7 +24,7 @@ func (e *Engine) Status(ctx context.Context) (Status, error) {
 	e.Broker.Annotate(views)
 	e.Sessions.NoteListeners(views)
 	e.noteRaces(views)
-	return Status{Capacity: e.Settings.Current().MaxSlots, Sessions: views, Landings: e.Landings.Annotate(views)}, err
+	return Status{Capacity: e.Settings.Current().MaxSlots, Sessions: views, Landings: e.Landings.Annotate(ctx, views)}, err
 }
 
 // History lists the latest finished sessions, newest first.

@@ -7,17 +7,18 @@ import (
 
 	"multichat/engine/session"
 	"multichat/engine/state"
+	"multichat/gitops"
 	"multichat/locks"
 )
 
 // Annotate gives each row its landing. It returns those under way, in their order, and then those that have ended lately.
-func (q *Queue) Annotate(views []session.View) []session.Landing {
+func (q *Queue) Annotate(ctx context.Context, views []session.View) []session.Landing {
 	var underWay, ended []session.Landing
 	for _, e := range q.entries() {
 		row := slices.IndexFunc(views, func(v session.View) bool { return v.ID == e.Session })
 		isRecent := time.Since(e.Since).Abs() < lately
 		// A failure is news until the session has another commit.
-		stands := row >= 0 && (!e.Over() || (e.State == session.LandingFailed && e.Head != "" || isRecent) && !hasMovedOn(views[row], e))
+		stands := row >= 0 && (!e.Over() || (e.State == session.LandingFailed && e.Head != "" || isRecent) && !hasMovedOn(ctx, views[row], e))
 		switch {
 		case !e.Over():
 			underWay = append(underWay, e.Landing)
@@ -33,8 +34,13 @@ func (q *Queue) Annotate(views []session.View) []session.Landing {
 	return append(underWay, ended...)
 }
 
-func hasMovedOn(v session.View, e entry) bool {
-	return e.Head != "" && v.Git.Head != "" && v.Git.Head != e.Head
+func hasMovedOn(ctx context.Context, v session.View, e entry) bool {
+	if e.Head == "" || v.Git.Head == "" || v.Git.Head == e.Head {
+		return false
+	}
+	// The row may only lag behind the commit that was landed. A branch that has gone has moved on too.
+	tip, _ := gitops.Bare(e.Repository).Tip(ctx, e.Repository, e.Branch.Ref(), e.Head)
+	return v.Git.Branch != e.Branch || tip != e.Head
 }
 
 func (q *Queue) forget(e entry) {

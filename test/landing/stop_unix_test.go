@@ -4,6 +4,7 @@ package landing
 
 import (
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"multichat/test/rig"
@@ -58,4 +59,15 @@ func TestASlowPostMergeHookComesAfterTheLandingAndIsStoppedWithIt(t *testing.T) 
 	p.AskToStop()
 	rig.Equal(t, "its commit", outcome(p.Wait().OK())[0].Commit, s.main())
 	rig.Equal(t, "the hook is alive", rig.Alive(hook.PID), false)
+}
+
+func TestAFailureShowsOnARowThatLagsBehindItsCommit(t *testing.T) {
+	s := newShop(t)
+	session := s.Session()
+	pid := s.Status().Sessions[0].PID
+	rig.Must(t, syscall.Kill(pid, syscall.SIGSTOP))
+	defer func() { rig.Must(t, syscall.Kill(pid, syscall.SIGCONT)) }()
+	s.Commit(session.Workspace, "cart.use", "missing\n")
+	s.land(1, session.ID)
+	rig.Equal(t, "its row has the landing", s.row(session).Landing != nil, true)
 }
