@@ -38,18 +38,27 @@ func mender(ledger string, serial *atomic.Int64) func(*rig.Turn) {
 }
 
 func TestThreeDialectsEachMendATestThroughKills(t *testing.T) {
+	const leastKills = 3
 	for name, everything := range map[string]bool{"of the runner": false, "of everything": true} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			repo, ledger := w.Repo("shop"), w.Write("ledger", "")
 			w.Commit(repo, "numbers.txt", "")
 			w.Commit(repo, "test.sh", countingTest)
-			var serial atomic.Int64
+			var serial, kills atomic.Int64
+			// The models wait for the first kills, which they could otherwise outrun.
+			awaitsKill := func() bool { return kills.Load() < leastKills && serial.Load() >= 20*(kills.Load()+1) }
+			script := func(turn *rig.Turn) {
+				for awaitsKill() && turn.Request.Context().Err() == nil {
+					time.Sleep(5 * time.Millisecond)
+				}
+				mender(ledger, &serial)(turn)
+			}
 			var backends []object
 			var servers []*rig.ModelServer
 			create := []string{"create", "r", "--project", repo, "--allow-commands"}
 			for _, dialect := range []rig.Dialect{rig.DeepSeek, rig.Gemini, rig.OpenRouter} {
-				server := rig.NewDialectServer(t, dialect, mender(ledger, &serial))
+				server := rig.NewDialectServer(t, dialect, script)
 				servers, backends = append(servers, server), append(backends, object{"name": dialect, "url": server.URL + "/v1"})
 				create = append(create, "--model", string(dialect)+"/alpha")
 			}
@@ -58,19 +67,19 @@ func TestThreeDialectsEachMendATestThroughKills(t *testing.T) {
 			sessions := w.Status().Sessions
 			w.room("broadcast", "r", "Make test.sh pass").OK()
 
-			random, kills := rand.New(rand.NewPCG(19, 3)), 0
+			random := rand.New(rand.NewPCG(19, 3))
 			for room := w.show("r"); room.State != "SETTLED"; room = w.show("r") {
 				// Each kill comes at a random time after a few more requests, so that a slow machine gets on too.
 				due := serial.Load() + 1 + random.Int64N(3)
 				rig.Eventually(t, "more requests", func() bool {
-					if serial.Load() >= due {
+					if serial.Load() >= due || awaitsKill() {
 						return true
 					}
 					w.room("retry", "r").OK() // a chat may be killed five times in one step
 					return w.show("r").State == "SETTLED"
 				})
 				time.Sleep(time.Duration(random.IntN(40)) * time.Millisecond)
-				if kills += w.KillRunners(); everything && kills%3 == 0 {
+				if kills.Add(int64(w.KillRunners()))%3 == 0 && everything {
 					w.KillAll()
 				}
 			}
@@ -86,9 +95,9 @@ func TestThreeDialectsEachMendATestThroughKills(t *testing.T) {
 				unknown += strings.Count(chat.history(), "outcome of this command is unknown")
 				results += strings.Count(chat.history(), "[exit code") - 1 // the last answer quotes one
 			}
-			t.Logf("%d kills, %d commands, %d outcomes unknown", kills, len(signed), unknown)
-			if kills < 3 || !everything && (unknown > 0 || len(signed) != 3*25) || len(signed) < results || len(signed) > results+unknown {
-				t.Errorf("after %d kills %d commands had run, with %d results and %d unknown", kills, len(signed), results, unknown)
+			t.Logf("%d kills, %d commands, %d outcomes unknown", kills.Load(), len(signed), unknown)
+			if kills.Load() < leastKills || !everything && (unknown > 0 || len(signed) != 3*25) || len(signed) < results || len(signed) > results+unknown {
+				t.Errorf("after %d kills %d commands had run, with %d results and %d unknown", kills.Load(), len(signed), results, unknown)
 			}
 			rig.Equal(t, "the user's file", w.Read(repo+"/numbers.txt"), "")
 		})
