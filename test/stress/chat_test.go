@@ -54,6 +54,7 @@ func (s *storm) converse(dice *rand.Rand) {
 			}
 			c.promise = s.sessions[c.ID]
 			c.promise.live = c
+			c.going.Store(s.doomed[c.cmd.Process.Pid])
 		})
 	}
 	_, alive := c.say(fmt.Sprintf(":bg %s %s 1h slot-%d port-%d", s.witness, c.ID, c.Slot, c.Port))
@@ -171,6 +172,14 @@ func (c *chat) end() {
 	_ = c.cmd.Wait() // any end will do
 	c.reaped.Store(true)
 	c.hear(c.stderr.String())
+}
+
+// gaveUp waits for its end, and reports whether the session failed by itself, as when a full disk leaves it no shell.
+func (c *chat) gaveUp() bool {
+	for end := time.Now().Add(stuck); !c.reaped.Load() && time.Now().Before(end); {
+		time.Sleep(10 * time.Millisecond)
+	}
+	return c.reaped.Load() && c.cmd.ProcessState.ExitCode() > 0 && refusal.MatchString(c.stderr.String())
 }
 
 var committed = regexp.MustCompile(`(?m)^commit ([0-9a-f]{40})$`)

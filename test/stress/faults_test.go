@@ -87,6 +87,7 @@ func (s *storm) pin(pid int) *os.Process {
 func (s *storm) kill(p process) bool {
 	handle := s.pin(p.pid)
 	s.locked(func() {
+		s.doomed[p.pid] = true
 		for _, promise := range s.sessions {
 			if promise.live != nil && promise.live.cmd.Process.Pid == p.pid {
 				promise.live.going.Store(true)

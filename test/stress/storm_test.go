@@ -47,6 +47,7 @@ type storm struct {
 	sessions map[string]*promise
 	prompts  []string
 	damaged  map[string]bool // paths
+	doomed   map[int]bool    // the processes that were picked for a kill
 	tally    map[string]int
 	samples  map[string]string // one message for each tally of a refusal
 }
@@ -64,7 +65,7 @@ type promise struct {
 func TestStorm(t *testing.T) {
 	s := &storm{
 		witnesses: t.TempDir(), mark: fmt.Sprint("STORM=", os.Getpid()),
-		sessions: map[string]*promise{}, damaged: map[string]bool{}, tally: map[string]int{}, samples: map[string]string{},
+		sessions: map[string]*promise{}, damaged: map[string]bool{}, doomed: map[int]bool{}, tally: map[string]int{}, samples: map[string]string{},
 	}
 	s.witness = rig.Quote(witnessProgram(t)) + " " + rig.Quote(s.witnesses)
 	s.disk = newDisk(t)

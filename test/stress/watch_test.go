@@ -31,8 +31,8 @@ func (s *storm) watchSlots(dice *rand.Rand) {
 	for _, c := range before {
 		i := slices.IndexFunc(status.Sessions, func(row rig.Row) bool { return row.ID == c.ID })
 		switch {
-		case !c.going.Load() && (i < 0 || status.Sessions[i].Slot != c.Slot || status.Sessions[i].Port != c.Port):
-			s.breach(1, "%s is alive in CHAT-%d, and status has %+v", c.ID, c.Slot, status.Sessions)
+		case !c.going.Load() && (i < 0 || status.Sessions[i].Slot != c.Slot || status.Sessions[i].Port != c.Port) && !c.gaveUp():
+			s.breach(1, "%s is alive in CHAT-%d with port %d, and status has it elsewhere or not at all", c.ID, c.Slot, c.Port)
 		case slices.Contains(dead, c) && i >= 0 && status.Sessions[i].PID == c.cmd.Process.Pid && status.Sessions[i].State == "FREE":
 			s.breach(1, "%s is dead, and status calls it ready", c.ID)
 		}
