@@ -19,6 +19,13 @@ func (g Git) Draft(adminDir, folder string) (Scratch, error) {
 	return s, err
 }
 
+// LeftDraft is the draft that another process has left in folder.
+func (g Git) LeftDraft(folder string) Scratch {
+	s := Scratch{Git: g, folder: folder}
+	s.Git = s.WithEnv("GIT_INDEX_FILE=" + s.IndexFile())
+	return s
+}
+
 // Stage takes a draft from one commit to another as a fast-forward would, but
 // writes the files that change under the folder files, and none in the worktree.
 func (s Scratch) Stage(ctx context.Context, step Step, files string, before []IndexEntry) error {

@@ -83,28 +83,13 @@ func (r *Reviewer) commitTurn(ctx context.Context, id session.ID) (locks.Release
 	}
 	_ = advance.Mend(ctx, r.home) // a dashboard may outlive a sync that was killed halfway; every command warns of a failure
 	if record, err := r.sessions.Read(id); err == nil && record.Workspace.AdminDir != "" {
-		if err := clearKilledCommit(record); err != nil {
+		if err := settleKilledCommit(ctx, record); err != nil {
 			release()
 			return nil, err
 		}
 	}
 	return release, nil
 }
-
-// clearKilledCommit needs the session's commitTurn.
-func clearKilledCommit(record session.Record) error {
-	// Its Git reads the draft again after a hook. With that gone, it would commit no files at all.
-	var killed proc.Group
-	if state.Read(groupFile(record), &killed) == nil {
-		if err := proc.Stop(killed.Members, time.Second); err != nil {
-			return fault.Busy("CHECKOUT_BUSY", "an earlier commit is still at work in %s: %w", record.Facts().Name(), err).Next("End those processes, then try again.")
-		}
-	}
-	return indexLock(record).Release()
-}
-
-// groupFile names the processes of a git commit, for as long as its draft is there.
-func groupFile(record session.Record) string { return filepath.Join(draftFolder(record), "group.json") }
 
 func (t worktree) commit(ctx context.Context, d draft, message string) (Committed, error) {
 	result := Committed{Session: t.ID, Branch: t.Workspace.Branch, Commit: t.head, Merge: t.merging.Head != "", Files: filesOf(d.changes)}
@@ -122,7 +107,7 @@ func (t worktree) commit(ctx context.Context, d draft, message string) (Committe
 		result.Changed, ctx = true, context.WithoutCancel(ctx)
 	}
 	// Also with nothing to commit: what is staged and then undone in the file would keep the session dirty.
-	if err := t.adopt(d); err != nil {
+	if err := adopt(t.Record, d.Scratch); err != nil {
 		return result, fault.Failed("INDEX_STALE", "%s is at %s with all of its work, but its index could not follow: %w", result.Branch, result.Commit.Short(), err).
 			Next("Mend that, then commit again. That only brings the index up to date.")
 	}
@@ -144,7 +129,7 @@ func (t worktree) runCommit(ctx context.Context, d draft, message string) (gitop
 	}
 	group, marked := proc.Marked(rand.Text()), d.Scratch
 	marked.Git = d.WithEnv(group.Mark)
-	if err := state.Publish(groupFile(t.Record), group); err != nil {
+	if err := state.Publish(attemptFile(t.Record), attempt{group, sumOf(t.index)}); err != nil {
 		return "", err
 	}
 	failure := marked.CommitDraft(ctx, message)
@@ -208,13 +193,4 @@ func (t worktree) changedSince(ctx context.Context, d draft) []string {
 func (t worktree) withoutHidden(paths []string) []string {
 	index := gitops.ByPath(t.index)
 	return slices.DeleteFunc(paths, func(path string) bool { return index[path].IsHidden() })
-}
-
-// adopt makes a draft the index.
-func (t worktree) adopt(d draft) error {
-	lock := indexLock(t.Record)
-	if err := lock.Take(draftFolder(t.Record)); err != nil {
-		return err
-	}
-	return errors.Join(state.Rename(d.IndexFile(), filepath.Join(t.Workspace.AdminDir, "index")), lock.Release())
 }

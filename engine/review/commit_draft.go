@@ -8,7 +8,6 @@ import (
 
 	"multichat/engine/fault"
 	"multichat/engine/plain"
-	"multichat/engine/review/advance"
 	"multichat/engine/session"
 	"multichat/gitops"
 )
@@ -23,11 +22,6 @@ type draft struct {
 
 func draftFolder(record session.Record) string {
 	return filepath.Join(record.Workspace.AdminDir, "multichat-commit")
-}
-
-// indexLock has one key for all commits, since they take turns.
-func indexLock(record session.Record) advance.IndexLock {
-	return advance.IndexLock{AdminDir: record.Workspace.AdminDir, Key: "multichat commit"}
 }
 
 // draft needs the session's commitTurn. The caller closes it.

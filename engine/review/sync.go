@@ -214,7 +214,7 @@ func (t worktree) leaveConflicts(ctx context.Context, d draft, plan syncPlan) ([
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	if err := t.adopt(d); err != nil { // Git refuses an index that is not as HEAD
+	if err := adopt(t.Record, d.Scratch); err != nil { // Git refuses an index that is not as HEAD
 		return nil, err
 	}
 	ctx = context.WithoutCancel(ctx) // half a merge is worse than a short wait

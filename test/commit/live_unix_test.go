@@ -82,7 +82,7 @@ func TestACommitThatIsCutShort(t *testing.T) {
 		if signal == syscall.SIGKILL {
 			rig.Must(t, errors.Join(syscall.Kill(gitPID, signal), syscall.Kill(hookPID, signal)))
 		}
-		rig.Must(t, os.Remove(filepath.Join(s.repo, ".git", "hooks", hook)))
+		rig.Must(t, errors.Join(os.Remove(pidFile), os.Remove(filepath.Join(s.repo, ".git", "hooks", hook))))
 	}
 	w.write("new.txt", "new\n")
 	before := w.state()
@@ -101,9 +101,15 @@ func TestACommitThatIsCutShort(t *testing.T) {
 	w.write("last.txt", "last\n")
 	cut("post-commit", syscall.SIGKILL)
 	w.Write(w.admin("index.lock"), "multichat commit") // as a kill leaves it a moment later, when no hook can hold the commit
-	w.commit()
+	w.sync()
 	rig.Equal(t, "a commit that was made", w.message()+w.status(), "Add last.txt")
-	w.git("add", "--all")
+
+	w.write("final.txt", "final\n")
+	cut("post-commit", syscall.SIGKILL)
+	w.write("staged.txt", "staged\n")
+	w.git("add", "staged.txt")
+	w.sync()
+	rig.Contains(t, w.status(), "A  staged.txt")
 }
 
 func TestTwoCommitsAtOnceMakeOne(t *testing.T) {
