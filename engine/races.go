@@ -35,8 +35,9 @@ func (e *Engine) countAsPicked(ctx context.Context, id session.ID) {
 		switch {
 		case c == nil || r.Phase == race.Picked || r.Pick != nil && r.Pick.Contestant == c.Name:
 		case c.End == "":
-			c.Merged = true
+			c.Merged, c.Uncompared = true, true
 		default:
+			c.Merged = true
 			r.SetAway(c, race.Landed, time.Now())
 			r.Landing = nil // a pick that failed is no news now
 		}

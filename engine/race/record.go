@@ -124,8 +124,10 @@ type Contestant struct {
 	// Refusal is its latest landing, if that failed by its own fault. It counts while its files are still those of RefusedTree.
 	Refusal     *session.Landing `json:"refusal,omitempty"`
 	RefusedTree gitops.SHA       `json:"refusedTree,omitempty"`
-	// Merged is set from a merge in the middle of its work until that ends, when the branch may or may not have all of it.
-	Merged bool `json:"merged,omitempty"`
+	// Merged is set once the branch has taken its work without a pick. Uncompared is set until it has been
+	// asked whether the branch has all of that, after each further turn or edit.
+	Merged     bool `json:"merged,omitempty"`
+	Uncompared bool `json:"uncompared,omitempty"`
 	// Unsteady counts the checks in a row during which its files changed.
 	Unsteady int `json:"unsteady,omitempty"`
 }
@@ -183,7 +185,7 @@ func (c Contestant) Overdue(now time.Time, limit time.Duration) bool {
 // Recheck drops its result.
 func (c *Contestant) Recheck() {
 	c.Round++
-	c.Result, c.Step = nil, ""
+	c.Result, c.Step, c.Uncompared = nil, "", c.Merged
 }
 
 // Finish ends its work.
@@ -194,7 +196,7 @@ func (c *Contestant) Finish(now time.Time, end State, cause string) {
 
 // SetAway takes a contestant out of the race, or with no state lets it back in.
 func (r *Record) SetAway(c *Contestant, away State, now time.Time) {
-	if c.Away = away; c.End == "" {
+	if c.Away, c.Uncompared = away, c.Merged && away == ""; c.End == "" {
 		c.Finish(now, Stopped, "Its session was closed")
 	}
 	if c.Round++; c.Result == nil && r.Phase != Open {

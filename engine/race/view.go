@@ -229,6 +229,11 @@ func (r Record) notes() []string {
 	if r.wasAsked() && r.Verdict.Error != "" {
 		notes = append(notes, fmt.Sprintf("The judge failed, so the order is without it: %s", r.Verdict.Error))
 	}
+	for _, c := range r.Contestants {
+		if c.Merged && c.Away == "" && r.Phase != Picked {
+			notes = append(notes, fmt.Sprintf("%s was merged earlier, so %s may have some of its work already.", c.Name, r.Into))
+		}
+	}
 	return notes
 }
 

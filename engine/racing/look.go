@@ -116,8 +116,8 @@ const mostUnsteady = 2
 // notice takes in what has happened to a contestant outside the race: a prompt, an edit, a merge or a discard.
 func (s Steps) notice(ctx context.Context, r race.Record, c *race.Contestant, f facts) {
 	now, away := time.Now(), f.away(*c)
-	if c.Merged && c.End != "" && !f.works() {
-		if c.Merged = false; away == "" && s.shareOnBranch(ctx, c.Session) == allOfIt {
+	if c.Uncompared && c.End != "" && !f.works() {
+		if c.Uncompared = false; away == "" && s.shareOnBranch(ctx, c.Session) == allOfIt {
 			away = race.Landed
 		}
 	}
@@ -147,7 +147,7 @@ func (s Steps) update(ctx context.Context, r race.Record, seen sight) (race.Reco
 		if !r.Picking() || r.Pick.Contestant != was.Name {
 			s.notice(ctx, r, &now, s.factsOf(was, seen))
 		}
-		if now.Round != was.Round || now.Work.Row != was.Work.Row || now.Merged != was.Merged {
+		if now.Round != was.Round || now.Work.Row != was.Work.Row || now.Uncompared != was.Uncompared {
 			noticed = append(noticed, [2]race.Contestant{was, now})
 		}
 	}

@@ -193,8 +193,24 @@ func TestAMergeAtWorkCountsAsThePickIfNoMoreWorkFollows(t *testing.T) {
 			k.release("merged")
 			r = k.race(0, "wait", "r")
 			rig.Equal(t, "the contestant and the pick", r.order()+" "+r.Picked, c.want)
+			if c.then != "" {
+				rig.Contains(t, k.Run("race", "show", "r").OK().Stdout, "a was merged earlier")
+				rig.Must(t, os.Remove(k.file(a, "more.txt")))
+				rig.Eventually(t, "it to count once it has no more", func() bool { return k.race(0, "wait", "r").Picked == "a" })
+			}
 		})
 	}
+}
+
+func TestAMergedContestantThatOnlyTalksStaysThePick(t *testing.T) {
+	k := newTrack(t)
+	k.agent("a", fixes+"; commit", "hold talked")
+	a := k.start("a", "--wait").of("a")
+	k.Run("merge", a.Session).OK()
+	k.Run("send", a.Session, "Explain").OK()
+	rig.Eventually(t, "it to be back at work", func() bool { return k.race(0, "show", "r").order() == "a:WORKING" })
+	k.release("talked")
+	rig.Equal(t, "the pick", k.race(0, "wait", "r").Picked, "a")
 }
 
 func TestAContestantThatHasLostItsFolderIsGone(t *testing.T) {
